@@ -9,12 +9,20 @@ import org.jspecify.annotations.Nullable;
  * @param wholeHost what it does may outlive its process, so killing that proves nothing
  * @param process as its own sidecar identified it, if it did. This comes from ZooKeeper, so it is
  *     evidence to check and never something to kill.
+ * @param standbyTest with {@code wholeHost}, a shell command whose success on the target's host,
+ *     after the kill, shows that nothing has outlived the process; null if nothing can show that
  */
 public record FenceTarget(
-    String id, String host, int port, long epoch, boolean wholeHost, @Nullable String process) {
+    String id,
+    String host,
+    int port,
+    long epoch,
+    boolean wholeHost,
+    @Nullable String process,
+    @Nullable String standbyTest) {
   /** A target whose process was never identified. */
   public FenceTarget(String id, String host, int port, long epoch, boolean wholeHost) {
-    this(id, host, port, epoch, wholeHost, null);
+    this(id, host, port, epoch, wholeHost, null, null);
   }
 
   public String address() {

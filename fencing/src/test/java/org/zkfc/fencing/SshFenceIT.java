@@ -202,7 +202,7 @@ class SshFenceIT {
   }
 
   private FenceTarget target(String recorded) {
-    return new FenceTarget("a", HOST, port.getLocalPort(), 1, false, recorded);
+    return new FenceTarget("a", HOST, port.getLocalPort(), 1, false, recorded, null);
   }
 
   private Path knownHosts() {

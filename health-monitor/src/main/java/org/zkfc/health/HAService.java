@@ -17,7 +17,16 @@ public interface HAService extends AutoCloseable {
 
   Traits traits();
 
+  /** Any member may ask this. It changes nothing. */
   ServiceStatus status(Duration timeout) throws IOException;
+
+  /**
+   * The status as the service's own sidecar takes it, several times a second. This is the place to
+   * try what an activation needs, and to mend what a role needs.
+   */
+  default ServiceStatus poll(Duration timeout) throws IOException {
+    return status(timeout);
+  }
 
   /** Identifies the process that is there now, and binds a later activation to it. */
   Activation prepareActivation(Duration timeout) throws IOException;
@@ -25,10 +34,34 @@ public interface HAService extends AutoCloseable {
   /**
    * Returns only once the service has stopped acting. Harmless on a standby.
    *
-   * @param follow the active to replicate from, or null while there is none
+   * @param follow whom to replicate from: the active, or before there is one, a standby that has
+   *     more. Null leaves that as it is. The call is repeated to mend a link.
    */
   void transitionToStandby(long epoch, @Nullable Upstream follow, Duration timeout)
       throws IOException;
+
+  /**
+   * Lets the other members copy from this standby in {@code epoch}, though it follows nobody. It
+   * must take no writes. Any member may ask this, and more than once.
+   */
+  default void serveCopies(long epoch, Duration timeout) throws IOException {}
+
+  /**
+   * Tries a remedy for a service that does not answer, which is gentler than a failover.
+   *
+   * @return whether it ended whatever was in the way
+   */
+  default boolean unblock(Duration timeout) throws IOException {
+    return false;
+  }
+
+  /**
+   * For a service whose exit proves nothing: a shell command that succeeds on the service's host
+   * only if it is standby.
+   */
+  default @Nullable String standbyTest() {
+    return null;
+  }
 
   /** Lets a service that reports a clock act until that clock reads {@code until}. */
   default void grant(long epoch, String instance, long until, Duration timeout) throws IOException {

@@ -6,6 +6,8 @@ public enum Health {
   HEALTHY,
   /** It answers, but says that it is unwell, or answers nonsense. */
   UNHEALTHY,
+  /** It is alive, but does not let the sidecar in. See {@link LockedOutException}. */
+  LOCKED_OUT,
   NOT_RESPONDING,
   /** The monitor itself broke. The sidecar exits. */
   MONITOR_FAILED

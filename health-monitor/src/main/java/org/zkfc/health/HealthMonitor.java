@@ -122,6 +122,8 @@ public final class HealthMonitor implements AutoCloseable {
       }
       String detail = status.detail().isEmpty() ? "it gives no reason" : status.detail();
       return new HealthReport(Health.UNHEALTHY, status, process, askedAt, detail);
+    } catch (LockedOutException e) {
+      return failed(Health.LOCKED_OUT, askedAt, describe(e));
     } catch (ServiceRefusedException e) {
       return failed(Health.UNHEALTHY, askedAt, describe(e));
     } catch (IOException e) {
@@ -132,7 +134,7 @@ public final class HealthMonitor implements AutoCloseable {
 
   private ServiceStatus ask(long askedAt) throws IOException {
     try {
-      return service.status(timeout);
+      return service.poll(timeout);
     } catch (ServiceRefusedException | InterruptedIOException e) {
       throw e;
     } catch (IOException e) {
@@ -141,7 +143,7 @@ public final class HealthMonitor implements AutoCloseable {
         throw e;
       }
       // The service may only have closed a kept-alive connection.
-      return service.status(timeout.minus(spent));
+      return service.poll(timeout.minus(spent));
     }
   }
 

@@ -3,7 +3,7 @@ package org.zkfc.health;
 import java.io.IOException;
 
 /** The service answered, with a refusal or with nonsense, so the call is no longer in flight. */
-public final class ServiceRefusedException extends IOException {
+public sealed class ServiceRefusedException extends IOException permits LockedOutException {
   private static final long serialVersionUID = 1;
 
   public ServiceRefusedException(String message) {

@@ -12,6 +12,10 @@ import org.jspecify.annotations.Nullable;
  * @param position null if it does not replicate
  * @param clock its monotonic clock in milliseconds; null if it does not enforce the lease
  * @param detail its own words on why it is unhealthy, unready or recovering; may be empty
+ * @param obstacle why it must not be activated, or an activation would fail; null if all that one
+ *     needs has been tried lately, or is held ready. It is no reason to depose an active.
+ * @param link null if it is not a standby, or does not tell
+ * @param lineage null if the position's epoch names its history
  */
 public record ServiceStatus(
     Role role,
@@ -21,4 +25,20 @@ public record ServiceStatus(
     long epoch,
     @Nullable Position position,
     @Nullable Long clock,
-    String detail) {}
+    String detail,
+    @Nullable String obstacle,
+    @Nullable ReplicationLink link,
+    @Nullable Lineage lineage) {
+  /** The answer of a service that tells no more than this. */
+  public ServiceStatus(
+      Role role,
+      boolean healthy,
+      boolean ready,
+      String instance,
+      long epoch,
+      @Nullable Position position,
+      @Nullable Long clock,
+      String detail) {
+    this(role, healthy, ready, instance, epoch, position, clock, detail, null, null, null);
+  }
+}

@@ -91,6 +91,9 @@ final class RequestCalls {
     if (request instanceof Request.AwaitExit exit) {
       return monitor.awaitExit(exit.process(), exit.timeout());
     }
+    if (request instanceof Request.Unblock unblock) {
+      return local.unblock(unblock.timeout());
+    }
     if (request instanceof Request.Activate activate) {
       requireNonNull(activation)
           .transitionToActive(activate.epoch(), activate.until(), activate.timeout());
@@ -98,6 +101,8 @@ final class RequestCalls {
       local.grant(grant.epoch(), grant.instance(), grant.until(), grant.timeout());
     } else if (request instanceof Request.ResumeWrites resume) {
       local.resumeWrites(resume.timeout());
+    } else if (request instanceof Request.ServeCopies serve) {
+      member(serve.member()).service().serveCopies(serve.epoch(), serve.timeout());
     } else if (request instanceof Request.Kill kill) {
       monitor.kill(kill.process(), kill.timeout());
     } else {
@@ -163,8 +168,9 @@ final class RequestCalls {
             address.getHostString(),
             address.getPort(),
             request.suspect().epoch(),
-            request.wholeHost(),
-            request.suspect().process());
+            request.activationInFlight() || !suspect.service().traits().exitIsProof(),
+            request.suspect().process(),
+            request.activationInFlight() ? null : suspect.service().standbyTest());
     suspect.fencer().fence(request.method(), target, request.timeout());
   }
 }

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 import org.zkfc.core.Event;
 import org.zkfc.core.Outcome;
 import org.zkfc.fencing.FenceException;
+import org.zkfc.health.LockedOutException;
 import org.zkfc.health.ServiceRefusedException;
 
 /** Runs blocking calls off the control thread, and ends each by its deadline, whatever it does. */
@@ -70,6 +71,8 @@ final class Workers {
       Outcome<?> outcome;
       try {
         outcome = new Outcome.Ok<>(job.work().call());
+      } catch (LockedOutException e) {
+        outcome = new Outcome.LockedOut<>(words(e));
       } catch (ServiceRefusedException | FenceException e) {
         outcome = new Outcome.Failed<>(words(e), true);
       } catch (IOException | InterruptedException e) {

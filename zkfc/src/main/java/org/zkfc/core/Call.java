@@ -40,7 +40,11 @@ final class Call<R> {
   }
 
   boolean failed() {
-    return outcome instanceof Outcome.Failed<R>;
+    return outcome != null && !succeeded();
+  }
+
+  boolean lockedOut() {
+    return outcome instanceof Outcome.LockedOut<R>;
   }
 
   /** Whether the other side said yes or no. */
@@ -49,6 +53,9 @@ final class Call<R> {
   }
 
   String failure() {
+    if (outcome instanceof Outcome.LockedOut<R> lockedOut) {
+      return lockedOut.why();
+    }
     return outcome instanceof Outcome.Failed<R> failed ? failed.why() : "no answer yet";
   }
 }

@@ -151,6 +151,7 @@ final class LocalService {
       case HEALTHY -> null;
       case INITIALIZING -> Why.STARTING.with();
       case UNHEALTHY -> Why.SERVICE_UNHEALTHY.with(plan.self(), report.detail());
+      case LOCKED_OUT -> Why.LOCKED_OUT.with(plan.self(), report.detail());
       case NOT_RESPONDING -> Why.SERVICE_SILENT.with(plan.self(), report.detail());
       case MONITOR_FAILED -> Why.MONITOR_FAILED.with(report.detail());
     };

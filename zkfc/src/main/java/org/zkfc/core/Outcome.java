@@ -11,4 +11,7 @@ public sealed interface Outcome<R> {
    * @param answered the other side said no; otherwise the request may yet take effect
    */
   record Failed<R>(String why, boolean answered) implements Outcome<R> {}
+
+  /** The service is alive, but does not let this sidecar in. */
+  record LockedOut<R>(String why) implements Outcome<R> {}
 }

@@ -64,6 +64,8 @@ final class Reporter {
         0,
         unfit,
         unfit == null && usable && !phase.holding() && !holdsBack,
+        unfit,
+        null,
         service.status());
   }
 

@@ -49,6 +49,12 @@ public sealed interface Request<R> {
   record StepDown(String member, long epoch, @Nullable String follow, Duration timeout)
       implements Blocking<ServiceStatus> {}
 
+  /** Lets the others copy from any member's standby service, though it follows nobody. */
+  record ServeCopies(String member, long epoch, Duration timeout) implements Blocking<Done> {}
+
+  /** Tries the local service's gentle remedy. True if that ended whatever was in the way. */
+  record Unblock(Duration timeout) implements Blocking<Boolean> {}
+
   /** Extends the local service's lease. */
   record Grant(long epoch, String instance, long until, Duration timeout)
       implements Blocking<Done> {}
@@ -68,9 +74,9 @@ public sealed interface Request<R> {
   /**
    * Runs one of {@link Plan#fenceMethods}.
    *
-   * @param wholeHost killing the service's process is not enough, so a method that does no more
-   *     must fail
+   * @param activationInFlight a script may yet start the service again, so a method that only kills
+   *     its process must fail
    */
-  record Fence(int method, Suspect suspect, boolean wholeHost, Duration timeout)
+  record Fence(int method, Suspect suspect, boolean activationInFlight, Duration timeout)
       implements Blocking<Done> {}
 }

@@ -16,7 +16,9 @@ import org.zkfc.health.ServiceStatus;
  * @param holding it holds {@code epoch} for its service, and its control loop is turning
  * @param waitMillis for this long it will not take the lease of {@code epoch} to have expired
  * @param unfit why it could not be made active, whatever its data; null if it could
- * @param candidate it is fit, and is not holding back
+ * @param candidate it could take over now
+ * @param whyNotCandidate null if it is one, or holds the role
+ * @param replicationFault why this standby is not keeping up with the active; null if it is
  * @param service the service's last answer; null if it gives none
  */
 public record StatusReport(
@@ -34,6 +36,8 @@ public record StatusReport(
     long waitMillis,
     @Nullable String unfit,
     boolean candidate,
+    @Nullable String whyNotCandidate,
+    @Nullable String replicationFault,
     @Nullable ServiceStatus service) {
 
   public StatusReport {
@@ -63,6 +67,8 @@ public record StatusReport(
         remainingMillis,
         unfit,
         candidate,
+        whyNotCandidate,
+        replicationFault,
         service);
   }
 }

@@ -71,6 +71,7 @@ public enum Why {
   // Giving up the role.
   SERVICE_SILENT("the service of %s is not responding: %s"),
   SERVICE_UNHEALTHY("the service of %s is unhealthy: %s"),
+  LOCKED_OUT("the service of %s is running, but does not let its sidecar in: %s"),
   SERVICE_RESTARTED("the service of %s was restarted"),
   SERVICE_DEMOTED("the service of %s became %s without being told to by its sidecar%s"),
   GRANTS_REFUSED("the service of %s says that it is active, but refuses its lease"),

@@ -86,6 +86,8 @@ final class StagedMember implements HAService, StatusSource {
             0,
             unfit,
             unfit == null,
+            unfit,
+            null,
             status());
     long minute = Duration.ofMinutes(1).toNanos();
     return new Standing(report, tooSlowForAFreshPoll ? now - minute : now, now, now + minute);

@@ -26,7 +26,8 @@ class RoleHookTest {
   private static StatusReport report(String state, boolean holding, String reason) {
     boolean healthy = !state.equals("unknown");
     return new StatusReport(
-        "a", state, healthy, 7, null, reason, "", "", false, true, holding, 0, null, false, null);
+        "a", state, healthy, 7, null, reason, "", "", false, true, holding, 0, null, false, null,
+        null, null);
   }
 
   private long runs(String outcome) {

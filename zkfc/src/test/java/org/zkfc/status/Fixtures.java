@@ -34,6 +34,8 @@ final class Fixtures {
         0,
         null,
         true,
+        null,
+        null,
         service);
   }
 }

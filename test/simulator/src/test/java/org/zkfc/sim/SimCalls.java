@@ -323,7 +323,7 @@ final class SimCalls {
           if (exchange.ended) {
             return;
           }
-          if (host.has(Quirk.FENCING_FAILS) || (request.wholeHost() && !power)) {
+          if (host.has(Quirk.FENCING_FAILS) || (request.activationInFlight() && !power)) {
             exchange.end(new Outcome.Failed<>("exit 1", true));
           } else if (power) {
             cluster.stability.struckBy(target, decidedAt);
