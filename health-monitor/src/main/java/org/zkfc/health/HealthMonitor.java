@@ -1,7 +1,6 @@
 package org.zkfc.health;
 
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
@@ -14,34 +13,37 @@ import org.jspecify.annotations.Nullable;
 /** Polls the local service on a thread of its own, and knows which process it is. */
 public final class HealthMonitor implements AutoCloseable {
   private static final Logger LOG = LogManager.getLogger(HealthMonitor.class);
+  private static final long LOOK_GAP = TimeUnit.MILLISECONDS.toNanos(20);
 
-  private final HAService service;
   private final Duration interval;
-  private final Duration timeout;
   private final Consumer<HealthReport> listener;
   private final ProcessTracker processes;
   private final PortWatcher port;
+  private final ExitWatch exits;
+  private final Poller poller;
   private final Semaphore requests = new Semaphore(0);
-  private final Thread poller = new Thread(this::run, "health-monitor");
+  private final Thread thread = new Thread(this::run, "health-monitor");
   private volatile boolean closed;
 
   /**
-   * @param listener gets every poll's result, on the monitor's thread, so it must not block
+   * @param listener gets every poll's result, on the monitor's thread, so it must not block. A
+   *     service that is busy has no result until it answers or the timeout has run.
    */
   public HealthMonitor(
       HAService service, Duration interval, Duration timeout, Consumer<HealthReport> listener) {
-    this.service = service;
     this.interval = interval;
-    this.timeout = timeout;
     this.listener = listener;
-    this.processes = new ProcessTracker(service.address(), new ProcFs(Path.of("/proc")));
+    ProcFs proc = new ProcFs(Path.of("/proc"));
+    this.processes = new ProcessTracker(service.address(), proc);
     this.port = new PortWatcher(service.address(), this::pollNow);
-    poller.setDaemon(true);
+    this.exits = new ExitWatch(processes, proc, port::renew);
+    this.poller = new Poller(service, timeout, exits);
+    thread.setDaemon(true);
   }
 
   public void start() {
     port.start();
-    poller.start();
+    thread.start();
   }
 
   /** Polls at once, or again right after the poll in flight. Calls in between count as one. */
@@ -78,22 +80,26 @@ public final class HealthMonitor implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
-    poller.interrupt();
+    thread.interrupt();
+    poller.close();
     port.close();
   }
 
   private void run() {
     try {
+      boolean down = false;
       while (!closed) {
         requests.drainPermits();
-        HealthReport report = poll();
+        HealthReport report = poll(down);
         if (closed) {
           return;
         }
         listener.accept(report);
+        port.reported(report.health());
+        down = report.health() == Health.NOT_RESPONDING;
         long left = interval.toNanos() - (System.nanoTime() - report.askedAt());
         // A service that is slower than the interval still gets a rest between polls.
-        requests.tryAcquire(Math.max(left, interval.toNanos() / 4), TimeUnit.NANOSECONDS);
+        rest(Math.max(left, interval.toNanos() / 4));
       }
     } catch (Throwable failure) {
       if (!closed) {
@@ -101,49 +107,49 @@ public final class HealthMonitor implements AutoCloseable {
         listener.accept(failed(Health.MONITOR_FAILED, System.nanoTime(), failure.toString()));
       }
     } finally {
+      poller.close();
       port.close();
     }
   }
 
-  private HealthReport poll() {
-    long askedAt = System.nanoTime();
-    try {
-      ServiceStatus status = ask(askedAt);
-      ProcessTracker.Sighting sighting = processes.lookFor(status);
-      if (sighting != null) {
-        // Only the same instance on both sides of the look-up shows whose process that was.
-        askedAt = System.nanoTime();
-        status = ask(askedAt);
-        processes.confirm(sighting, status);
+  /** Ends early on a request, or when the process exits. */
+  private void rest(long nanos) throws InterruptedException {
+    long endsAt = System.nanoTime() + nanos;
+    // Otherwise the idle connection tells of an exit, sooner and for nothing.
+    boolean looks = exits.watching() && (!port.connected() || exits.hasChild());
+    for (long left = nanos; left > 0; left = endsAt - System.nanoTime()) {
+      if (requests.tryAcquire(looks ? Math.min(left, LOOK_GAP) : left, TimeUnit.NANOSECONDS)
+          || (looks && exits.look())) {
+        return;
       }
-      String process = processes.known(status);
-      if (status.healthy()) {
-        return new HealthReport(Health.HEALTHY, status, process, askedAt, "");
-      }
-      String detail = status.detail().isEmpty() ? "it gives no reason" : status.detail();
-      return new HealthReport(Health.UNHEALTHY, status, process, askedAt, detail);
-    } catch (LockedOutException e) {
-      return failed(Health.LOCKED_OUT, askedAt, describe(e));
-    } catch (ServiceRefusedException e) {
-      return failed(Health.UNHEALTHY, askedAt, describe(e));
-    } catch (IOException e) {
-      processes.expectRestart();
-      return failed(Health.NOT_RESPONDING, askedAt, describe(e));
     }
   }
 
-  private ServiceStatus ask(long askedAt) throws IOException {
+  private HealthReport poll(boolean down) throws InterruptedException {
     try {
-      return service.poll(timeout);
-    } catch (ServiceRefusedException | InterruptedIOException e) {
-      throw e;
-    } catch (IOException e) {
-      Duration spent = Duration.ofNanos(System.nanoTime() - askedAt);
-      if (closed || 2 * spent.toNanos() > timeout.toNanos()) {
-        throw e;
+      ServiceStatus status = poller.ask(down);
+      ProcessTracker.Sighting sighting = processes.lookFor(status);
+      if (sighting != null) {
+        // Only the same instance on both sides of the look-up shows whose process that was.
+        exits.answered(status);
+        status = poller.ask(down);
+        processes.confirm(sighting, status);
       }
-      // The service may only have closed a kept-alive connection.
-      return service.poll(timeout.minus(spent));
+      processes.dropChildren();
+      exits.answered(status);
+      String process = processes.known(status);
+      if (status.healthy()) {
+        return new HealthReport(Health.HEALTHY, status, process, poller.askedAt(), "");
+      }
+      String detail = status.detail().isEmpty() ? "it gives no reason" : status.detail();
+      return new HealthReport(Health.UNHEALTHY, status, process, poller.askedAt(), detail);
+    } catch (LockedOutException e) {
+      return failed(Health.LOCKED_OUT, poller.askedAt(), describe(e));
+    } catch (ServiceRefusedException e) {
+      return failed(Health.UNHEALTHY, poller.askedAt(), describe(e));
+    } catch (IOException e) {
+      processes.expectRestart();
+      return failed(Health.NOT_RESPONDING, poller.askedAt(), describe(e));
     }
   }
 

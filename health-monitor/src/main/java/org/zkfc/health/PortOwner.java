@@ -17,9 +17,9 @@ import org.zkfc.health.ProcFs.Listener;
 /**
  * The local processes that get the connections to an address.
  *
- * @param oldest the cheap way to tell that the port has not changed hands
+ * @param holders oldest first
  */
-record PortOwner(InetSocketAddress address, ProcessId process, Holder oldest) {
+record PortOwner(InetSocketAddress address, ProcessId process, List<Holder> holders) {
   private static final int KNOCK_MILLIS = 20;
 
   /** Programs that listen on another's behalf: their death would not stop the service. */
@@ -43,12 +43,33 @@ record PortOwner(InetSocketAddress address, ProcessId process, Holder oldest) {
     for (Holder holder : holders) {
       requireService(holder.process());
     }
-    List<ProcessId.Task> tasks =
-        holders.stream().map(holder -> holder.process().task()).distinct().toList();
+    List<ProcessId.Task> tasks = tasks(holders);
     if (Math.max(tasks.size(), sockets.size()) > ProcessId.MAX_TASKS) {
       throw new IOException("over " + ProcessId.MAX_TASKS + " processes or sockets share the port");
     }
-    return new PortOwner(local, new ProcessId(scope, tasks, sockets), holders.get(0));
+    return new PortOwner(local, new ProcessId(scope, tasks, sockets), holders);
+  }
+
+  /** The cheap way to tell that the port has not changed hands. */
+  Holder oldest() {
+    return holders.get(0);
+  }
+
+  /** Leaves out those that have let go of the port, as long as the oldest keeps it. */
+  PortOwner withoutLeavers(ProcFs proc) {
+    if (process.tasks().size() == 1) {
+      return this;
+    }
+    List<Holder> kept = holders.stream().filter(proc::stillHolds).toList();
+    if (kept.size() == holders.size() || !proc.stillHolds(oldest())) {
+      return this;
+    }
+    return new PortOwner(
+        address, new ProcessId(process.scope(), tasks(kept), process.sockets()), kept);
+  }
+
+  private static List<ProcessId.Task> tasks(List<Holder> holders) {
+    return holders.stream().map(holder -> holder.process().task()).distinct().toList();
   }
 
   /** True shows in microseconds that nothing listens, which /proc takes milliseconds to tell. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -83,6 +84,16 @@ final class ProcFs {
         new ProcessId.Task(pid, Long.parseLong(fields[19])),
         line.substring(line.indexOf('(') + 1, nameEnd),
         zombie && Long.parseLong(fields[17]) <= 1);
+  }
+
+  /** Of its main thread, which is the one that servers fork. True if the kernel does not tell. */
+  boolean mayHaveChild(long pid) {
+    try (InputStream children =
+        Files.newInputStream(root.resolve(pid + "/task/" + pid + "/children"))) {
+      return children.read() >= 0;
+    } catch (IOException unknown) {
+      return true;
+    }
   }
 
   /** Every listening TCP socket in this network namespace. */

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Knows which process is behind the service's answers, and whether it has exited. Only the polling
- * thread calls {@link #lookFor}, {@link #confirm} and {@link #expectRestart}.
+ * thread may change which process that is.
  */
 final class ProcessTracker {
   private static final Logger LOG = LogManager.getLogger(ProcessTracker.class);
@@ -74,6 +74,43 @@ final class ProcessTracker {
       lastComplaint = "";
       scannedFor = null;
     }
+  }
+
+  /**
+   * A child that was forked just before the scan had not yet closed the port. It is no part of the
+   * service, and must not hide its exit. The name stays, since the term may have it.
+   */
+  void dropChildren() {
+    Sighting before = current;
+    if (before == null) {
+      return;
+    }
+    PortOwner owner = before.owner().withoutLeavers(proc);
+    if (!owner.equals(before.owner())) {
+      Sighting after = new Sighting(before.instance(), owner, before.name());
+      remember(after);
+      identified.remove(before);
+      current = after;
+    }
+  }
+
+  /** Whoever answers next is to be identified anew. */
+  void forget() {
+    current = null;
+    expectRestart();
+  }
+
+  /** Cheap, but blind to workers that were forked later. */
+  boolean tasksExited(PortOwner owner) {
+    try {
+      return tasksState(owner.process(), true) == ProcessState.EXITED;
+    } catch (IOException unreadable) {
+      return false;
+    }
+  }
+
+  boolean exited(PortOwner owner) {
+    return state(owner.process(), owner) == ProcessState.EXITED;
   }
 
   /** The next answer may come from a new process, so it is worth a scan at once. */
@@ -145,7 +182,7 @@ final class ProcessTracker {
     return true;
   }
 
-  private @Nullable Sighting sightingOf(ServiceStatus status) {
+  @Nullable Sighting sightingOf(ServiceStatus status) {
     Sighting sighting = current;
     if (sighting == null || !sighting.instance().equals(status.instance())) {
       return null;

@@ -132,6 +132,23 @@ class HealthMonitorTest {
   }
 
   @Test
+  void silenceAfterABusyAnswerIsToldInTheServicesWords() throws Exception {
+    service.answer =
+        call -> {
+          throw call == 1
+              ? new ServiceBusyException("a script runs")
+              : new SocketTimeoutException();
+        };
+    monitor = new HealthMonitor(service, NEVER, Duration.ofMillis(500), reports::add);
+    monitor.start();
+
+    HealthReport report = reports.take();
+    assertThat(report.detail()).isEqualTo("a script runs");
+    assertThat(Duration.ofNanos(System.nanoTime() - report.askedAt()))
+        .isGreaterThanOrEqualTo(Duration.ofMillis(500));
+  }
+
+  @Test
   void anUnexpectedErrorFailsTheMonitor() throws Exception {
     service.answer =
         call -> {
@@ -168,7 +185,7 @@ class HealthMonitorTest {
   }
 
   @Test
-  void eachClosedIdleConnectionBringsAPollAndReconnectionsAreSpaced() throws Exception {
+  void eachClosedIdleConnectionBringsAPollAndReconnectionsBackOff() throws Exception {
     long began = System.nanoTime();
     start(NEVER);
     reports.take();
@@ -177,7 +194,7 @@ class HealthMonitorTest {
       port.accept().close();
       assertThat(reports.take().health()).isEqualTo(Health.HEALTHY);
     }
-    assertThat(Duration.ofNanos(System.nanoTime() - began)).isGreaterThan(Duration.ofMillis(490));
+    assertThat(Duration.ofNanos(System.nanoTime() - began)).isGreaterThan(Duration.ofMillis(740));
   }
 
   @Test
