@@ -46,7 +46,14 @@ final class Coverage {
     HANDOVER_LOST_NOTHING,
     STOP_HAD_A_CAUSE,
     KILL_HAD_A_CAUSE,
-    NOT_PAUSED
+    NOT_PAUSED,
+    RESTORE_WITNESSED
+  }
+
+  /** What the models did. */
+  enum Event {
+    FULL_COPY,
+    UNBLOCKED
   }
 
   private final Map<Object, long[]> counts = new HashMap<>();
@@ -69,6 +76,7 @@ final class Coverage {
     groups.put("phases", PHASES);
     groups.put("proofs", PROOFS);
     groups.put("faults", List.of(Fault.values()));
+    groups.put("events", List.of(Event.values()));
     groups.put("checks", List.of(Check.values()));
     return groups;
   }

@@ -9,6 +9,8 @@ final class Exclusion {
   /** For stories in which an operator breaks the rules by hand. */
   boolean waived;
 
+  long highestTerm;
+
   private final SimCluster cluster;
   private final List<SimService> activated = new ArrayList<>();
   private SimService writer;
@@ -62,6 +64,7 @@ final class Exclusion {
   }
 
   void written(Term before, Term after) {
+    highestTerm = Math.max(highestTerm, after == null ? 0 : after.epoch());
     if (before == null || after == null) {
       return;
     }

@@ -8,7 +8,6 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.zkfc.core.Event;
 import org.zkfc.elector.Layout;
-import org.zkfc.health.Position;
 
 /** Everything that can go wrong. Striking returns what ends the fault. */
 enum Fault {
@@ -25,6 +24,11 @@ enum Fault {
   SERVICE_CLOSES_ITS_PORT(Fault::closePort),
   SERVICE_IS_DEMOTED_BY_HAND(once(Fault::demoteByHand)),
   SERVICE_IS_UNHEALTHY(quirk(Quirk.UNHEALTHY)),
+  SERVICE_IS_BUSY(host -> block(host, false)),
+  SERVICE_NEEDS_UNBLOCKING(host -> block(host, true)),
+  SERVICE_PAUSES_BRIEFLY(once(Fault::pauseBriefly)),
+  SIDECARS_ARE_LOCKED_OUT(Fault::lockOut),
+  ACTIVATION_LOGIN_GOES_BAD(host -> host.give(Quirk.OBSTACLE)),
   HOST_LOSES_POWER(once(Host::powerOff)),
   SLOW_TRANSITIONS(quirk(Quirk.SLOW_TRANSITIONS)),
   SLOW_RECOVERY(host -> host.give(Quirk.SLOW_RECOVERY)),
@@ -33,6 +37,10 @@ enum Fault {
   FENCES_FAIL(host -> host.give(Quirk.FENCING_FAILS)),
   FENCES_ARE_SLOW(host -> host.give(Quirk.FENCING_IS_SLOW)),
   REPLICA_LAGS(host -> host.give(Quirk.LAGS)),
+  REPLICA_IS_STUCK(replica(Replica::stick)),
+  REPLICA_IS_DETACHED(replica(Replica::detach)),
+  REPLICA_LOGIN_GOES_BAD(replica(Replica::spoilLogin)),
+  FULL_COPIES_ARE_SLOW(host -> host.give(Quirk.SLOW_COPIES)),
   LOCAL_CALLS_ARE_FLAKY(host -> host.to(host).degrade()),
   PEER_CALLS_ARE_FLAKY(
       host -> eachPeer(host, peer -> all(host.to(peer).degrade(), peer.to(host).degrade()))),
@@ -47,6 +55,7 @@ enum Fault {
   ZOOKEEPER_IS_DOWN(host -> host.cluster.zookeeper.stop()),
   ZOOKEEPER_STALLS(host -> host.cluster.zookeeper.stall()),
   ZOOKEEPER_LOSES_ITS_DATA(losingTheTerm(cluster -> cluster.zookeeper.wipe())),
+  ZOOKEEPER_IS_RESTORED(losingTheTerm(Fault::restore)),
   TERM_IS_DELETED(losingTheTerm(Fault::deleteTerm)),
   ZNODE_IS_DELETED(once(Fault::deleteZnode)),
   ZOOKEEPER_IS_FORMATTED(losingTheTerm(Fault::format)),
@@ -78,6 +87,7 @@ enum Fault {
 
   boolean losesTheTerm() {
     return this == ZOOKEEPER_LOSES_ITS_DATA
+        || this == ZOOKEEPER_IS_RESTORED
         || this == TERM_IS_DELETED
         || this == ZOOKEEPER_IS_FORMATTED;
   }
@@ -98,6 +108,16 @@ enum Fault {
         host -> {
           host.cluster.stability.termLost();
           blow.accept(host.cluster);
+        });
+  }
+
+  /** These last until the service is told again whom to follow. */
+  private static Function<Host, Runnable> replica(Consumer<Replica> blow) {
+    return once(
+        host -> {
+          if (host.cluster.scenario.replicates && !host.serviceDown() && !host.service.acting()) {
+            blow.accept(host.service.replica);
+          }
         });
   }
 
@@ -141,6 +161,33 @@ enum Fault {
     return ailing(host, thread::thaw);
   }
 
+  private static Runnable block(Host host, boolean curable) {
+    return host.serviceDown() ? all() : ailing(host, host.service.block(curable));
+  }
+
+  /** Well within the health timeout, so that it is no cause for anything but a lease to lapse. */
+  private static void pauseBriefly(Host host) {
+    Scenario scenario = host.cluster.scenario;
+    World world = host.cluster.world;
+    long timeout = scenario.timing.healthTimeout().toNanos();
+    if (host.vitals.serviceAnsweredSince(world.now() - timeout) && !host.serviceDown()) {
+      long time = world.between(0, timeout * 3 / 4);
+      world.after(time, host.service.block(false));
+      if (scenario.kind == Kind.LEASE_ENFORCING) {
+        host.trouble.lasts(time);
+      }
+    }
+  }
+
+  /** A script has no login. Only a service that needs grants is any the worse for it. */
+  private static Runnable lockOut(Host host) {
+    return switch (host.cluster.scenario.kind) {
+      case SCRIPT -> all();
+      case LEASE_ENFORCING -> ailing(host, host.give(Quirk.LOCKED_OUT));
+      default -> host.give(Quirk.LOCKED_OUT);
+    };
+  }
+
   private static void restartService(Host host) {
     host.killService();
     host.startService();
@@ -148,7 +195,7 @@ enum Fault {
 
   private static void emptyDisk(Host host) {
     host.killService();
-    host.data = new Position(0, 0);
+    host.data = Data.EMPTY;
   }
 
   /** It ends with the process: until then nothing else takes the port. */
@@ -221,6 +268,18 @@ enum Fault {
   private static void expireSession(Host host) {
     host.route.up.trouble.lasts(0);
     ifUp(host, sidecar -> host.cluster.zookeeper.expire(sidecar.znodes.session()));
+  }
+
+  /** Any of the sidecars may restart around it, and so forget what they had seen. */
+  private static void restore(SimCluster cluster) {
+    World world = cluster.world;
+    cluster.backups.restore();
+    for (Host host : cluster.hosts()) {
+      if (host.supervised && world.chance(0.4) && !cluster.scenario.trustsSelfFence()) {
+        ifUp(host, SimSidecar::kill);
+        world.after(world.between(0, cluster.scenario.lease()), host::startSidecar);
+      }
+    }
   }
 
   private static void deleteTerm(SimCluster cluster) {

@@ -4,13 +4,12 @@ import java.util.HashMap;
 import java.util.Map;
 import org.zkfc.elector.Suspect;
 import org.zkfc.elector.Term;
-import org.zkfc.health.Position;
 
 /** P3: the freshest wins, a successor lacks no old writes, and a handover loses nothing. */
 final class Freshness {
   private final SimCluster cluster;
   private final World world;
-  private final Map<String, Position> dataAtStop = new HashMap<>();
+  private final Map<String, Data> dataAtStop = new HashMap<>();
   private final Map<String, Long> unwillingAt = new HashMap<>();
   private SimService last;
   private long promotedAt;
@@ -87,21 +86,20 @@ final class Freshness {
 
   private void lacksNoOldWrites(Host winner) {
     // A disk that is emptied between the last look and the activation is beyond any controller.
-    if (winner.trouble.since(stoppedAt) && winner.data.dataEpoch() == 0) {
+    if (winner.trouble.since(stoppedAt) && winner.data.epoch() == 0) {
       return;
     }
     world.coverage.count(Coverage.Check.DATA_OF_LAST_EPOCH);
-    if (winner.data.dataEpoch() < announcedDataEpoch) {
+    if (winner.data.epoch() < announcedDataEpoch) {
       throw new Violation(
           "P3", winner + " has " + winner.data + ", not epoch " + announcedDataEpoch);
     }
-    Long missed = cluster.replication.firstWriteAfter(winner.data);
-    if (missed != null && calmUntilRenewal && winner.data.dataEpoch() == announcedDataEpoch) {
+    if (calmUntilRenewal && winner.data.epoch() == announcedDataEpoch) {
       world.coverage.count(Coverage.Check.WITHIN_MAX_LAG);
       // The sidecar knows positions only from polls, on a clock that may drift.
       long allowed =
           cluster.scenario.timing.maxLag().toNanos() * 11 / 10 + 2 * cluster.scenario.pollInterval;
-      if (renewedAt - missed > allowed) {
+      if (winner.data.lacks(winner.data.tip().asOf(renewedAt - allowed)) > 0) {
         throw new Violation("P3", winner + " lacks a write that is older than max-lag");
       }
     }
@@ -117,7 +115,12 @@ final class Freshness {
         continue;
       }
       world.coverage.count(Coverage.Check.BEST_CANDIDATE);
-      int order = cluster.scenario.replicates ? dataAtStop.get(rival.id).compareTo(winner.data) : 0;
+      int order =
+          cluster.scenario.replicates
+              ? Long.signum(
+                  winner.data.lacks(dataAtStop.get(rival.id))
+                      - dataAtStop.get(rival.id).lacks(winner.data))
+              : 0;
       boolean winnerWasWilling = dataAtStop.get(winner.id).equals(winner.data);
       if (order == 0 && winnerWasWilling) {
         Map<String, Integer> priorities = cluster.scenario.priorities;
@@ -141,9 +144,9 @@ final class Freshness {
         && !last.host.route.troubledSince(since)
         && !cluster.zookeeper.trouble.since(since)
         && announcedDataEpoch == last.epoch
-        && winner.data.dataEpoch() != 0) {
+        && winner.data.epoch() != 0) {
       world.coverage.count(Coverage.Check.HANDOVER_LOST_NOTHING);
-      if (winner.data.compareTo(dataAtStop.get(last.host.id)) < 0) {
+      if (winner.data.lacks(dataAtStop.get(last.host.id)) > 0) {
         throw new Violation("P3", "the handover to " + winner + " lost writes");
       }
     }

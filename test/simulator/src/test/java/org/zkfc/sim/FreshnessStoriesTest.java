@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.zkfc.core.Request;
-import org.zkfc.health.Position;
 
 /** Who is chosen, and what may be lost. */
 final class FreshnessStoriesTest {
@@ -108,8 +107,8 @@ final class FreshnessStoriesTest {
   @Test
   void aFirstStartPicksTheNewestDataOrWaitsForItsSidecar() {
     Story story = Story.cold(Scenario.of("a", "b").replicating());
-    story.host("a").data = new Position(7, 900);
-    story.host("b").data = new Position(8, 20);
+    story.holds("a", 7, 900);
+    story.holds("b", 8, 20);
     story.cluster.hosts().forEach(Host::startService);
 
     story.host("a").startSidecar();
@@ -123,8 +122,8 @@ final class FreshnessStoriesTest {
   @Test
   void anActiveThatCameBackFromAnOldSnapshotIsNotAdopted() {
     Story story = Story.cold(Scenario.of("a", "b").kind(Kind.CONNECTION_BOUND).replicating());
-    story.host("a").data = new Position(7, 1000);
-    story.host("b").data = new Position(7, 2000);
+    story.holds("a", 7, 1000);
+    story.holds("b", 7, 2000);
     story.cluster.hosts().forEach(Host::startService);
     story.host("a").service.setByHand(true);
 

@@ -2,11 +2,9 @@ package org.zkfc.sim;
 
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.zkfc.health.Position;
 import org.zkfc.health.ProcessState;
 
 /** One member's machine: its sidecar, its service, its disk and its links. */
@@ -15,19 +13,25 @@ final class Host {
   final SimCluster cluster;
   final ZooKeeperRoute route;
   final SimClock clock;
+  final int priority;
+  final Vitals vitals = new Vitals(this);
 
   /** Anything wrong with its processes. */
   final Trouble trouble;
 
   SimSidecar sidecar;
   SimService service;
-  Position data = new Position(0, 0);
+  Data data = Data.EMPTY;
+
+  /** A process that is gone, though the address that its script took is not; null if none. */
+  SimService lingering;
+
   long wallOffsetMillis;
   boolean supervised = true;
 
   private final World world;
   private final Map<String, Link> links = new HashMap<>();
-  private final Map<Quirk, Integer> quirks = new EnumMap<>(Quirk.class);
+  private final int[] quirks = new int[Quirk.values().length];
   private final Map<String, SimService> processes = new HashMap<>();
   private final List<SimThread> scripts = new ArrayList<>();
   private boolean on = true;
@@ -38,6 +42,7 @@ final class Host {
     this.cluster = cluster;
     this.world = cluster.world;
     this.id = id;
+    priority = cluster.scenario.priorities.get(id);
     route = new ZooKeeperRoute(world, longestDelay());
     clock = new SimClock(world, cluster.scenario.drift);
     trouble = new Trouble(world);
@@ -56,13 +61,13 @@ final class Host {
   }
 
   boolean has(Quirk quirk) {
-    return quirks.getOrDefault(quirk, 0) > 0;
+    return quirks[quirk.ordinal()] > 0;
   }
 
   /** Returns what undoes it. */
   Runnable give(Quirk quirk) {
-    quirks.merge(quirk, 1, Integer::sum);
-    return () -> quirks.merge(quirk, -1, Integer::sum);
+    quirks[quirk.ordinal()]++;
+    return () -> quirks[quirk.ordinal()]--;
   }
 
   boolean troubledSince(long instant) {
@@ -168,6 +173,13 @@ final class Host {
     scripts.clear();
   }
 
+  void dropAddress() {
+    if (lingering != null) {
+      lingering.stopActing();
+      lingering = null;
+    }
+  }
+
   void powerOff() {
     if (!on) {
       return;
@@ -179,6 +191,7 @@ final class Host {
     }
     killService();
     endScripts();
+    dropAddress();
     processes.clear();
     restartSoon(this::boot);
   }

@@ -25,6 +25,12 @@ final class Nemesis {
           Fault.ZOOKEEPER_STALLS,
           Fault.HOST_LOSES_POWER,
           Fault.SERVICE_CRASHES,
+          Fault.SERVICE_IS_UNHEALTHY,
+          Fault.SLOW_TRANSITIONS,
+          Fault.ACTIVATIONS_FAIL,
+          Fault.DEMOTIONS_FAIL,
+          Fault.ACTIVATION_LOGIN_GOES_BAD,
+          Fault.REPLICA_LAGS,
           Fault.OPERATOR_FAILS_OVER,
           Fault.OPERATOR_PAUSES);
 
@@ -45,6 +51,8 @@ final class Nemesis {
           "StepDown",
           "Grant",
           "AskPeer",
+          "ServeCopies",
+          "PauseWrites",
           "Fence",
           "Kill");
 
@@ -65,6 +73,7 @@ final class Nemesis {
           new Combination("Activate", Fault.SLOW_TRANSITIONS, Fault.SIDECAR_CRASHES),
           new Combination("Activate", Fault.SLOW_TRANSITIONS, Fault.SIDECAR_FREEZES),
           new Combination("Activate", Fault.SIDECAR_FREEZES, Fault.SERVICE_RESTARTS_AT_ONCE),
+          new Combination("Activate", Fault.SLOW_TRANSITIONS, Fault.HOST_IS_ISOLATED),
           new Combination("Activate", Fault.SLOW_TRANSITIONS, Fault.TERM_IS_DELETED),
           new Combination("Grant", Fault.ZOOKEEPER_IS_CUT_OFF, Fault.STATUS_PORT_IS_BLOCKED),
           new Combination(
@@ -93,12 +102,14 @@ final class Nemesis {
     this.cluster = cluster;
     world = cluster.world;
     lease = cluster.scenario.lease();
-    List<Fault> possible =
-        cluster.scenario.selfFences ? SELF_FENCE_SURVIVES : List.of(Fault.values());
+    List<Fault> possible = possible(cluster.scenario);
     for (long i = world.between(2, 7); i > 0; i--) {
       faults.add(world.oneOf(possible));
     }
     faults.add(world.oneOf(FORCE_A_FAILOVER));
+    if (cluster.scenario.replicates && world.chance(0.5)) {
+      faults.add(Fault.REPLICA_LAGS);
+    }
     // With no term, epochs rest on the wall clock, every member must be known to all, and an
     // activation that only an exit can stop is known to its own sidecar alone.
     boolean keepTerm =
@@ -115,7 +126,20 @@ final class Nemesis {
     }
   }
 
+  private static List<Fault> possible(Scenario scenario) {
+    if (!scenario.trustsSelfFence()) {
+      return List.of(Fault.values());
+    }
+    boolean killStops = scenario.kills && scenario.processesVisible && !scenario.lingers;
+    return SELF_FENCE_SURVIVES.stream()
+        .filter(fault -> fault != Fault.DEMOTIONS_FAIL || killStops)
+        .toList();
+  }
+
   void start() {
+    if (faults.contains(Fault.ZOOKEEPER_IS_RESTORED)) {
+      world.every(lease, cluster.backups::take);
+    }
     cluster.onStep = this::ambush;
     strikeLater(lease * world.oneOf(List.of(1, 2, 2, 4, 8)));
   }

@@ -75,11 +75,11 @@ final class Operator {
 
   void failover(String to, boolean force) {
     Term term = cluster.term();
-    if (waiting() || term == null) {
+    if (waiting() || (term == null && !force)) {
       return;
     }
     world.log("operator", "orders a failover to " + to + (force ? " by force" : ""));
-    order = new FailoverOrder("order" + ++orders, to, term.epoch(), force);
+    order = new FailoverOrder("order" + ++orders, to, term == null ? 0 : term.epoch(), force);
     orderedAt = world.now();
     verdict = null;
     cluster.zookeeper.apply(

@@ -16,7 +16,12 @@ enum Quirk {
   STATUS_BLOCKED,
   /** It goes on saying that it is active after its lease has lapsed. */
   HIDES_LAPSE,
+  /** It serves its clients, but lets no sidecar in. */
+  LOCKED_OUT,
+  /** It is healthy, but says that an activation would fail, and it would. */
+  OBSTACLE,
   LAGS,
+  SLOW_COPIES,
   FENCING_FAILS,
   FENCING_IS_SLOW
 }

@@ -1,55 +1,83 @@
 package org.zkfc.sim;
 
-import java.util.HashMap;
-import java.util.Map;
-import org.zkfc.health.Position;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Clients' writes, and standbys that copy them a little later. */
 final class Replication {
   private final SimCluster cluster;
-  private final Map<Position, Long> writtenAt = new HashMap<>();
+  private final World world;
+
+  /** The branch of the latest activation, or else all that the disks held at the start. */
+  private final List<Data> newest = new ArrayList<>();
+
+  private int branches;
+  long writes;
 
   Replication(SimCluster cluster) {
     this.cluster = cluster;
+    world = cluster.world;
     if (cluster.scenario.replicates) {
-      cluster.world.every(cluster.scenario.lease() / 16, this::step);
+      world.every(cluster.scenario.lease() / 16, this::step);
     }
+  }
+
+  void activated(SimService service) {
+    service.host.data = service.host.data.branched("h" + ++branches, service.epoch);
+    newest.clear();
+    newest.add(service.host.data);
   }
 
   void write(SimService service) {
-    if (cluster.scenario.replicates && service.writing()) {
-      Host host = service.host;
-      host.data = new Position(host.data.dataEpoch(), host.data.offset() + 1);
-      writtenAt.put(host.data, cluster.world.now());
+    Host host = service.host;
+    if (cluster.scenario.replicates && service.writing() && service.epoch != 0) {
+      host.data = host.data.written(world.now());
+      writes++;
     }
   }
 
-  /** When the first write that this position lacks was made; null if there was none. */
-  Long firstWriteAfter(Position position) {
-    return writtenAt.get(new Position(position.dataEpoch(), position.offset() + 1));
+  /** Data from before the cluster started: {@code base}, and so many writes of its own. */
+  Data earlier(Data base, long epoch, long count) {
+    Data data = base.branched("h" + ++branches, epoch);
+    for (long i = 0; i < count; i++) {
+      data = data.written(Long.MIN_VALUE);
+    }
+    return data;
+  }
+
+  /** Copies of one history, branches of it, and strangers to it. */
+  void fillDisks() {
+    Data common = earlier(Data.EMPTY, 0, 20);
+    for (Host host : cluster.hosts()) {
+      Data part = new Data(common.branch(), world.oneOf(List.of(5, 12, 20, 20)));
+      host.data =
+          switch ((int) world.between(0, 5)) {
+            case 0 -> Data.EMPTY;
+            case 1 -> earlier(Data.EMPTY, 0, world.between(1, 30));
+            case 2 -> earlier(part, 0, world.between(1, 10));
+            default -> part;
+          };
+      newest.add(host.data);
+      world.log(host, "holds " + host.data);
+    }
+  }
+
+  /** Whether any successor would lack something, though it copied from whomever it liked. */
+  boolean lossIsUnavoidable() {
+    for (Host host : cluster.hosts()) {
+      if (newest.stream().allMatch(d -> host.data.continues(d.epoch() == 0 ? d : d.tip()))) {
+        return false;
+      }
+    }
+    return cluster.scenario.replicates;
   }
 
   private void step() {
     for (Host host : cluster.hosts()) {
-      SimService service = host.service;
-      if (host.serviceDown()) {
-        continue;
+      if (!host.serviceDown()) {
+        write(host.service);
+        host.service.replica.step();
       }
-      write(service);
-      if (service.upstream != null && !service.acting() && service.thread.running()) {
-        copy(cluster.host(service.upstream), host);
-      }
-    }
-  }
-
-  private void copy(Host from, Host to) {
-    boolean flows =
-        from.listener() != null
-            && from.service.thread.running()
-            && from.to(to).open()
-            && !to.has(Quirk.LAGS);
-    if (flows && from.data.compareTo(to.data) > 0 && cluster.world.chance(0.8)) {
-      to.data = from.data;
     }
   }
 }

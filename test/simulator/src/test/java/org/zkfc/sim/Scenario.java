@@ -25,6 +25,11 @@ final class Scenario {
   boolean kills;
   boolean selfFences;
   boolean replicates;
+  boolean tellsLink;
+
+  /** A script's effect, such as an address or a mount, outlives the service's process. */
+  boolean lingers;
+
   boolean processesVisible = true;
   boolean sharedWithStock;
   int drift;
@@ -63,9 +68,13 @@ final class Scenario {
     // Without these two, only an operator can end an unanswered activation of this kind.
     scenario.kills = scenario.kind == Kind.PROCESS_BOUND || world.chance(0.5);
     scenario.processesVisible = scenario.kind == Kind.PROCESS_BOUND || world.chance(0.85);
-    scenario.selfFences = scenario.kind == Kind.EPOCH_CHECKING && world.chance(0.2);
+    scenario.selfFences = world.chance(0.15);
+    scenario.lingers = scenario.kind == Kind.SCRIPT && world.chance(0.4);
     scenario.replicates =
-        scenario.kind.traits().binding() != Traits.Binding.EXIT && world.chance(0.5);
+        scenario.kind.traits().binding() != Traits.Binding.EXIT
+            && !scenario.lingers
+            && world.chance(scenario.kind == Kind.CONNECTION_BOUND ? 0.9 : 0.5);
+    scenario.tellsLink = scenario.kind == Kind.CONNECTION_BOUND || world.chance(0.3);
     scenario.sharedWithStock = scenario.kind.traits().binding() == Traits.Binding.EXIT;
     scenario.drift = world.oneOf(List.of(0, 4));
     if (ids.size() > 2 && world.chance(0.15)) {
@@ -91,8 +100,14 @@ final class Scenario {
     return timing.lease().toNanos();
   }
 
+  /** A service that enforces the lease has no need of it. */
+  boolean trustsSelfFence() {
+    return selfFences && kind != Kind.LEASE_ENFORCING;
+  }
+
   Scenario kind(Kind chosen) {
     kind = chosen;
+    tellsLink = chosen == Kind.CONNECTION_BOUND;
     sharedWithStock = chosen.traits().binding() == Traits.Binding.EXIT;
     return this;
   }
@@ -117,6 +132,11 @@ final class Scenario {
     return this;
   }
 
+  Scenario lingering() {
+    lingers = true;
+    return this;
+  }
+
   Scenario priority(String member, int priority) {
     priorities.put(member, priority);
     return this;
@@ -124,7 +144,8 @@ final class Scenario {
 
   @Override
   public String toString() {
-    return "%s %s fence=%s kill=%s selffence=%s replicates=%s visible=%s drift=%d%% newcomer=%s %s"
+    return ("%s %s fence=%s kill=%s selffence=%s replicates=%s link=%s lingers=%s visible=%s"
+            + " drift=%d%% newcomer=%s poll=%dms %s")
         .formatted(
             kind,
             priorities,
@@ -132,9 +153,12 @@ final class Scenario {
             kills,
             selfFences,
             replicates,
+            tellsLink,
+            lingers,
             processesVisible,
             drift,
             newcomer,
+            pollInterval / World.MILLISECOND,
             timing);
   }
 }

@@ -57,7 +57,7 @@ final class SimCalls {
           });
     }
 
-    void askService(Host to, BiConsumer<SimService, Consumer<Outcome<R>>> handler) {
+    void reachService(Host to, BiConsumer<SimService, Consumer<Outcome<R>>> handler) {
       if (to != host && !sidecar.plan.traits().reachableByPeers()) {
         throw new Violation("P1", host + " called a service that only its own host can reach");
       }
@@ -72,6 +72,21 @@ final class SimCalls {
             }
           });
     }
+
+    /** As {@link #reachService}, for a call that needs a login and a service that is not busy. */
+    void askService(Host to, BiConsumer<SimService, Consumer<Outcome<R>>> handler) {
+      reachService(
+          to,
+          (service, reply) -> {
+            if (to.has(Quirk.LOCKED_OUT)) {
+              reply.accept(lockedOut());
+            } else if (service.blocked()) {
+              reply.accept(new Outcome.Failed<>("busy", false));
+            } else {
+              handler.accept(service, reply);
+            }
+          });
+    }
   }
 
   private record Prepared(SimService service, int connection) {}
@@ -83,6 +98,8 @@ final class SimCalls {
   private final Map<Long, Exchange<?>> running = new HashMap<>();
   private final Map<Long, Prepared> prepared = new HashMap<>();
   private final Set<String> seenListening = new HashSet<>();
+  private Exchange<Done> activation;
+  private long transitions;
 
   SimCalls(SimSidecar sidecar) {
     this.sidecar = sidecar;
@@ -113,11 +130,19 @@ final class SimCalls {
       identify(
           open(id, identify.timeout()),
           service -> prepared.put(id, new Prepared(service, service.connect())));
-      sidecar.workers.run(host::endScripts);
+      endScripts();
     } else if (request instanceof Request.Activate activate) {
       activate(id, activate);
     } else if (request instanceof Request.StepDown stepDown) {
       stepDown(open(id, stepDown.timeout()), stepDown);
+    } else if (request instanceof Request.ServeCopies serve) {
+      this.<Done>open(id, serve.timeout())
+          .askService(
+              cluster.host(serve.member()),
+              (service, reply) -> reply.accept(service.serveCopies(serve.epoch())));
+    } else if (request instanceof Request.Unblock unblock) {
+      this.<Boolean>open(id, unblock.timeout())
+          .reachService(host, (service, reply) -> reply.accept(ok(service.unblock())));
     } else if (request instanceof Request.Grant grant) {
       this.<Done>open(id, grant.timeout())
           .askService(
@@ -181,17 +206,24 @@ final class SimCalls {
   }
 
   private void identify(Exchange<Request.Identity> exchange, Consumer<SimService> bind) {
-    exchange.askService(
+    exchange.reachService(
         host,
         (service, reply) -> {
-          Runnable answer =
-              () -> {
-                String process = cluster.scenario.processesVisible ? service.name : null;
-                seenListening.add(service.name);
-                bind.accept(service);
-                reply.accept(ok(new Request.Identity(service.status(), process)));
-              };
-          perhapsLater(service, service.busyFor(), answer);
+          if (host.has(Quirk.LOCKED_OUT)) {
+            reply.accept(lockedOut());
+          } else if (service.blocked()) {
+            // A busy service gets as long as a silent one.
+            sidecar.workers.after(cluster.scenario.lease() / 32, () -> identify(exchange, bind));
+          } else {
+            Runnable answer =
+                () -> {
+                  String process = cluster.scenario.processesVisible ? service.name : null;
+                  seenListening.add(service.name);
+                  bind.accept(service);
+                  reply.accept(ok(new Request.Identity(service.status(), process)));
+                };
+            perhapsLater(service, service.busyFor(), answer);
+          }
         });
   }
 
@@ -211,7 +243,7 @@ final class SimCalls {
               }
               perhapsLater(
                   service,
-                  service.transitionTime(),
+                  service.transitionTime(false),
                   () ->
                       reply.accept(
                           service.activate(bound.connection(), request.epoch(), request.until())));
@@ -220,11 +252,20 @@ final class SimCalls {
 
   /** A script activates whatever process is there when it gets to it. */
   private void activateByScript(long id, Request.Activate request) {
-    Exchange<Done> exchange = open(id, request.timeout(), host::endScripts);
+    long transition = transitions;
+    Runnable close =
+        () -> {
+          if (transition == transitions) {
+            host.endScripts();
+          }
+        };
+    Exchange<Done> exchange = open(id, request.timeout(), close);
+    activation = exchange;
     sidecar.workers.after(
         0,
         () -> {
-          if (exchange.ended) {
+          if (exchange.ended || transition != transitions) {
+            exchange.end(new Outcome.Failed<>("ended by a later transition", true));
             return;
           }
           long time = host.has(Quirk.SLOW_TRANSITIONS) ? cluster.slowTime() : World.MILLISECOND;
@@ -242,18 +283,33 @@ final class SimCalls {
         });
   }
 
+  /** Each transition of a script first ends those before it, even one that has yet to start. */
+  private void endScripts() {
+    if (cluster.scenario.kind != Kind.SCRIPT) {
+      return;
+    }
+    transitions++;
+    Exchange<Done> earlier = activation;
+    sidecar.workers.run(host::endScripts);
+    if (earlier != null) {
+      sidecar.workers.after(0, () -> earlier.end(new Outcome.Failed<>("killed", false)));
+    }
+  }
+
   private void stepDown(Exchange<ServiceStatus> exchange, Request.StepDown request) {
     Host target = cluster.host(request.member());
     long decidedAt = world.now();
-    if (cluster.scenario.kind == Kind.SCRIPT) {
-      sidecar.workers.run(host::endScripts);
+    endScripts();
+    if (host.lingering != null && host.listener() == null && !host.has(Quirk.DEMOTION_FAILS)) {
+      // The script needs no process to do this, though the status that follows it fails.
+      sidecar.workers.after(World.MILLISECOND, host::dropAddress);
     }
     exchange.askService(
         target,
         (service, reply) ->
             perhapsLater(
                 service,
-                service.transitionTime(),
+                service.transitionTime(true),
                 () -> {
                   cluster.stability.struckBy(target, decidedAt);
                   reply.accept(
@@ -347,6 +403,9 @@ final class SimCalls {
     }
     boolean stillThere =
         recorded != null ? target.stateOf(recorded) == ProcessState.RUNNING : !target.serviceDown();
+    if (target.lingering != null) {
+      return new Outcome.Failed<>("its status does not say standby", true);
+    }
     return stillThere ? new Outcome.Failed<>("the process still runs", true) : ok(Done.DONE);
   }
 
@@ -360,6 +419,10 @@ final class SimCalls {
 
   private static <R> Outcome<R> ok(R value) {
     return new Outcome.Ok<>(value);
+  }
+
+  private static <R> Outcome<R> lockedOut() {
+    return new Outcome.LockedOut<>("too many clients");
   }
 
   private static <R> Outcome<R> refused() {

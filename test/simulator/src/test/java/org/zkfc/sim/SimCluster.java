@@ -28,6 +28,7 @@ final class SimCluster {
   final Exclusion exclusion;
   final Freshness freshness;
   final Stability stability;
+  final Backups backups;
 
   /** Hears of each request before it is sent, so that a fault can strike at that very step. */
   BiConsumer<Host, Request<?>> onStep = (host, request) -> {};
@@ -52,9 +53,13 @@ final class SimCluster {
     exclusion = new Exclusion(this);
     freshness = new Freshness(this);
     stability = new Stability(this);
+    backups = new Backups(this);
     zookeeper.onChange(this::znodesChanged);
     world.afterEachEvent(
         () -> {
+          for (Host host : hosts) {
+            host.vitals.observe(world.now());
+          }
           exclusion.check();
           freshness.observe();
           stability.check();
@@ -95,15 +100,27 @@ final class SimCluster {
         && write.write().term().stage() == Term.Stage.PROVING) {
       stability.claimSent();
     }
+    backups.aboutTo(host, request);
     onStep.accept(host, request);
   }
 
   void activated(SimService service, boolean wasActing) {
     exclusion.activated(service);
+    backups.activated(service);
     if (!wasActing) {
       freshness.promoted(service);
     }
     stability.activated(service, wasActing);
+  }
+
+  /** A full copy is about to replace what the host holds. */
+  void overwriting(Host host, SimService source) {}
+
+  /** What comes next is no successor of the term that there was. */
+  void forgetTerm() {
+    term = null;
+    termNode = null;
+    freshness.written(null);
   }
 
   /** The term as ZooKeeper's leader has it; null if it is missing or damaged. */
@@ -188,13 +205,18 @@ final class SimCluster {
       boolean inPlace =
           host.id.equals(active)
               ? host.sidecar.report().serving() && host.service.role() == Role.ACTIVE
-              : !host.service.acting()
-                  && (active.equals(host.service.upstream) || host.has(Quirk.OBSERVER));
+              : !host.service.role().mayAct()
+                  && (follows(host, active) || host.has(Quirk.OBSERVER));
       if (!inPlace) {
         return null;
       }
     }
     return active;
+  }
+
+  private boolean follows(Host host, String active) {
+    return active.equals(host.service.upstream)
+        && (!scenario.replicates || host.service.replica.linked());
   }
 
   String reasons() {

@@ -77,6 +77,9 @@ final class SimMonitor {
       return new HealthReport(
           health, status, ok.value().process(), askedAt, status.healthy() ? "" : "it says so");
     }
+    if (outcome instanceof Outcome.LockedOut<?> lockedOut) {
+      return new HealthReport(Health.LOCKED_OUT, null, null, askedAt, lockedOut.why());
+    }
     String why = ((Outcome.Failed<?>) outcome).why();
     return new HealthReport(Health.NOT_RESPONDING, null, null, askedAt, why);
   }

@@ -3,7 +3,6 @@ package org.zkfc.sim;
 import java.util.OptionalLong;
 import org.zkfc.core.Outcome;
 import org.zkfc.core.Request.Done;
-import org.zkfc.health.Position;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceStatus;
 
@@ -14,12 +13,15 @@ final class SimService {
   final Host host;
   final String name;
   final SimThread thread;
+  final Replica replica;
 
   /** Its port is closed, but it works on. */
   boolean deaf;
 
   /** The epoch of its last activation. */
   long epoch;
+
+  long actingSince;
 
   /** Whom it replicates from. */
   String upstream;
@@ -34,6 +36,8 @@ final class SimService {
   private long until;
   private long pausedUntil;
   private long busyUntil;
+  private int blocks;
+  private Runnable remedy;
   private int connections;
   private int stepDowns;
   private int stepDownsAtActivation = -1;
@@ -45,6 +49,7 @@ final class SimService {
     world = cluster.world;
     kind = cluster.scenario.kind;
     thread = new SimThread(world);
+    replica = new Replica(this);
     clock = new SimClock(world, cluster.scenario.drift);
   }
 
@@ -61,14 +66,50 @@ final class SimService {
     if (acting()) {
       return world.now() < recoveredAt ? Role.RECOVERING : Role.ACTIVE;
     }
-    if (stepDowns == stepDownsAtActivation && host.has(Quirk.HIDES_LAPSE)) {
+    if (host.lingering != null
+        || (stepDowns == stepDownsAtActivation && host.has(Quirk.HIDES_LAPSE))) {
       return Role.ACTIVE;
     }
     return host.has(Quirk.OBSERVER) ? Role.OBSERVER : Role.STANDBY;
   }
 
   boolean writing() {
-    return role() == Role.ACTIVE && thread.running() && world.now() >= pausedUntil;
+    return acting() && role() == Role.ACTIVE && running() && world.now() >= pausedUntil;
+  }
+
+  boolean running() {
+    return thread.running() && !blocked();
+  }
+
+  /** As by a slow Redis script: it says only that it is busy. */
+  boolean blocked() {
+    return blocks > 0;
+  }
+
+  /** Returns what ends it, as {@link #unblock} also does if it is {@code curable}. */
+  Runnable block(boolean curable) {
+    boolean[] ended = {false};
+    Runnable end =
+        () -> {
+          blocks -= ended[0] ? 0 : 1;
+          ended[0] = true;
+        };
+    blocks++;
+    remedy = curable ? end : remedy;
+    return end;
+  }
+
+  boolean unblock() {
+    boolean wasBlocked = blocked();
+    if (remedy != null) {
+      remedy.run();
+    }
+    if (!wasBlocked || blocked()) {
+      return false;
+    }
+    world.log(this, "is unblocked");
+    world.coverage.count(Coverage.Event.UNBLOCKED);
+    return true;
   }
 
   /** How long a health call has to wait. */
@@ -77,8 +118,11 @@ final class SimService {
   }
 
   /** Starts a transition, and returns how long it will be before it lands. */
-  long transitionTime() {
+  long transitionTime(boolean demotion) {
     long time = host.has(Quirk.SLOW_TRANSITIONS) ? cluster.slowTime() : 0;
+    if (demotion && cluster.scenario.trustsSelfFence() && cluster.slowness == 0) {
+      time = Math.min(time, cluster.scenario.timing.fenceGrace().toNanos() / 3);
+    }
     busyUntil = world.now() + time;
     if (time > 0) {
       host.trouble.lasts(time);
@@ -87,15 +131,20 @@ final class SimService {
   }
 
   ServiceStatus status() {
+    boolean replicates = cluster.scenario.replicates;
+    Role role = role();
     return new ServiceStatus(
-        role(),
+        role,
         !host.has(Quirk.UNHEALTHY),
         !host.has(Quirk.NOT_READY),
         kind.namesInstances() ? name : "",
         kind.checksEpochs() ? floor : 0,
-        cluster.scenario.replicates ? host.data : null,
+        replicates ? host.data.position() : null,
         kind == Kind.LEASE_ENFORCING ? clock.millis() : null,
-        "");
+        "",
+        host.has(Quirk.OBSTACLE) ? "the login for an activation is refused" : null,
+        replicates && cluster.scenario.tellsLink && role == Role.STANDBY ? replica.link() : null,
+        replicates ? host.data.lineage() : null);
   }
 
   /** Opens a connection, which the next transition closes. */
@@ -112,10 +161,11 @@ final class SimService {
       return new Outcome.Failed<>("connection closed", false);
     }
     boolean fails = host.has(Quirk.ACTIVATION_FAILS);
-    if (fails && world.chance(0.5)) {
+    if (host.has(Quirk.OBSTACLE) || (fails && world.chance(0.5))) {
       return refuse("activation failed");
     }
     boolean wasActing = acting();
+    host.dropAddress();
     floor = newEpoch;
     epoch = newEpoch;
     until = newUntil.orElse(0);
@@ -125,11 +175,12 @@ final class SimService {
     if (acting()) {
       world.log(this, "ACTS in epoch " + epoch + " with " + host.data);
       if (!wasActing) {
+        actingSince = world.now();
         recoveredAt = world.now() + (host.has(Quirk.SLOW_RECOVERY) ? cluster.slowTime() : 0);
       }
       cluster.activated(this, wasActing);
-      upstream = null;
-      host.data = new Position(epoch, host.data.offset());
+      replica.feed(epoch);
+      cluster.replication.activated(this);
     }
     return fails ? refuse("activation failed half way") : ok();
   }
@@ -144,13 +195,28 @@ final class SimService {
     cluster.replication.write(this);
     if (acting()) {
       world.log(this, "stands by in epoch " + newEpoch);
+      replica.admitNobody();
     }
+    host.dropAddress();
     activated = false;
     floor = newEpoch;
     stepDowns++;
     connections++;
     pausedUntil = 0;
-    upstream = follow == null ? upstream : follow;
+    if (follow != null) {
+      replica.follow(follow, newEpoch);
+    }
+    return ok();
+  }
+
+  Outcome<Done> serveCopies(long inEpoch) {
+    if (acting()) {
+      return refuse("it is active");
+    }
+    if (kind == Kind.CONNECTION_BOUND) {
+      world.log(this, "serves copies in epoch " + inEpoch);
+      replica.feed(inEpoch);
+    }
     return ok();
   }
 
@@ -180,9 +246,17 @@ final class SimService {
 
   void exit() {
     world.log(this, "exits");
-    activated = false;
+    if (activated && cluster.scenario.lingers) {
+      host.lingering = this;
+    } else {
+      stopActing();
+    }
     thread.kill();
     host.serviceExited();
+  }
+
+  void stopActing() {
+    activated = false;
   }
 
   boolean dead() {

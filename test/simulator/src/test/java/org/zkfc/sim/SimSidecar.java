@@ -16,6 +16,7 @@ import org.zkfc.elector.ActiveStandbyElector;
 import org.zkfc.elector.Candidacy;
 import org.zkfc.elector.Layout;
 import org.zkfc.elector.NodeNames;
+import org.zkfc.elector.Snapshot;
 
 /** One run of a sidecar: the shipped controller and elector, on simulated threads. */
 final class SimSidecar {
@@ -50,7 +51,11 @@ final class SimSidecar {
   final SimThread workers;
 
   final SimZnodes znodes;
+  final long startedAt;
   Effect.Exit exit;
+
+  /** The highest epoch that ZooKeeper has shown it. */
+  long seenEpoch;
 
   private final World world;
   private final String name;
@@ -67,6 +72,7 @@ final class SimSidecar {
     SimCluster cluster = host.cluster;
     Scenario scenario = cluster.scenario;
     world = cluster.world;
+    startedAt = world.now();
     control = new SimThread(world);
     workers = new SimThread(world);
     Map<String, Integer> members = cluster.configuredMembers(host);
@@ -91,9 +97,16 @@ final class SimSidecar {
         new ActiveStandbyElector(
             znodes,
             new Candidacy(LAYOUT, names, List.copyOf(members.keySet()), host.id, plan.place()),
-            snapshot -> turn(new Event.Observed(snapshot)));
+            this::observed);
     calls = new SimCalls(this);
     monitor = new SimMonitor(this, calls);
+  }
+
+  private void observed(Snapshot snapshot) {
+    if (snapshot.term() != null) {
+      seenEpoch = Math.max(seenEpoch, snapshot.term().epoch());
+    }
+    turn(new Event.Observed(snapshot));
   }
 
   void start() {

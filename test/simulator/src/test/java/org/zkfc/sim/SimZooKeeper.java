@@ -111,9 +111,18 @@ final class SimZooKeeper {
   }
 
   void wipe() {
+    restore(new ZnodeTree());
+  }
+
+  /** No client gets its session back. Those in the copy keep their znodes until they time out. */
+  void restore(ZnodeTree copy) {
     dropConnections();
     lastHeard.clear();
-    tree = new ZnodeTree();
+    tree = copy;
+    long ended = lastSession;
+    world.after(
+        sessionTimeout,
+        () -> deleteAll(path -> tree.node(path).owner() > 0 && tree.node(path).owner() <= ended));
     onChange.run();
   }
 

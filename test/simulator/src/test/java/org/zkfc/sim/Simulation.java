@@ -1,8 +1,6 @@
 package org.zkfc.sim;
 
-import java.util.List;
-import org.zkfc.elector.Term;
-import org.zkfc.health.Position;
+import java.util.Comparator;
 
 /** One seed: a cluster, a time of faults, and then P5. */
 final class Simulation {
@@ -23,11 +21,25 @@ final class Simulation {
 
   /** Throws if a promise is broken, or the controller itself throws. */
   static void run(World world) {
-    new Simulation(world).run();
+    Simulation simulation = new Simulation(world);
+    try {
+      simulation.run();
+    } catch (Violation e) {
+      if (!simulation.cluster.backups.unwitnessed) {
+        throw e;
+      }
+      world.log("END", "nothing is promised after that restore: " + e.getMessage());
+    }
   }
 
   private void run() {
     Nemesis nemesis = new Nemesis(cluster);
+    if (cluster.scenario.replicates
+        && cluster.scenario.kind == Kind.CONNECTION_BOUND
+        && cluster.scenario.newcomer == null
+        && world.chance(0.25)) {
+      cluster.replication.fillDisks();
+    }
     String newcomer = cluster.scenario.newcomer;
     for (Host host : cluster.hosts()) {
       if (!host.id.equals(newcomer)) {
@@ -86,19 +98,15 @@ final class Simulation {
     }
   }
 
-  /** Only the operator can decide this: no member that can be elected has the data any more. */
+  /** Only the operator can decide this: no member has all the data. */
   private void acceptLossIfUnavoidable() {
-    Term term = cluster.term();
-    if (term == null || term.needs() == null) {
-      return;
-    }
-    Position needed = new Position(term.needs().dataEpoch(), term.needs().offset());
-    List<Host> electable =
-        cluster.hosts().stream()
-            .filter(host -> cluster.scenario.priorities.get(host.id) > 0)
-            .toList();
-    if (electable.stream().allMatch(host -> host.data.compareTo(needed) < 0)) {
-      cluster.operator.failover(electable.get(0).id, true);
+    if (cluster.acting().isEmpty() && cluster.replication.lossIsUnavoidable()) {
+      Host chosen =
+          cluster.hosts().stream()
+              .filter(host -> host.priority > 0)
+              .max(Comparator.comparing(host -> host.data.position()))
+              .orElseThrow();
+      cluster.operator.failover(chosen.id, true);
     }
   }
 }

@@ -5,7 +5,9 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.zkfc.core.Request;
@@ -17,6 +19,7 @@ final class Story {
   final SimCluster cluster;
   final Operator operator;
   private final World world = new World(1, true);
+  private final Map<Long, Data> histories = new HashMap<>();
 
   private Story(Scenario scenario) {
     cluster = new SimCluster(world, scenario);
@@ -46,6 +49,13 @@ final class Story {
 
   Host host(String id) {
     return cluster.host(id);
+  }
+
+  /** Data from before the story. What two members hold of one epoch is of one history. */
+  void holds(String id, long epoch, long offset) {
+    Data all =
+        histories.computeIfAbsent(epoch, e -> cluster.replication.earlier(Data.EMPTY, e, 9999));
+    host(id).data = new Data(all.branch(), offset);
   }
 
   /** Returns what ends the fault. */

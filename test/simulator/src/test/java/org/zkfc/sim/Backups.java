@@ -1,0 +1,76 @@
+package org.zkfc.sim;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.zkfc.core.Request;
+import org.zkfc.elector.Term;
+import org.zkfc.elector.ZnodeTree;
+
+/**
+ * Copies of ZooKeeper's data, and what is promised once one is restored: everything, as long as
+ * whoever acts on the old term could have learned better from some member that answers.
+ */
+final class Backups {
+  /** Somebody has acted on a restored term, with nobody there to tell it better. */
+  boolean unwitnessed;
+
+  private final SimCluster cluster;
+  private final World world;
+  private final List<ZnodeTree> copies = new ArrayList<>();
+  private long restoredAt;
+  private long restoredEpoch;
+
+  /** The highest epoch that a restore took away; 0 once a service has been activated above it. */
+  private long forgotten;
+
+  Backups(SimCluster cluster) {
+    this.cluster = cluster;
+    world = cluster.world;
+  }
+
+  void take() {
+    copies.add(cluster.zookeeper.tree());
+  }
+
+  /** To any of the copies. */
+  void restore() {
+    if (copies.isEmpty()) {
+      return;
+    }
+    forgotten = Math.max(forgotten, cluster.exclusion.highestTerm);
+    restoredAt = world.now();
+    cluster.forgetTerm();
+    cluster.zookeeper.restore(world.oneOf(copies));
+    cluster.zookeeper.delete(SimSidecar.LAYOUT.order());
+    restoredEpoch = cluster.term() == null ? 0 : cluster.term().epoch();
+  }
+
+  void activated(SimService service) {
+    forgotten = service.epoch > forgotten ? 0 : forgotten;
+  }
+
+  void aboutTo(Host host, Request<?> request) {
+    boolean acts =
+        request instanceof Request.Activate
+            || (request instanceof Request.WriteTerm write
+                && write.write().term().stage() == Term.Stage.PROVING);
+    if (forgotten == 0 || !acts || unwitnessed) {
+      return;
+    }
+    long since = Math.max(restoredAt, host.sidecar.startedAt);
+    if (cluster.hosts().stream().anyMatch(other -> knowsBetter(other, host, since))) {
+      world.coverage.count(Coverage.Check.RESTORE_WITNESSED);
+    } else {
+      world.log("backups", "nobody can tell " + host + " of the restore");
+      unwitnessed = true;
+    }
+  }
+
+  private boolean knowsBetter(Host witness, Host asker, long since) {
+    boolean bySidecar = witness == asker || witness.vitals.sidecarAnswered(asker, since);
+    return (bySidecar && witness.sidecar.seenEpoch > restoredEpoch)
+        || (witness.vitals.answered(asker, since)
+            && witness.service.acting()
+            && witness.service.actingSince <= since);
+  }
+}

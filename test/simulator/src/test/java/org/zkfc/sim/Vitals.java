@@ -1,0 +1,74 @@
+package org.zkfc.sim;
+
+/** When a host last did not answer, and could or could not have taken over. The checks ask this. */
+final class Vitals {
+  private final Host host;
+  private long serviceSilentAt;
+  private long sidecarSilentAt;
+  private long unfitAt;
+
+  Vitals(Host host) {
+    this.host = host;
+  }
+
+  /** Call it after each event. */
+  void observe(long now) {
+    if (!serviceAnswers()) {
+      serviceSilentAt = now;
+    }
+    if (!sidecarRuns() || host.has(Quirk.STATUS_BLOCKED)) {
+      sidecarSilentAt = now;
+    }
+    if (!fit()) {
+      unfitAt = now;
+    }
+  }
+
+  private boolean serviceAnswers() {
+    SimService service = host.listener();
+    return service != null
+        && service.running()
+        && service.busyFor() == 0
+        && !host.has(Quirk.LOCKED_OUT);
+  }
+
+  private boolean sidecarRuns() {
+    return !host.sidecarDown() && host.sidecar.control.running() && host.sidecar.workers.running();
+  }
+
+  /** It could be made active, whatever its data. */
+  boolean fit() {
+    return serviceAnswers()
+        && sidecarRuns()
+        && host.priority > 0
+        && !host.has(Quirk.UNHEALTHY)
+        && !host.has(Quirk.OBSTACLE)
+        && !host.has(Quirk.OBSERVER);
+  }
+
+  boolean fitSince(long instant) {
+    return unfitAt < instant;
+  }
+
+  boolean serviceAnsweredSince(long instant) {
+    return serviceSilentAt < instant;
+  }
+
+  boolean sidecarAnswered(Host asker, long since) {
+    return sidecarSilentAt < since && reached(asker, since);
+  }
+
+  /** Whether all along the asker could have had the service's status, one way or the other. */
+  boolean answered(Host asker, long since) {
+    boolean direct = asker == host || host.cluster.scenario.kind.traits().reachableByPeers();
+    return serviceSilentAt < since
+        && reached(asker, since)
+        && (direct || (sidecarSilentAt < since && reached(host, since)));
+  }
+
+  private boolean reached(Host asker, long since) {
+    return !asker.to(host).trouble.since(since)
+        && !host.to(asker).trouble.since(since)
+        && asker.sidecar.plan.priorities().containsKey(host.id);
+  }
+}
