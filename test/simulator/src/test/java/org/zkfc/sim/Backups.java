@@ -37,12 +37,18 @@ final class Backups {
     if (copies.isEmpty()) {
       return;
     }
-    forgotten = Math.max(forgotten, cluster.exclusion.highestTerm);
+    Term before = cluster.term();
     restoredAt = world.now();
     cluster.forgetTerm();
     cluster.zookeeper.restore(world.oneOf(copies));
     cluster.zookeeper.delete(SimSidecar.LAYOUT.order());
-    restoredEpoch = cluster.term() == null ? 0 : cluster.term().epoch();
+    Term after = cluster.term();
+    restoredEpoch = after == null ? 0 : after.epoch();
+    if (after == null) {
+      forgotten = 0;
+    } else if (before == null || !before.withNeeds(null).equals(after.withNeeds(null))) {
+      forgotten = cluster.exclusion.highestTerm;
+    }
   }
 
   void activated(SimService service) {

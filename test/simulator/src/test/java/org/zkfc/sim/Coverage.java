@@ -16,6 +16,7 @@ final class Coverage {
           "claiming",
           "proving",
           "comparing",
+          "copying",
           "activating",
           "recovering",
           "active",
@@ -47,13 +48,21 @@ final class Coverage {
     STOP_HAD_A_CAUSE,
     KILL_HAD_A_CAUSE,
     NOT_PAUSED,
-    RESTORE_WITNESSED
+    RESTORE_WITNESSED,
+    PEERS_BACKED_A_GRANT,
+    STOPPED_FOR_A_SUCCESSOR,
+    OLD_ACTIVE_CAME_BACK,
+    HAS_ALL_THAT_ANSWERS,
+    UNFIT_IS_NO_CANDIDATE,
+    STRAY_IS_NO_CANDIDATE
   }
 
   /** What the models did. */
   enum Event {
     FULL_COPY,
-    UNBLOCKED
+    UNBLOCKED,
+    LOSS_ACCEPTED,
+    BEYOND_THE_PROMISE
   }
 
   private final Map<Object, long[]> counts = new HashMap<>();
@@ -98,7 +107,7 @@ final class Coverage {
               for (int i = 0; i < members.size(); i++) {
                 Object what = members.get(i);
                 table.append(i % 3 == 0 ? "\n" : "");
-                table.append(String.format(Locale.ROOT, "  %9d %-22s", of(what), label(what)));
+                table.append(String.format(Locale.ROOT, "  %9d %-26s", of(what), label(what)));
               }
               table.append('\n');
             });

@@ -16,8 +16,7 @@ enum Fault {
   SERVICE_FREEZES(Fault::freezeService),
   HOST_FREEZES(host -> all(freezeSidecar(host), freezeService(host), isolate(host))),
   SIDECAR_CRASHES(once(host -> ifUp(host, SimSidecar::kill))),
-  SIDECAR_IS_STOPPED(
-      host -> ailing(host, once(h -> ifUp(h, s -> s.post(new Event.Shutdown()))).apply(host))),
+  SIDECAR_IS_STOPPED(Fault::stopSidecar),
   SERVICE_CRASHES(once(Host::killService)),
   SERVICE_RESTARTS_AT_ONCE(once(Fault::restartService)),
   SERVICE_LOSES_ITS_DATA(once(Fault::emptyDisk)),
@@ -106,7 +105,7 @@ enum Fault {
   private static Function<Host, Runnable> losingTheTerm(Consumer<SimCluster> blow) {
     return once(
         host -> {
-          host.cluster.stability.termLost();
+          host.cluster.stability.termLostAt = host.cluster.world.now();
           blow.accept(host.cluster);
         });
   }
@@ -146,6 +145,12 @@ enum Fault {
 
   private static Runnable freezeSidecar(Host host) {
     return ailing(host, host.sidecarDown() ? all() : host.sidecar.freeze());
+  }
+
+  private static Runnable stopSidecar(Host host) {
+    host.stoppedAt = host.cluster.world.now();
+    ifUp(host, sidecar -> sidecar.post(new Event.Shutdown()));
+    return ailing(host, all());
   }
 
   private static Runnable stickControlLoop(Host host) {
@@ -196,6 +201,7 @@ enum Fault {
   private static void emptyDisk(Host host) {
     host.killService();
     host.data = Data.EMPTY;
+    host.emptiedAt = host.cluster.world.now();
   }
 
   /** It ends with the process: until then nothing else takes the port. */

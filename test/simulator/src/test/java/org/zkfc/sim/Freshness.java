@@ -5,71 +5,87 @@ import java.util.Map;
 import org.zkfc.elector.Suspect;
 import org.zkfc.elector.Term;
 
-/** P3: the freshest wins, a successor lacks no old writes, and a handover loses nothing. */
+/** P3: the best wins, a successor lacks no old writes, and a handover loses nothing. */
 final class Freshness {
+  private static final long FIRST_HOLD = 100 * World.MILLISECOND;
+
   private final SimCluster cluster;
   private final World world;
-  private final Map<String, Data> dataAtStop = new HashMap<>();
-  private final Map<String, Long> unwillingAt = new HashMap<>();
+  private final Map<Host, Data> dataAtStop = new HashMap<>();
+
+  /** Until when each may be holding back, if every one of its terms so far ended in a failure. */
+  private final Map<Host, Long> heldBackUntil = new HashMap<>();
+
+  private final Map<Host, Integer> claims = new HashMap<>();
   private SimService last;
   private long promotedAt;
   private boolean stopped;
   private long stoppedAt;
 
-  /** What the term has said of the last active, since it was last lost. */
-  private long announcedDataEpoch;
+  /** The epoch in which the term last named an active, since it was last lost. */
+  private long announcedEpoch;
 
-  private long renewedAt;
-  private boolean calmUntilRenewal;
+  private Data due = Data.EMPTY;
 
   Freshness(SimCluster cluster) {
     this.cluster = cluster;
     world = cluster.world;
   }
 
+  /** The writes that were older than max-lag at an undisturbed renewal. */
+  Data due() {
+    return due;
+  }
+
   void observe() {
-    if (last == null) {
-      return;
-    }
-    if (!stopped && !last.acting()) {
+    if (last != null && !stopped && !last.acting()) {
       stopped = true;
       stoppedAt = world.now();
-      cluster.hosts().forEach(host -> dataAtStop.put(host.id, host.data));
+      cluster.hosts().forEach(host -> dataAtStop.put(host, host.data));
+      cluster.retention.activeStopped();
     }
-    if (stopped) {
-      for (Host host : cluster.hosts()) {
-        if (host.sidecarDown() || !host.sidecar.report().candidate()) {
-          unwillingAt.put(host.id, world.now());
-        }
-      }
-    }
+  }
+
+  void claims(Host host) {
+    claims.merge(host, 1, Integer::sum);
   }
 
   void written(Term term) {
     if (term == null || term.suspects().stream().anyMatch(Suspect::presumed)) {
-      announcedDataEpoch = 0;
+      announcedEpoch = 0;
+      due = Data.EMPTY;
     } else if (last != null
         && last.host.id.equals(term.active())
         && last.epoch == term.epoch()
         && last.acting()) {
-      long window = cluster.scenario.timing.maxLag().toNanos() + 2 * cluster.scenario.lease();
-      long since = world.now() - window;
-      boolean calm =
-          !last.host.troubledSince(since)
-              && !last.host.route.troubledSince(since)
-              && !cluster.zookeeper.trouble.since(since);
-      announcedDataEpoch = last.epoch;
-      renewedAt = world.now();
-      calmUntilRenewal = calm;
+      announcedEpoch = last.epoch;
+      renewed(last.host);
+    }
+    if (term != null && term.holder() != null) {
+      Host holder = cluster.host(term.holder().member());
+      long hold = FIRST_HOLD << Math.min(9, claims.getOrDefault(holder, 0));
+      heldBackUntil.put(holder, world.now() + cluster.scenario.lease() + hold);
+    }
+  }
+
+  private void renewed(Host host) {
+    Scenario scenario = cluster.scenario;
+    long maxLag = scenario.timing.maxLag().toNanos();
+    long since = world.now() - maxLag - 2 * scenario.lease();
+    if (host.calmSince(since) && host.vitals.serviceAnsweredSince(since)) {
+      // The sidecar knows positions only from polls, on a clock that may drift.
+      long before = world.now() - maxLag * 11 / 10 - 2 * scenario.pollInterval;
+      due = before > last.actingSince ? host.data.asOf(before) : due;
     }
   }
 
   void promoted(SimService service) {
     observe();
     Operator operator = cluster.operator;
-    boolean forced = operator.forcedAt >= promotedAt && operator.forcedAt != Long.MIN_VALUE;
-    if (last != null && stopped && !forced) {
-      if (cluster.scenario.replicates && announcedDataEpoch != 0) {
+    boolean forced = operator.forcedAt >= promotedAt;
+    // A disk that is emptied between the last look and the activation is beyond any controller.
+    if (last != null && stopped && !forced && service.host.emptiedAt < stoppedAt) {
+      if (cluster.scenario.replicates && announcedEpoch != 0) {
         lacksNoOldWrites(service.host);
       }
       if (!operator.waiting() && operator.orderEndedAt < promotedAt) {
@@ -77,57 +93,48 @@ final class Freshness {
       } else if (cluster.scenario.replicates && operator.order.epoch() == last.epoch) {
         lostNothing(service.host);
       }
+    } else {
+      written(null);
     }
     last = service;
     promotedAt = world.now();
     stopped = false;
-    announcedDataEpoch = forced ? 0 : announcedDataEpoch;
   }
 
   private void lacksNoOldWrites(Host winner) {
-    // A disk that is emptied between the last look and the activation is beyond any controller.
-    if (winner.trouble.since(stoppedAt) && winner.data.epoch() == 0) {
-      return;
-    }
     world.coverage.count(Coverage.Check.DATA_OF_LAST_EPOCH);
-    if (winner.data.epoch() < announcedDataEpoch) {
-      throw new Violation(
-          "P3", winner + " has " + winner.data + ", not epoch " + announcedDataEpoch);
+    if (winner.data.epoch() < announcedEpoch) {
+      throw new Violation("P3", winner + " has " + winner.data + ", not epoch " + announcedEpoch);
     }
-    if (calmUntilRenewal && winner.data.epoch() == announcedDataEpoch) {
+    if (due.offset() > 0) {
       world.coverage.count(Coverage.Check.WITHIN_MAX_LAG);
-      // The sidecar knows positions only from polls, on a clock that may drift.
-      long allowed =
-          cluster.scenario.timing.maxLag().toNanos() * 11 / 10 + 2 * cluster.scenario.pollInterval;
-      if (winner.data.lacks(winner.data.tip().asOf(renewedAt - allowed)) > 0) {
+      if (winner.data.lacks(due) > 0) {
         throw new Violation("P3", winner + " lacks a write that is older than max-lag");
       }
     }
   }
 
+  /** That nobody had more is for {@link Retention}. Here priority and id must break a tie. */
   private void isTheBest(Host winner) {
-    if (!othersCalmSince(stoppedAt - 2 * cluster.scenario.lease()) || winner == last.host) {
+    long since = stoppedAt - 2 * cluster.scenario.lease();
+    if (!othersCalmSince(since)
+        || winner == last.host
+        || !dataAtStop.get(winner).equals(winner.data)
+        || handedOverByShutdown()) {
       return;
     }
     for (Host rival : cluster.hosts()) {
-      boolean willing = unwillingAt.getOrDefault(rival.id, Long.MIN_VALUE) < stoppedAt;
-      if (rival == winner || rival == last.host || !willing) {
+      if (rival == winner
+          || rival == last.host
+          || !rival.vitals.fitSince(since)
+          || !rival.vitals.copiedSince(since)
+          || heldBackUntil.getOrDefault(rival, Long.MIN_VALUE) >= since
+          || !dataAtStop.get(rival).continues(winner.data)) {
         continue;
       }
       world.coverage.count(Coverage.Check.BEST_CANDIDATE);
-      int order =
-          cluster.scenario.replicates
-              ? Long.signum(
-                  winner.data.lacks(dataAtStop.get(rival.id))
-                      - dataAtStop.get(rival.id).lacks(winner.data))
-              : 0;
-      boolean winnerWasWilling = dataAtStop.get(winner.id).equals(winner.data);
-      if (order == 0 && winnerWasWilling) {
-        Map<String, Integer> priorities = cluster.scenario.priorities;
-        order = Integer.compare(priorities.get(rival.id), priorities.get(winner.id));
-        order = order != 0 ? order : winner.id.compareTo(rival.id);
-      }
-      if (order > 0 && !handedOverByShutdown()) {
+      int order = Integer.compare(rival.priority, winner.priority);
+      if ((order != 0 ? order : winner.id.compareTo(rival.id)) > 0) {
         throw new Violation("P3", winner + " was promoted, though " + rival + " is better");
       }
     }
@@ -135,34 +142,28 @@ final class Freshness {
 
   /** A stopping sidecar picks its target while it is still active, and lets it catch up. */
   private boolean handedOverByShutdown() {
-    return cluster.term() != null && cluster.term().succession().returnTo() != null;
+    return last.host.stoppedAt >= promotedAt;
   }
 
   private void lostNothing(Host winner) {
     long since = cluster.operator.orderedAt - 2 * cluster.scenario.lease();
-    if (!last.host.troubledSince(since)
-        && !last.host.route.troubledSince(since)
-        && !cluster.zookeeper.trouble.since(since)
-        && announcedDataEpoch == last.epoch
-        && winner.data.epoch() != 0) {
+    if (last.host.calmSince(since) && announcedEpoch == last.epoch) {
       world.coverage.count(Coverage.Check.HANDOVER_LOST_NOTHING);
-      if (winner.data.lacks(dataAtStop.get(last.host.id)) > 0) {
+      if (winner.data.lacks(dataAtStop.get(last.host)) > 0) {
         throw new Violation("P3", "the handover to " + winner + " lost writes");
       }
     }
   }
 
   private boolean othersCalmSince(long since) {
-    if (cluster.zookeeper.trouble.since(since)
-        || cluster.scenario.newcomer != null
-        || announcedDataEpoch == 0) {
+    if (cluster.scenario.newcomer != null || announcedEpoch == 0) {
       return false;
     }
     for (Host host : cluster.hosts()) {
       if (host == last.host) {
         continue;
       }
-      if (host.troubledSince(since) || host.route.troubledSince(since)) {
+      if (!host.calmSince(since)) {
         return false;
       }
       for (Host other : cluster.hosts()) {

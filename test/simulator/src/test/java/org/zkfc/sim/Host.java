@@ -26,6 +26,11 @@ final class Host {
   /** A process that is gone, though the address that its script took is not; null if none. */
   SimService lingering;
 
+  long emptiedAt = Long.MIN_VALUE;
+
+  /** When its sidecar was last asked to stop. */
+  long stoppedAt = Long.MIN_VALUE;
+
   long wallOffsetMillis;
   boolean supervised = true;
 
@@ -72,6 +77,13 @@ final class Host {
 
   boolean troubledSince(long instant) {
     return bootedAt >= instant || faultedSince(instant);
+  }
+
+  /** Nothing has been wrong with it, or with its way to ZooKeeper. */
+  boolean calmSince(long instant) {
+    return !troubledSince(instant)
+        && !route.troubledSince(instant)
+        && !cluster.zookeeper.trouble.since(instant);
   }
 
   /** As {@link #troubledSince}, but a first start is no fault. */

@@ -111,7 +111,7 @@ final class Replica {
       copiedAt = 0;
       world.log(service, "replaces " + host.data + " by a full copy of " + from.data);
       world.coverage.count(Coverage.Event.FULL_COPY);
-      cluster.overwriting(host, source);
+      cluster.retention.overwriting(host, source);
       host.data = from.data;
     } else if (world.chance(0.8)) {
       host.data = from.data;

@@ -11,6 +11,7 @@ final class Replication {
   /** The branch of the latest activation, or else all that the disks held at the start. */
   private final List<Data> newest = new ArrayList<>();
 
+  private SimService writer;
   private int branches;
   long writes;
 
@@ -24,8 +25,13 @@ final class Replication {
 
   void activated(SimService service) {
     service.host.data = service.host.data.branched("h" + ++branches, service.epoch);
+    writer = service;
     newest.clear();
     newest.add(service.host.data);
+  }
+
+  boolean flowing() {
+    return writer != null && writer.acting();
   }
 
   void write(SimService service) {

@@ -28,6 +28,9 @@ final class SimCluster {
   final Exclusion exclusion;
   final Freshness freshness;
   final Stability stability;
+  final Retention retention;
+  final Sparing sparing;
+  final Grants grants;
   final Backups backups;
 
   /** Hears of each request before it is sent, so that a fault can strike at that very step. */
@@ -38,6 +41,8 @@ final class SimCluster {
 
   /** How long slow things take; 0 draws it afresh each time. */
   long slowness;
+
+  int promotions;
 
   private final List<Host> hosts = new ArrayList<>();
   private Znodes.Node termNode;
@@ -53,6 +58,11 @@ final class SimCluster {
     exclusion = new Exclusion(this);
     freshness = new Freshness(this);
     stability = new Stability(this);
+    retention = new Retention(this);
+    sparing = new Sparing(this);
+    grants = new Grants(this);
+    Candour candour = new Candour(this);
+    world.every(scenario.lease() / 4, () -> hosts.forEach(candour::check));
     backups = new Backups(this);
     zookeeper.onChange(this::znodesChanged);
     world.afterEachEvent(
@@ -99,7 +109,14 @@ final class SimCluster {
     if (request instanceof Request.WriteTerm write
         && write.write().term().stage() == Term.Stage.PROVING) {
       stability.claimSent();
+      if (write.write().term().epoch() != host.sidecar.shownEpoch) {
+        freshness.claims(host);
+        retention.claims(host);
+        sparing.claims(host);
+      }
     }
+    sparing.aboutTo(host, request);
+    grants.aboutTo(host, request);
     backups.aboutTo(host, request);
     onStep.accept(host, request);
   }
@@ -108,13 +125,13 @@ final class SimCluster {
     exclusion.activated(service);
     backups.activated(service);
     if (!wasActing) {
+      promotions++;
       freshness.promoted(service);
+      retention.promoted(service.host);
     }
+    sparing.activated(service, wasActing);
     stability.activated(service, wasActing);
   }
-
-  /** A full copy is about to replace what the host holds. */
-  void overwriting(Host host, SimService source) {}
 
   /** What comes next is no successor of the term that there was. */
   void forgetTerm() {
@@ -161,6 +178,8 @@ final class SimCluster {
     }
     exclusion.written(before, term);
     freshness.written(term);
+    sparing.written(term);
+    grants.written(term);
   }
 
   private static String describe(Term term) {
@@ -216,7 +235,7 @@ final class SimCluster {
 
   private boolean follows(Host host, String active) {
     return active.equals(host.service.upstream)
-        && (!scenario.replicates || host.service.replica.linked());
+        && (!scenario.replicates || host.service.replica.copying());
   }
 
   String reasons() {

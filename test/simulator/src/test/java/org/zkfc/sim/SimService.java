@@ -77,6 +77,10 @@ final class SimService {
     return acting() && role() == Role.ACTIVE && running() && world.now() >= pausedUntil;
   }
 
+  long writingSince() {
+    return recoveredAt;
+  }
+
   boolean running() {
     return thread.running() && !blocked();
   }

@@ -57,6 +57,9 @@ final class SimSidecar {
   /** The highest epoch that ZooKeeper has shown it. */
   long seenEpoch;
 
+  /** The last one. */
+  long shownEpoch;
+
   private final World world;
   private final String name;
   private final Controller controller;
@@ -104,7 +107,8 @@ final class SimSidecar {
 
   private void observed(Snapshot snapshot) {
     if (snapshot.term() != null) {
-      seenEpoch = Math.max(seenEpoch, snapshot.term().epoch());
+      shownEpoch = snapshot.term().epoch();
+      seenEpoch = Math.max(seenEpoch, shownEpoch);
     }
     turn(new Event.Observed(snapshot));
   }
@@ -203,7 +207,11 @@ final class SimSidecar {
 
   /** What its status server would answer. */
   void status(boolean fresh, Consumer<StatusReport> answer) {
-    Runnable reply = () -> answer.accept(standing().reportAt(host.clock.nanos()));
+    Runnable reply =
+        () -> {
+          host.cluster.grants.answers(this);
+          answer.accept(standing().reportAt(host.clock.nanos()));
+        };
     workers.run(fresh ? () -> monitor.afterFreshPoll(reply) : reply);
   }
 

@@ -1,6 +1,9 @@
 package org.zkfc.sim;
 
 import java.util.Comparator;
+import java.util.List;
+import org.zkfc.core.Request;
+import org.zkfc.elector.Term;
 
 /** One seed: a cluster, a time of faults, and then P5. */
 final class Simulation {
@@ -8,6 +11,18 @@ final class Simulation {
 
   /** The longest back-off, and the longest lease that a stopping sidecar leaves behind. */
   private static final long LONGEST_HOLD = 60 * World.SECOND;
+
+  private static final List<Fault> SPOILERS =
+      List.of(
+          Fault.HOST_LOSES_POWER,
+          Fault.SIDECAR_CRASHES,
+          Fault.SERVICE_CRASHES,
+          Fault.SERVICE_FREEZES,
+          Fault.SERVICE_IS_UNHEALTHY,
+          Fault.SIDECARS_ARE_LOCKED_OUT,
+          Fault.ACTIVATION_LOGIN_GOES_BAD,
+          Fault.ACTIVATIONS_FAIL,
+          Fault.REPLICA_LAGS);
 
   private final World world;
   private final SimCluster cluster;
@@ -28,6 +43,7 @@ final class Simulation {
       if (!simulation.cluster.backups.unwitnessed) {
         throw e;
       }
+      world.coverage.count(Coverage.Event.BEYOND_THE_PROMISE);
       world.log("END", "nothing is promised after that restore: " + e.getMessage());
     }
   }
@@ -64,12 +80,48 @@ final class Simulation {
         host.sidecar.kill();
       }
     }
-    converge();
+    Host active = converge();
+    if (cluster.promotions == 0
+        || (cluster.scenario.replicates && cluster.replication.writes == 0)) {
+      throw new Violation("record", "there was no promotion or no write to check");
+    }
+    if (world.chance(0.25)) {
+      spoilAHandover(active);
+    }
   }
 
-  private void converge() {
-    long bound = LONGEST_HOLD + 4 * cluster.scenario.timing.transition().toNanos() + 20 * lease;
-    long end = world.now() + bound;
+  private long bound() {
+    return LONGEST_HOLD + 4 * cluster.scenario.timing.transition().toNanos() + 20 * lease;
+  }
+
+  /** P7: every standby fails, and for good, just as the active steps down. */
+  private void spoilAHandover(Host active) {
+    List<Host> others = cluster.hosts().stream().filter(host -> host != active).toList();
+    Fault fault = world.oneOf(SPOILERS);
+    cluster.onStep =
+        (host, request) -> {
+          if (host == active && request instanceof Request.StepDown) {
+            cluster.onStep = (h, r) -> {};
+            world.coverage.count(Coverage.Check.OLD_ACTIVE_CAME_BACK);
+            for (Host other : others) {
+              other.supervised = false;
+              fault.strike(other);
+            }
+          }
+        };
+    cluster.operator.failover(world.oneOf(others).id, false);
+    if (!world.runUntil(bound(), () -> !cluster.operator.waiting() && somebodyIsInOffice())) {
+      throw new Violation("P7", active + " did not come back. " + cluster.reasons());
+    }
+  }
+
+  private boolean somebodyIsInOffice() {
+    Term term = cluster.term();
+    return term != null && term.active() != null && cluster.host(term.active()).service.acting();
+  }
+
+  private Host converge() {
+    long end = world.now() + bound();
     long steadySince = world.now();
     String active = null;
     while (active == null || world.now() - steadySince < 3 * lease) {
@@ -87,6 +139,7 @@ final class Simulation {
         resumeIfThatWasLost();
       }
     }
+    return cluster.host(active);
   }
 
   /** Sidecars remember a pause through a loss of data, which may have swallowed its end. */
@@ -106,6 +159,7 @@ final class Simulation {
               .filter(host -> host.priority > 0)
               .max(Comparator.comparing(host -> host.data.position()))
               .orElseThrow();
+      world.coverage.count(Coverage.Event.LOSS_ACCEPTED);
       cluster.operator.failover(chosen.id, true);
     }
   }

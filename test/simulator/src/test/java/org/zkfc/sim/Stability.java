@@ -14,8 +14,6 @@ final class Stability {
   private boolean established;
   private boolean excused;
 
-  private boolean unadopted;
-
   /** When a peer had last not read the active's epoch, and so could not vouch for it. */
   private long peerBehindAt;
 
@@ -38,13 +36,6 @@ final class Stability {
     if (active != null && active.host == target && decidedAt <= promotedAt) {
       excused = true;
     }
-  }
-
-  /** A second loss before the active is adopted again is a stated limit of the promise. */
-  void termLost() {
-    excused |= unadopted;
-    unadopted = true;
-    termLostAt = world.now();
   }
 
   /** A claim that had a cause may land long after that has passed. */
@@ -74,9 +65,8 @@ final class Stability {
             && !host.sidecarDown()
             && host.sidecar.report().holding();
     established |= inOffice;
-    unadopted &= !inOffice;
     for (Host peer : cluster.hosts()) {
-      if (!peer.sidecarDown() && peer.sidecar.report().epoch() < active.epoch) {
+      if (!peer.sidecarDown() && peer.sidecar.shownEpoch < active.epoch) {
         peerBehindAt = world.now();
       }
     }

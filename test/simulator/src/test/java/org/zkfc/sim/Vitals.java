@@ -5,7 +5,11 @@ final class Vitals {
   private final Host host;
   private long serviceSilentAt;
   private long sidecarSilentAt;
+  private long sidecarStillAt;
   private long unfitAt;
+  private long fitAt;
+  private long linkedAt;
+  private long strayedAt;
 
   Vitals(Host host) {
     this.host = host;
@@ -16,11 +20,21 @@ final class Vitals {
     if (!serviceAnswers()) {
       serviceSilentAt = now;
     }
-    if (!sidecarRuns() || host.has(Quirk.STATUS_BLOCKED)) {
+    if (!sidecarRuns()) {
+      sidecarStillAt = now;
+    }
+    if (sidecarStillAt == now || host.has(Quirk.STATUS_BLOCKED)) {
       sidecarSilentAt = now;
     }
-    if (!fit()) {
+    if (serviceSilentAt != now && sidecarStillAt != now && electable()) {
+      fitAt = now;
+    } else {
       unfitAt = now;
+    }
+    if (host.cluster.scenario.replicates && host.service != null) {
+      Replica replica = host.service.replica;
+      linkedAt = replica.linked() || host.service.acting() ? now : linkedAt;
+      strayedAt = replica.copying() || !host.cluster.replication.flowing() ? strayedAt : now;
     }
   }
 
@@ -36,14 +50,29 @@ final class Vitals {
     return !host.sidecarDown() && host.sidecar.control.running() && host.sidecar.workers.running();
   }
 
-  /** It could be made active, whatever its data. */
-  boolean fit() {
-    return serviceAnswers()
-        && sidecarRuns()
-        && host.priority > 0
+  private boolean electable() {
+    return host.priority > 0
         && !host.has(Quirk.UNHEALTHY)
         && !host.has(Quirk.OBSTACLE)
         && !host.has(Quirk.OBSERVER);
+  }
+
+  /** At some time since then it could have been made active, whatever its data. */
+  boolean wasFitSince(long instant) {
+    return fitAt >= instant;
+  }
+
+  boolean wasLinkedSince(long instant) {
+    return linkedAt >= instant;
+  }
+
+  /** All along, for as long as there was an active to copy from. */
+  boolean copiedSince(long instant) {
+    return strayedAt < instant;
+  }
+
+  boolean sidecarRanSince(long instant) {
+    return sidecarStillAt < instant;
   }
 
   boolean fitSince(long instant) {

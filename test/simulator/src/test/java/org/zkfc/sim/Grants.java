@@ -1,0 +1,54 @@
+package org.zkfc.sim;
+
+import java.util.HashMap;
+import java.util.Map;
+import org.zkfc.core.Request;
+import org.zkfc.elector.Term;
+
+/**
+ * A grant ends within a lease of its holder's last write, or of an answer from each peer while that
+ * knew the epoch. One that does not makes two actives only with much bad luck, so P1 would miss it.
+ */
+final class Grants {
+  private record Voucher(String peer, long epoch) {}
+
+  private final SimCluster cluster;
+  private final World world;
+  private final Map<Long, Long> writtenUntil = new HashMap<>();
+  private final Map<Voucher, Long> answeredAt = new HashMap<>();
+
+  Grants(SimCluster cluster) {
+    this.cluster = cluster;
+    world = cluster.world;
+  }
+
+  void written(Term term) {
+    if (term != null) {
+      long until = world.now() + term.longestLeaseMillis() * World.MILLISECOND;
+      writtenUntil.merge(term.epoch(), until, Math::max);
+    }
+  }
+
+  void answers(SimSidecar peer) {
+    answeredAt.put(new Voucher(peer.host.id, peer.shownEpoch), world.now());
+  }
+
+  void aboutTo(Host host, Request<?> request) {
+    if (!(request instanceof Request.Grant grant) || !host.service.name.equals(grant.instance())) {
+      return;
+    }
+    SimClock clock = host.service.clock;
+    long endsAt =
+        world.now() + clock.trueTimeFor(grant.until() * World.MILLISECOND - clock.nanos());
+    if (endsAt <= writtenUntil.get(grant.epoch())) {
+      return;
+    }
+    world.coverage.count(Coverage.Check.PEERS_BACKED_A_GRANT);
+    for (String peer : host.sidecar.plan.priorities().keySet()) {
+      long at = answeredAt.getOrDefault(new Voucher(peer, grant.epoch()), Long.MIN_VALUE);
+      if (!peer.equals(host.id) && endsAt > at + cluster.scenario.lease()) {
+        throw new Violation("lease", host + " grants time that " + peer + " has not vouched for");
+      }
+    }
+  }
+}

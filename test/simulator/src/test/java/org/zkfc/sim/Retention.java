@@ -1,0 +1,73 @@
+package org.zkfc.sim;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** P8: data that still exists is not lost, unless an operator has chosen so. */
+final class Retention {
+  /** What each member held, in the order of the hosts, when a claimant could first compare. */
+  private record Outset(long at, List<Data> held) {}
+
+  private final SimCluster cluster;
+  private final World world;
+  private final Map<Host, Outset> outsets = new HashMap<>();
+
+  Retention(SimCluster cluster) {
+    this.cluster = cluster;
+    world = cluster.world;
+  }
+
+  void claims(Host host) {
+    outsets.put(host, new Outset(world.now(), held()));
+  }
+
+  /** The writes that it took while it was being deposed count too. */
+  void activeStopped() {
+    outsets.replaceAll((host, outset) -> new Outset(outset.at(), held()));
+  }
+
+  private List<Data> held() {
+    return cluster.hosts().stream().map(host -> host.data).toList();
+  }
+
+  void promoted(Host winner) {
+    Outset outset = outsets.get(winner);
+    if (!cluster.scenario.replicates || outset == null || forcedSince(outset.at())) {
+      return;
+    }
+    // A disk that is emptied between the last look and the activation is beyond any controller.
+    if (winner.emptiedAt >= outset.at() - cluster.scenario.pollInterval) {
+      return;
+    }
+    // A member that has only just come back may still be known as down.
+    long since = outset.at() - cluster.scenario.lease() / 2;
+    for (int i = 0; i < outset.held().size(); i++) {
+      Host other = cluster.hosts().get(i);
+      if (other != winner && other.vitals.answered(winner, since)) {
+        world.coverage.count(Coverage.Check.HAS_ALL_THAT_ANSWERS);
+        long lost = lost(outset.held().get(i), winner.data);
+        if (lost > 0) {
+          throw new Violation(
+              "P8", winner + " is promoted without " + lost + " writes that " + other + " has");
+        }
+      }
+    }
+  }
+
+  /** What a later activation has gone on without was judged then, and cannot be merged now. */
+  private static long lost(Data held, Data kept) {
+    return kept.epoch() > held.epoch() ? 0 : kept.lacks(held);
+  }
+
+  private boolean forcedSince(long instant) {
+    return cluster.operator.forcedAt >= instant - cluster.scenario.lease();
+  }
+
+  /** A full copy is about to replace what the host holds. */
+  void overwriting(Host host, SimService source) {
+    if (!source.acting() && lost(host.data, source.host.data) > 0 && host.data.epoch() == 0) {
+      throw new Violation("P8", host + " is overwritten by " + source.host + ", which is standby");
+    }
+  }
+}
