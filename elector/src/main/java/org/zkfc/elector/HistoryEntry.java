@@ -31,6 +31,7 @@ public record HistoryEntry(
     RESIGNED,
     /** A holder gave up before its service was active. */
     GAVE_UP,
+    /** An operator acted, or should know that writes were discarded. */
     OPERATOR
   }
 

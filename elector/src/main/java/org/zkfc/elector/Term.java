@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param suspects who may still be acting
  * @param needs the data that a successor must have; null if the service does not replicate
  * @param refusal the holder's answer to the last order that it turned down
+ * @param source the standby that the holder must copy from, if it needs that one's sidecar to help
+ * @param forks where recent successors began, oldest first; null once every member has rejoined
  */
 public record Term(
     long epoch,
@@ -24,7 +26,9 @@ public record Term(
     List<Suspect> suspects,
     @Nullable Needs needs,
     Succession succession,
-    @Nullable Refusal refusal) {
+    @Nullable Refusal refusal,
+    @Nullable String source,
+    @Nullable List<Fork> forks) {
 
   /** How far the holder has come. */
   public enum Stage {
@@ -55,11 +59,44 @@ public record Term(
     }
   }
 
+  /**
+   * The position of a successor when it was promoted.
+   *
+   * @param lineage the history that an operator chose, if one had to
+   */
+  public record Fork(long dataEpoch, long offset, @Nullable String lineage) {}
+
+  /** A term that follows no failover. */
+  public Term(
+      long epoch,
+      @Nullable Holder holder,
+      Stage stage,
+      List<String> members,
+      long leaseMillis,
+      List<Suspect> suspects,
+      @Nullable Needs needs,
+      Succession succession,
+      @Nullable Refusal refusal) {
+    this(
+        epoch,
+        holder,
+        stage,
+        members,
+        leaseMillis,
+        suspects,
+        needs,
+        succession,
+        refusal,
+        null,
+        null);
+  }
+
   public Term {
     requireNonNull(stage, "stage");
     requireNonNull(succession, "succession");
     members = List.copyOf(members);
     suspects = List.copyOf(suspects);
+    forks = forks == null || forks.isEmpty() ? null : List.copyOf(forks);
     if (epoch <= 0
         || leaseMillis <= 0
         || leaseMillis > Integer.MAX_VALUE
@@ -97,38 +134,142 @@ public record Term(
 
   public Term heldAs(long newEpoch, Holder newHolder, Stage newStage, long newLeaseMillis) {
     return new Term(
-        newEpoch, newHolder, newStage, members, newLeaseMillis, suspects, needs, succession, null);
+        newEpoch,
+        newHolder,
+        newStage,
+        members,
+        newLeaseMillis,
+        suspects,
+        needs,
+        succession,
+        null,
+        null,
+        forks);
   }
 
   public Term vacated(Succession next) {
     return new Term(
-        epoch, null, Stage.VACANT, members, leaseMillis, suspects, needs, next, refusal);
+        epoch,
+        null,
+        Stage.VACANT,
+        members,
+        leaseMillis,
+        suspects,
+        needs,
+        next,
+        refusal,
+        null,
+        forks);
   }
 
   public Term withStage(Stage next) {
     return new Term(
-        epoch, holder, next, members, leaseMillis, suspects, needs, succession, refusal);
+        epoch,
+        holder,
+        next,
+        members,
+        leaseMillis,
+        suspects,
+        needs,
+        succession,
+        refusal,
+        null,
+        forks);
   }
 
   public Term withMembers(List<String> next) {
-    return new Term(epoch, holder, stage, next, leaseMillis, suspects, needs, succession, refusal);
+    return new Term(
+        epoch,
+        holder,
+        stage,
+        next,
+        leaseMillis,
+        suspects,
+        needs,
+        succession,
+        refusal,
+        source,
+        forks);
   }
 
   public Term withSuspects(List<Suspect> next) {
-    return new Term(epoch, holder, stage, members, leaseMillis, next, needs, succession, refusal);
+    return new Term(
+        epoch,
+        holder,
+        stage,
+        members,
+        leaseMillis,
+        next,
+        needs,
+        succession,
+        refusal,
+        source,
+        forks);
   }
 
   public Term withNeeds(@Nullable Needs next) {
     return new Term(
-        epoch, holder, stage, members, leaseMillis, suspects, next, succession, refusal);
+        epoch,
+        holder,
+        stage,
+        members,
+        leaseMillis,
+        suspects,
+        next,
+        succession,
+        refusal,
+        source,
+        forks);
   }
 
   public Term withSuccession(Succession next) {
-    return new Term(epoch, holder, stage, members, leaseMillis, suspects, needs, next, refusal);
+    return new Term(
+        epoch, holder, stage, members, leaseMillis, suspects, needs, next, refusal, source, forks);
   }
 
   public Term withRefusal(Refusal next) {
-    return new Term(epoch, holder, stage, members, leaseMillis, suspects, needs, succession, next);
+    return new Term(
+        epoch,
+        holder,
+        stage,
+        members,
+        leaseMillis,
+        suspects,
+        needs,
+        succession,
+        next,
+        source,
+        forks);
+  }
+
+  public Term withSource(@Nullable String next) {
+    return new Term(
+        epoch,
+        holder,
+        stage,
+        members,
+        leaseMillis,
+        suspects,
+        needs,
+        succession,
+        refusal,
+        next,
+        forks);
+  }
+
+  public Term withForks(List<Fork> next) {
+    return new Term(
+        epoch,
+        holder,
+        stage,
+        members,
+        leaseMillis,
+        suspects,
+        needs,
+        succession,
+        refusal,
+        source,
+        next);
   }
 
   /** Replaces what is recorded of this suspect's member. */

@@ -8,8 +8,6 @@ import org.zkfc.core.Standing;
 import org.zkfc.core.StatusReport;
 import org.zkfc.elector.MemberRecord;
 import org.zkfc.elector.Snapshot;
-import org.zkfc.elector.Term;
-import org.zkfc.health.Position;
 import org.zkfc.health.Role;
 import org.zkfc.metrics.Figure;
 
@@ -25,20 +23,12 @@ record StateGauges(
     flag(Figure.HEALTHY.named(), StatusReport::healthy);
     flag(Figure.PAUSED.named(), StatusReport::paused);
     flag(Figure.ZOOKEEPER_CONNECTED.named(), StatusReport::zookeeper);
-    flag(Figure.ELIGIBLE_STANDBY.named(), report -> report.candidate() && isFresh(report));
+    flag(Figure.ELIGIBLE_STANDBY.named(), StatusReport::candidate);
     registry.register(Figure.EPOCH.named(), (Gauge<Long>) () -> report().epoch());
     registry.register(
         Figure.FIT_STANDBYS.named(),
         (Gauge<Long>)
             () -> znodes.get().members().values().stream().filter(MemberRecord::candidate).count());
-  }
-
-  private boolean isFresh(StatusReport report) {
-    Term term = znodes.get().term();
-    Term.Needs needs = term == null ? null : term.needs();
-    Position has = report.service() == null ? null : report.service().position();
-    return needs == null
-        || (has != null && has.compareTo(new Position(needs.dataEpoch(), needs.offset())) >= 0);
   }
 
   private void flag(String name, Predicate<StatusReport> holds) {

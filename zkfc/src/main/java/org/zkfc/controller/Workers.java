@@ -22,6 +22,7 @@ import org.zkfc.core.Event;
 import org.zkfc.core.Outcome;
 import org.zkfc.fencing.FenceException;
 import org.zkfc.health.LockedOutException;
+import org.zkfc.health.ServiceBusyException;
 import org.zkfc.health.ServiceRefusedException;
 
 /** Runs blocking calls off the control thread, and ends each by its deadline, whatever it does. */
@@ -73,7 +74,7 @@ final class Workers {
         outcome = new Outcome.Ok<>(job.work().call());
       } catch (LockedOutException e) {
         outcome = new Outcome.LockedOut<>(words(e));
-      } catch (ServiceRefusedException | FenceException e) {
+      } catch (ServiceRefusedException | ServiceBusyException | FenceException e) {
         outcome = new Outcome.Failed<>(words(e), true);
       } catch (IOException | InterruptedException e) {
         outcome = new Outcome.Failed<>(words(e), false);

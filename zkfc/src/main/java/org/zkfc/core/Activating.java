@@ -2,11 +2,13 @@ package org.zkfc.core;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.elector.FailoverOrder;
 import org.zkfc.elector.HistoryEntry;
 import org.zkfc.elector.Suspect;
 import org.zkfc.elector.Term;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceStatus;
+import org.zkfc.health.Traits;
 
 /**
  * Identifies the process, writes it down as the suspect, and only then activates it, once. In that
@@ -41,10 +43,19 @@ final class Activating extends Holding {
     if (suspect != null && activation != null) {
       return awaitAnswer(suspect, activation);
     }
+    if (adopting && context.steering.stopping()) {
+      return new Releasing(
+          context, tenure, Departure.blameless(Why.LEASE_LOST.with(context.self())));
+    }
     Departure setback = adopting ? null : setback();
+    List<String> unrecorded = context.peers.unrecordedActives(tenure.term());
+    if (setback == null && !adopting && !unrecorded.isEmpty()) {
+      setback = Departure.blameless(Why.UNRECORDED_ACTIVE.with(unrecorded.get(0)));
+    }
     String stray = context.cluster.snapshot().strayBreadcrumb();
     if (setback == null && stray != null) {
-      setback = Departure.blameless(Why.STRAY_BREADCRUMB.with(stray));
+      Departure superseded = Departure.blameless(Why.STRAY_BREADCRUMB.with(stray));
+      return adopting ? new Releasing(context, tenure, superseded) : abandon(superseded);
     }
     if (setback == null && overdue()) {
       setback = Departure.blameless(timedOut("preparing the activation"));
@@ -58,7 +69,9 @@ final class Activating extends Holding {
       }
     } else if (suspect == null) {
       return identify.pending() ? this : recordSuspect(identify);
-    } else if (tenure.written() && tenure.lease.valid()) {
+    } else if (tenure.written()
+        && tenure.lease.valid()
+        && (adopting || context.peers.termChecked())) {
       activation =
           agenda.start(
               new Request.Activate(
@@ -79,6 +92,9 @@ final class Activating extends Holding {
     ServiceStatus status = identity.status();
     if (!status.healthy() || status.role() == Role.OBSERVER || status.role().mayAct() != adopting) {
       return abandon(failure("it is " + (status.healthy() ? status.role().label() : "unhealthy")));
+    }
+    if (status.obstacle() != null) {
+      return abandon(failure(status.obstacle()));
     }
     Reason stale = Eligibility.shortfall(context.self(), status.position(), tenure.term());
     if (stale != null && !tenure.mandate.forced()) {
@@ -101,10 +117,11 @@ final class Activating extends Holding {
             0,
             false);
     context.service.owe(suspect);
+    FailoverOrder order = context.cluster.orderFor(context.self());
+    boolean chosen = order != null && order.force();
     // In an adoption, a service that is still active under the new term clears all the others.
     tenure.write(
-        tenure
-            .term()
+        (adopting && !chosen ? tenure.term() : Forks.record(tenure.term(), status, chosen))
             .withSuspects(List.of(suspect))
             .withMembers(context.plan.members())
             .withStage(Term.Stage.ACTIVATING));
@@ -120,7 +137,14 @@ final class Activating extends Holding {
           : this;
     }
     if (call.failed()) {
-      return new Releasing(context, tenure, failure(call.failure()));
+      // A second activation would hide one that can still land.
+      boolean over =
+          call.answered()
+              || context.plan.traits().binding() != Traits.Binding.EXIT
+              || context.plan.traits().storageFences();
+      return adopting && over
+          ? abandon(failure(call.failure()))
+          : new Releasing(context, tenure, failure(call.failure()));
     }
     tenure.timeline.ended("activate");
     context.service.changed();
@@ -138,10 +162,10 @@ final class Activating extends Holding {
     return Departure.failure(Why.ACTIVATION_FAILED.with(context.self(), why));
   }
 
-  /** Gives up before anything was sent. */
+  /** Gives up, with the service as it was. */
   private Phase abandon(Departure departure) {
     if (adopting) {
-      return new Releasing(context, tenure, departure);
+      return new Unadopted(context, tenure, departure);
     }
     takeBack();
     return new Resigning(context, tenure, departure);

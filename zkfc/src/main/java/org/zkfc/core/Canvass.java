@@ -4,18 +4,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
-/** Asks some peers, all at once and briefly, whether they would take over and with what data. */
+/** Asks the peers that may be elected, all at once and briefly, whether they could take over. */
 final class Canvass {
   private final Map<String, Call<StatusReport>> questions = new TreeMap<>();
 
-  /** Only members that are registered are asked: the others would keep us waiting. */
   Canvass(Context context, Predicate<String> worthAsking) {
     for (String peer : context.plan.peers()) {
-      if (context.cluster.snapshot().members().containsKey(peer)
-          && context.plan.priority(peer) > 0
-          && worthAsking.test(peer)) {
+      if (context.plan.priority(peer) > 0 && worthAsking.test(peer)) {
         questions.put(
             peer,
             context.agenda.start(new Request.AskPeer(peer, true, context.timing.peerTimeout())));
@@ -27,25 +26,41 @@ final class Canvass {
     return questions.values().stream().anyMatch(Call::pending);
   }
 
-  /** Those that would take over now. */
+  /** Those that could take over now. */
   List<Ranking.Candidate> candidates() {
-    return answering(StatusReport::candidate);
-  }
-
-  /** Those that would take over as soon as they reach ZooKeeper again. */
-  List<Ranking.Candidate> reconnecting() {
-    return answering(report -> report.unfit() == null && !report.zookeeper());
-  }
-
-  private List<Ranking.Candidate> answering(Predicate<StatusReport> wanted) {
     List<Ranking.Candidate> candidates = new ArrayList<>();
     questions.forEach(
         (peer, question) -> {
           StatusReport report = question.value();
-          if (report != null && wanted.test(report) && report.service() != null) {
+          if (report != null && report.candidate() && report.service() != null) {
             candidates.add(new Ranking.Candidate(peer, report.service().position()));
           }
         });
     return candidates;
+  }
+
+  /** Whether one has answered so far in which {@code shortcoming} finds none. */
+  boolean anyWithout(Function<StatusReport, @Nullable String> shortcoming) {
+    for (Call<StatusReport> question : questions.values()) {
+      StatusReport report = question.value();
+      if (report != null && shortcoming.apply(report) == null) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** What is wrong with each. */
+  String objections(Function<StatusReport, @Nullable String> shortcoming) {
+    List<String> objections = new ArrayList<>();
+    questions.forEach(
+        (peer, question) -> {
+          StatusReport report = question.value();
+          objections.add(
+              peer
+                  + ": "
+                  + (report == null ? "its sidecar does not answer" : shortcoming.apply(report)));
+        });
+    return objections.isEmpty() ? "no other member may be elected" : String.join("; ", objections);
   }
 }

@@ -1,5 +1,6 @@
 package org.zkfc.core;
 
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.health.Position;
 import org.zkfc.health.ServiceStatus;
@@ -18,6 +19,8 @@ final class CatchUp {
   private final long deadline;
   private Call<StatusReport> question;
   private @Nullable String failure;
+  private @Nullable Position lastSeen;
+  private long movedAt;
 
   /** With {@code force}, a target that is not ready will do. */
   CatchUp(Context context, String target, @Nullable Position goal, boolean force, long nanos) {
@@ -45,8 +48,20 @@ final class CatchUp {
     if (report != null) {
       failure = objection(report);
       Position has = report.service() == null ? null : report.service().position();
-      if (failure != null || goal == null || (has != null && has.compareTo(goal) >= 0)) {
+      if (failure != null || goal == null || Eligibility.reaches(has, goal)) {
         return failure == null;
+      }
+      // One that copies nothing will not get there, however long we wait.
+      if (report.replicationFault() != null
+          && has != null
+          && has.equals(lastSeen)
+          && question.endedAt() - movedAt >= context.timing.eighths(4)) {
+        failure = "it is not replicating: " + report.replicationFault();
+        return false;
+      }
+      if (!Objects.equals(has, lastSeen)) {
+        lastSeen = has;
+        movedAt = question.endedAt();
       }
       lack = "it did not catch up: it has " + (has == null ? "no position" : has) + ", not " + goal;
     }

@@ -47,6 +47,9 @@ final class Claiming implements Phase {
     Term claim =
         term.heldAs(context.nextEpoch(), context.plan.holder(), Term.Stage.PROVING, lease(context))
             .withSuccession(succession);
+    for (String member : context.peers.unrecordedActives(term)) {
+      claim = claim.suspecting(Suspect.presumed(member, term.epoch(), false));
+    }
     Claiming claiming =
         new Claiming(context, write(context, claim, null), mandate, timeline, false);
     if (claim.suspects().isEmpty() && context.cluster.snapshot().strayBreadcrumb() == null) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.elector.Control;
 import org.zkfc.elector.FailoverOrder;
+import org.zkfc.elector.MemberRecord;
 import org.zkfc.elector.Snapshot;
 import org.zkfc.elector.Term;
 
@@ -23,6 +24,8 @@ final class ClusterFacts {
   private Snapshot.Basis lastBasis = snapshot.basis();
   private long writeSeenAt = Agenda.LONG_AGO;
   private long highestEpoch;
+  private long begunEpoch;
+  private long connections;
   private boolean paused;
   private boolean stockSeen;
 
@@ -43,6 +46,7 @@ final class ClusterFacts {
     if (!reachable()) {
       return;
     }
+    connections += reconnected ? 1 : 0;
     stockSeen |= next.stockLock() != null;
     if (next.control() != null) {
       paused = control().paused();
@@ -73,7 +77,14 @@ final class ClusterFacts {
       return null;
     }
     boolean rolledBack = lastTerm != null && sameLineage(next) && seen.epoch() < lastTerm.epoch();
-    return rolledBack ? null : seen;
+    return rolledBack || seen.epoch() < begunEpoch ? null : seen;
+  }
+
+  /** Some member has seen this epoch. An earlier term is a stale reading, or a restored one. */
+  void knownToHaveBegun(long epoch) {
+    heardOf(epoch);
+    begunEpoch = Math.max(begunEpoch, plausible(epoch));
+    term = credible(snapshot);
   }
 
   private boolean sameLineage(Snapshot next) {
@@ -113,6 +124,21 @@ final class ClusterFacts {
   /** When another member was last seen to write the term, or ZooKeeper came back. */
   long writeSeenAt() {
     return writeSeenAt;
+  }
+
+  /** Grows each time that ZooKeeper comes into reach. */
+  long connections() {
+    return connections;
+  }
+
+  /** Whether there is an active with nothing wrong, so that a standby ought to be replicating. */
+  boolean activeIsWell() {
+    String active = lastTerm == null ? null : lastTerm.active();
+    if (active == null || !reachable()) {
+      return active != null;
+    }
+    MemberRecord said = snapshot.members().get(active);
+    return said != null && said.healthy() && agenda.now() - writeSeenAt < plan.timing().eighths(4);
   }
 
   long highestEpoch() {

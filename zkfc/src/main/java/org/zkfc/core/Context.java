@@ -4,7 +4,9 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.elector.HistoryEntry;
+import org.zkfc.elector.Term;
 import org.zkfc.health.Role;
+import org.zkfc.health.ServiceStatus;
 
 /** What outlives every phase. */
 final class Context {
@@ -15,13 +17,19 @@ final class Context {
   final Backoff backoff = new Backoff(agenda);
   final ClusterFacts cluster;
   final LocalService service;
+  final PeerWatch peers;
   final HolderWatch holderWatch;
+  final Follower follower;
   final Steering steering;
 
   /** For the history, and not yet sent. */
   final List<HistoryEntry> notes = new ArrayList<>();
 
   boolean stopping;
+
+  /** A sidecar that is stopping tries one handover. */
+  boolean triedToHandOver;
+
   long cededUntil = Agenda.LONG_AGO;
 
   /** The last order that this member claimed for. Each order buys one attempt. */
@@ -32,8 +40,10 @@ final class Context {
     timing = plan.timing();
     cluster = new ClusterFacts(plan, agenda, wait);
     service = new LocalService(plan, agenda);
-    holderWatch = new HolderWatch(plan, agenda, cluster, wait);
-    steering = new Steering(plan, agenda, cluster, service);
+    peers = new PeerWatch(plan, agenda, cluster, service);
+    holderWatch = new HolderWatch(plan, agenda, cluster, wait, service, peers);
+    follower = new Follower(plan, agenda, cluster, service, this::noteDiscarded);
+    steering = new Steering(plan, agenda, cluster, service, peers, follower);
   }
 
   String self() {
@@ -42,10 +52,41 @@ final class Context {
 
   /** Why the role must be given up although nothing is wrong; null if it need not be. */
   @Nullable Reason withdrawal() {
-    if (stopping) {
+    if (stopping && !mayHaveToComeBack()) {
       return Why.STOPPING.with(self());
     }
     return agenda.reached(cededUntil) ? null : Why.CEDED.with(self());
+  }
+
+  /** Whether this member gave way in a handover that has yet to succeed. */
+  boolean mayHaveToComeBack() {
+    Term term = cluster.lastTerm();
+    return term != null
+        && self().equals(term.succession().returnTo())
+        && service.healthy()
+        && (!cluster.paused() || cluster.snapshot().order() != null);
+  }
+
+  /** Why this member could not take over now; null if it could. */
+  @Nullable String whyNotCandidate(boolean steppingAside) {
+    String unfit = unfit();
+    if (unfit != null) {
+      return unfit;
+    }
+    if (!cluster.snapshot().usable()) {
+      return "its sidecar cannot use ZooKeeper";
+    }
+    if (steppingAside || backoff.holdsBack()) {
+      return "it is holding back after a failure";
+    }
+    String fault = follower.fault();
+    if (fault != null && cluster.activeIsWell()) {
+      return "it is not replicating: " + fault;
+    }
+    Term term = cluster.term();
+    return term == null || Eligibility.suffices(service.position(), term)
+        ? null
+        : "it lacks writes that a successor needs";
   }
 
   /** Why this member could not be made active, whatever its data; null if it could. */
@@ -66,12 +107,18 @@ final class Context {
     if (service.debt() != null || service.mayAct()) {
       return "its service is not known to be standby" + steering.trouble();
     }
-    return null;
+    ServiceStatus status = service.status();
+    return status == null ? null : status.obstacle();
   }
 
   /** One above every epoch that anybody is known to have seen. */
   long nextEpoch() {
     return Math.max(cluster.highestEpoch(), service.floor()) + 1;
+  }
+
+  private void noteDiscarded(Reason loss) {
+    agenda.emit(new Effect.Explain(loss));
+    remember(HistoryEntry.Kind.OPERATOR, nextEpoch() - 1, loss);
   }
 
   void remember(HistoryEntry.Kind kind, long epoch, Reason cause) {

@@ -37,7 +37,9 @@ public final class Controller {
   public List<Effect> on(Event event, long now, long wallMillis) {
     agenda.begin(now, wallMillis, now + context.timing.eighths(2));
     absorb(event);
+    context.peers.step();
     context.holderWatch.step();
+    context.follower.inspect();
     advance();
     if (phase instanceof Holding holder) {
       holder.tenure.flush();
@@ -75,6 +77,9 @@ public final class Controller {
 
   private void advance() {
     for (int i = 0; i < MAX_PHASES_PER_TURN; i++) {
+      if (!(phase instanceof Holding) && context.service.selfFenceDue()) {
+        context.steering.stopServiceInTime();
+      }
       if (!phase.ownsService()) {
         Term term = context.cluster.term();
         if (term != null) {

@@ -1,6 +1,7 @@
 package org.zkfc.core;
 
 import java.util.OptionalLong;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.elector.Suspect;
 import org.zkfc.health.ProcessState;
@@ -20,10 +21,12 @@ final class Demotion {
   private final @Nullable String process;
   private final boolean patient;
   private final long startedAt;
+  private final BooleanSupplier successorWaits;
   private OptionalLong graceEndsAt = OptionalLong.empty();
   private @Nullable Call<ServiceStatus> stepDown;
   private @Nullable Call<ProcessState> exit;
   private @Nullable Call<Request.Done> kill;
+  private boolean hurried;
   private boolean stuck;
 
   /**
@@ -31,8 +34,15 @@ final class Demotion {
    *
    * @param epoch high enough to be accepted, and below any that this member will claim
    * @param patient the service was well, so it may take its time even if it answers nothing else
+   * @param successorWaits whether another member could take over, were the service killed
    */
-  Demotion(Plan plan, Agenda agenda, LocalService service, long epoch, boolean patient) {
+  Demotion(
+      Plan plan,
+      Agenda agenda,
+      LocalService service,
+      long epoch,
+      boolean patient,
+      BooleanSupplier successorWaits) {
     this.plan = plan;
     this.agenda = agenda;
     this.service = service;
@@ -41,6 +51,7 @@ final class Demotion {
     covers = service.debtEpoch();
     process = service.indebtedProcess();
     this.patient = patient;
+    this.successorWaits = successorWaits;
     startedAt = agenda.now();
     if (service.silent()) {
       giveGrace();
@@ -51,9 +62,18 @@ final class Demotion {
     graceEndsAt = OptionalLong.of(agenda.after(plan.timing().fenceGrace()) - service.silentFor());
   }
 
+  /** Under selffence a successor goes ahead after the grace, so the kill must come within it. */
+  void hurry() {
+    long latest = agenda.now() + plan.timing().fenceGrace().toNanos() * 3 / 4;
+    hurried = true;
+    if (countedOn()) {
+      graceEndsAt = OptionalLong.of(Math.min(latest, graceEndsAt.orElse(latest)));
+    }
+  }
+
   /** The proof that the service has stopped, once there is one. */
   @Nullable Reason step() {
-    if (stepDown == null && (plan.traits().stepDownEndsActivation() || !service.activating())) {
+    if (stepDown == null && (!onlyAnExitEndsActivations() || !service.activating())) {
       stepDown =
           agenda.start(new Request.StepDown(plan.self(), epoch, null, plan.timing().stepDown()));
     }
@@ -79,7 +99,10 @@ final class Demotion {
       Suspect debt = service.debt();
       boolean known =
           debt != null && !debt.unanswered() && process != null && process.equals(debt.process());
-      return killed && known ? Why.KILLED.with(plan.self()) : null;
+      // An address or a mount may have outlived it, which only the status script can tell.
+      return killed && known && !awaitingVerdictOnKill() && service.role() == Role.STANDBY
+          ? Why.KILLED.with(plan.self())
+          : null;
     }
     if (!killed && processState() != ProcessState.EXITED) {
       return null;
@@ -107,12 +130,19 @@ final class Demotion {
     if (state == ProcessState.UNKNOWN) {
       return after;
     }
-    Traits traits = plan.traits();
-    if (unanswered() && traits.binding() == Traits.Binding.EXIT && !traits.storageFences()) {
+    if (unanswered() && onlyAnExitEndsActivations()) {
       return null;
     }
     // Another process may have taken the port from one that still works.
     return sameProcess || process == null ? after : null;
+  }
+
+  private boolean onlyAnExitEndsActivations() {
+    return plan.traits().binding() == Traits.Binding.EXIT && !plan.traits().storageFences();
+  }
+
+  private boolean awaitingVerdictOnKill() {
+    return kill != null && kill.succeeded() && !service.pollSince(kill.endedAt());
   }
 
   /** For a service that names no instance: who holds the port now held it for the step-down. */
@@ -154,11 +184,16 @@ final class Demotion {
     if (awaitingFloor(asked)) {
       return null;
     }
-    if (plan.kills() && process != null && kill == null && processMayRun() && !cleared()) {
+    if (plan.kills()
+        && process != null
+        && kill == null
+        && processMayRun()
+        && !cleared()
+        && killHelps(asked)) {
       agenda.emit(new Effect.Explain(Why.KILLING.with(failure())));
       kill = agenda.start(new Request.Kill(process, plan.timing().fenceTimeout()));
     }
-    if (kill != null && kill.pending()) {
+    if (kill != null && (kill.pending() || awaitingVerdictOnKill())) {
       return null;
     }
     if (leased && !service.mayAct() && service.grantsExpired()) {
@@ -166,6 +201,19 @@ final class Demotion {
     }
     stuck = true;
     return null;
+  }
+
+  /** The process may hold the only copy of the data, so it is never killed for nobody. */
+  private boolean killHelps(Call<ServiceStatus> asked) {
+    Suspect debt = service.debt();
+    if (asked.lockedOut() && debt != null && debt.bound() == Suspect.Bound.SERVICE) {
+      return false;
+    }
+    boolean succeededHere = service.healthy() && process != null && !service.answeredBy(process);
+    return (countedOn() && hurried)
+        || (unanswered() && onlyAnExitEndsActivations())
+        || succeededHere
+        || successorWaits.getAsBoolean();
   }
 
   /** Only the next poll tells a service that cannot stop from one that was {@link #overtaken}. */

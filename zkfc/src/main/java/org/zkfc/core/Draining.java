@@ -25,8 +25,8 @@ final class Draining extends Holding {
     }
     Reason failure = Why.HANDOVER_FAILED.with(target, catchUp.failure());
     tenure.note(tenure.term().withSuccession(tenure.term().succession().because(failure.text())));
-    String back = context.stopping ? null : context.self();
-    return new Resigning(context, tenure, new Departure(failure, Departure.Kind.PLANNED, back));
+    return new Resigning(
+        context, tenure, new Departure(failure, Departure.Kind.PLANNED, context.self()));
   }
 
   @Override

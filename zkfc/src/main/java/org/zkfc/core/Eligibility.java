@@ -14,16 +14,22 @@ final class Eligibility {
     return new Term.Needs(position.dataEpoch(), position.offset());
   }
 
+  static boolean reaches(@Nullable Position has, Position least) {
+    return has != null && has.compareTo(least) >= 0;
+  }
+
+  static boolean suffices(@Nullable Position has, Term term) {
+    Term.Needs needs = term.needs();
+    return needs == null || reaches(has, new Position(needs.dataEpoch(), needs.offset()));
+  }
+
   /** What it lacks; null if it is eligible. */
   static @Nullable Reason shortfall(String member, @Nullable Position has, Term term) {
     Term.Needs needs = term.needs();
-    if (needs == null) {
+    if (needs == null || suffices(has, term)) {
       return null;
     }
     Position least = new Position(needs.dataEpoch(), needs.offset());
-    if (has != null && has.compareTo(least) >= 0) {
-      return null;
-    }
     String had = term.active() != null ? term.active() : term.succession().previous();
     return Why.STALE.with(
         has == null ? "no position" : has.toString(),

@@ -46,12 +46,12 @@ final class FenceRounds {
     }
     // Only the holder may fence, and only a renewal shows that we still are.
     if (agenda.reached(nextRoundAt) && tenure.justRenewed()) {
-      boolean wholeHost =
+      boolean activationInFlight =
           suspect.unanswered() && context.plan.traits().binding() == Traits.Binding.SENDER;
       running =
           agenda.start(
               new Request.Fence(
-                  failures.size(), suspect, wholeHost, context.timing.fenceTimeout()));
+                  failures.size(), suspect, activationInFlight, context.timing.fenceTimeout()));
     }
     return null;
   }

@@ -4,7 +4,6 @@ import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.elector.FailoverOrder;
-import org.zkfc.elector.Term;
 import org.zkfc.health.Position;
 import org.zkfc.health.ServiceStatus;
 
@@ -39,7 +38,8 @@ final class HandingOver extends Serving {
   /** For a sidecar that is stopping. */
   static HandingOver toBest(Context context, Tenure tenure) {
     HandingOver handover = new HandingOver(context, tenure, null);
-    handover.canvass = new Canvass(context, peer -> true);
+    context.triedToHandOver = true;
+    handover.canvass = new Canvass(context, context.cluster.snapshot().members()::containsKey);
     return handover;
   }
 
@@ -50,6 +50,10 @@ final class HandingOver extends Serving {
     }
     if (troubled()) {
       return callOff("the active has failed");
+    }
+    if (context.service.lockedOut() && !force) {
+      return callOff(
+          "the active does not let its sidecar in: " + context.service.report().detail());
     }
     if (ordered != null && !ordered.order().equals(context.cluster.snapshot().order())) {
       return callOff("the order was withdrawn");
@@ -97,6 +101,7 @@ final class HandingOver extends Serving {
       return this;
     }
     steppingDown = true;
+    context.steering.successorIsReady();
     Reason cause =
         ordered == null
             ? Why.STOPPING.with(context.self())
@@ -109,9 +114,7 @@ final class HandingOver extends Serving {
     if (ordered == null) {
       return new Parting(context, tenure, why);
     }
-    Reason refusal = Why.HANDOVER_FAILED.with(target, why);
-    agenda.emit(new Effect.Explain(refusal));
-    tenure.write(tenure.term().withRefusal(new Term.Refusal(ordered.order().id(), refusal.text())));
+    ordered.active().refuse(ordered.order(), why);
     return ordered.active();
   }
 

@@ -15,19 +15,32 @@ final class HolderWatch {
   private final Agenda agenda;
   private final ClusterFacts cluster;
   private final Wait wait;
+  private final LocalService service;
+  private final PeerWatch peers;
+  private Reprieve reprieve;
   private String watched = "";
   private @Nullable Call<StatusReport> question;
   private @Nullable Call<ServiceStatus> probe;
   private long nextQuestionAt = Agenda.LONG_AGO;
   private long confirmedAt = Agenda.LONG_AGO;
+  private long answeredAt = Agenda.LONG_AGO;
   private long deniedAt = Agenda.LONG_AGO;
   private OptionalLong silentSince = OptionalLong.empty();
 
-  HolderWatch(Plan plan, Agenda agenda, ClusterFacts cluster, Wait wait) {
+  HolderWatch(
+      Plan plan,
+      Agenda agenda,
+      ClusterFacts cluster,
+      Wait wait,
+      LocalService service,
+      PeerWatch peers) {
     this.plan = plan;
     this.agenda = agenda;
     this.cluster = cluster;
     this.wait = wait;
+    this.service = service;
+    this.peers = peers;
+    reprieve = new Reprieve(plan.timing(), agenda, service);
   }
 
   void step() {
@@ -72,13 +85,24 @@ final class HolderWatch {
       forgetSilence();
     } else {
       deniedAt = answer.startedAt;
+      if (report == null && !plan.traits().reachableByPeers()) {
+        peers.silent(watched, heardAt());
+      }
     }
   }
 
   /** Silence that is measured now is grace that need not be given after the claim. */
   private void probeService(long pause, Duration timeout) {
-    if (probe != null && probe.answered()) {
-      silentSince = OptionalLong.empty();
+    reprieve.noteCatchingUp();
+    if (probe != null && !probe.pending()) {
+      reprieve.probed(probe);
+      if (probe.answered()) {
+        silentSince = OptionalLong.empty();
+        answeredAt = probe.startedAt;
+        peers.answered(watched);
+      } else {
+        peers.silent(watched, Math.max(heardAt(), answeredAt));
+      }
     }
     if (probe == null || (!probe.pending() && agenda.reached(probe.startedAt + pause))) {
       probe = agenda.start(new Request.Probe(watched, timeout));
@@ -87,6 +111,9 @@ final class HolderWatch {
   }
 
   private void forgetSilence() {
+    if (probe != null) {
+      reprieve = new Reprieve(plan.timing(), agenda, service);
+    }
     probe = null;
     silentSince = OptionalLong.empty();
   }
@@ -104,6 +131,17 @@ final class HolderWatch {
   boolean gaveUpOn(Term term, String holder) {
     boolean asked = deniedAt > heardAt() && agenda.now() - deniedAt <= 6 * eighth(term);
     return wait.ranOut() && (asked || !plan.knows(holder));
+  }
+
+  /** Why a holder that we have given up on is not to be deposed yet; null if it may be. */
+  @Nullable Reason reprieve(Term term, String holder) {
+    if (!plan.knows(holder)
+        || !plan.traits().reachableByPeers()
+        || term.stage() == Term.Stage.ACTIVATING) {
+      return null;
+    }
+    String grounds = reprieve.grounds(term.suspect(holder));
+    return grounds == null ? null : Why.HOLDER_SPARED.with(holder, grounds, plan.self());
   }
 
   /** For how long this member's service had been silent to us. */

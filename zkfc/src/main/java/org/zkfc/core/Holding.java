@@ -1,10 +1,19 @@
 package org.zkfc.core;
 
 import org.jspecify.annotations.Nullable;
+import org.zkfc.elector.FailoverOrder;
 
 /** A phase in which this member holds the term, as far as it knows. */
 abstract sealed class Holding implements Phase
-    permits Proving, Comparing, Activating, Serving, Releasing, Draining, Resigning {
+    permits Proving,
+        Comparing,
+        Copying,
+        Activating,
+        Unadopted,
+        Serving,
+        Releasing,
+        Draining,
+        Resigning {
   final Context context;
   final Agenda agenda;
   final Tenure tenure;
@@ -30,7 +39,7 @@ abstract sealed class Holding implements Phase
   Phase lost() {
     agenda.emit(new Effect.Explain(Why.DEPOSED.with(context.self(), tenure.epoch())));
     if (ownsService()) {
-      context.steering.stopService(false);
+      context.steering.stopServiceInTime();
     }
     // If a peer told us, our own view of the term is still to catch up.
     return new Standby(
@@ -40,9 +49,11 @@ abstract sealed class Holding implements Phase
   /** What ends a takeover before the service has been touched; null if nothing does. */
   final @Nullable Departure setback() {
     Reason ailment = context.service.ailment();
-    if (ailment != null) {
-      return Departure.blameless(ailment);
-    }
+    return ailment != null ? Departure.blameless(ailment) : withdrawn();
+  }
+
+  /** As {@link #setback}, whatever the service's health. */
+  final @Nullable Departure withdrawn() {
     Reason withdrawal = context.withdrawal();
     if (withdrawal != null) {
       return Departure.blameless(withdrawal);
@@ -50,6 +61,15 @@ abstract sealed class Holding implements Phase
     return context.cluster.paused() && !tenure.mandate.ordered()
         ? Departure.blameless(Why.PAUSED.with())
         : null;
+  }
+
+  /** For a phase that may wait for long: an operator has chosen a member, and accepts the loss. */
+  final @Nullable Departure overruled() {
+    FailoverOrder order = context.cluster.snapshot().order();
+    if (order == null || !order.force() || order.id().equals(context.triedOrder)) {
+      return null;
+    }
+    return new Departure(Why.CHOSEN.with(order.to()), Departure.Kind.OUTRANKED, order.to());
   }
 
   final boolean overdue() {

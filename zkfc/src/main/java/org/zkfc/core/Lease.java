@@ -59,6 +59,10 @@ final class Lease {
     return !agenda.reached(validUntil);
   }
 
+  long validUntil() {
+    return validUntil;
+  }
+
   /** Whether a peer has told of a later epoch. */
   boolean superseded() {
     return superseded;

@@ -49,6 +49,10 @@ final class Lifespan {
       heldAt = agenda.now();
       return false;
     }
+    if (context.mayHaveToComeBack()) {
+      heldAt = agenda.now();
+      return false;
+    }
     long lease = context.timing.eighths(8);
     if (phase instanceof Resigning || phase instanceof Claiming) {
       return agenda.reached(Math.max(heldAt, stopAskedAt) + lease);

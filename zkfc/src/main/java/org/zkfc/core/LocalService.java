@@ -1,5 +1,6 @@
 package org.zkfc.core;
 
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.elector.Suspect;
 import org.zkfc.elector.Term;
@@ -32,6 +33,8 @@ final class LocalService {
   private long released;
   private @Nullable Call<Request.Done> activation;
   private long grantsEndAt = Agenda.LONG_AGO;
+  private OptionalLong selfFenceAt = OptionalLong.empty();
+  private boolean startedActive;
 
   LocalService(Plan plan, Agenda agenda) {
     this.plan = plan;
@@ -68,6 +71,8 @@ final class LocalService {
   }
 
   private void identified(ServiceStatus status, @Nullable String runningAs) {
+    boolean restarted = !instance.isEmpty() && !instance.equals(status.instance());
+    startedActive = status.role().mayAct() && (startedActive || restarted);
     instance = status.instance();
     process = runningAs;
     floor = Math.max(floor, ClusterFacts.plausible(status.epoch()));
@@ -133,6 +138,15 @@ final class LocalService {
     return report.health() == Health.NOT_RESPONDING;
   }
 
+  boolean lockedOut() {
+    return report.health() == Health.LOCKED_OUT;
+  }
+
+  /** Whether it has restarted, and has been acting ever since, which nobody asked of it. */
+  boolean startedActive() {
+    return startedActive && mayAct();
+  }
+
   long silentFor() {
     return silent() ? agenda.now() - silentSince : 0;
   }
@@ -160,17 +174,14 @@ final class LocalService {
   /** Why the process that was activated no longer does its job; null while it does. */
   @Nullable Reason failure(Suspect activated) {
     ServiceStatus status = status();
-    if (!current()) {
+    // One that locks us out serves on, unless it needs our grants.
+    if (!current() || (lockedOut() && activated.bound() != Suspect.Bound.SERVICE)) {
       return null;
     }
     if (status == null || !healthy()) {
       return ailment();
     }
-    String was = activated.process();
-    String is = report.process();
-    boolean otherProcess =
-        status.instance().isEmpty() && was != null && is != null && !Processes.same(was, is);
-    if (otherProcess || !status.instance().equals(activated.instance())) {
+    if (replaced(activated, status)) {
       return Why.SERVICE_RESTARTED.with(plan.self());
     }
     return status.role().mayAct()
@@ -181,6 +192,32 @@ final class LocalService {
             activated.bound() == Suspect.Bound.SERVICE
                 ? ", perhaps as it was too slow to take its lease"
                 : "");
+  }
+
+  /** Whether, for all that the last poll shows, the process that was activated is still active. */
+  boolean mayStillServe(Suspect activated) {
+    ServiceStatus status = status();
+    return status == null || (status.role().mayAct() && !replaced(activated, status));
+  }
+
+  private boolean replaced(Suspect activated, ServiceStatus status) {
+    String was = activated.process();
+    String is = report.process();
+    boolean otherProcess =
+        status.instance().isEmpty() && was != null && is != null && !Processes.same(was, is);
+    return otherProcess || !status.instance().equals(activated.instance());
+  }
+
+  /** Under selffence, the lease of a term that was lost still has to be kept. */
+  void selfFenceBy(long instant) {
+    selfFenceAt = OptionalLong.of(instant);
+  }
+
+  boolean selfFenceDue() {
+    return debt != null
+        && debt.bound() == Suspect.Bound.SIDECAR
+        && selfFenceAt.isPresent()
+        && agenda.reached(selfFenceAt.getAsLong());
   }
 
   /** Whether the last poll was answered by this process. */
@@ -213,7 +250,8 @@ final class LocalService {
 
   /** Records what this sidecar itself is about to write, or has learned. */
   void owe(Suspect suspect) {
-    if (debt == null || debt.epoch() != suspect.epoch()) {
+    if (debt == null || debt.epoch() != suspect.epoch() || suspect.unanswered()) {
+      selfFenceAt = OptionalLong.empty();
       activation = null;
     }
     debt = suspect;

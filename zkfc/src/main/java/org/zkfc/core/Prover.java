@@ -3,6 +3,7 @@ package org.zkfc.core;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.elector.MemberRecord;
 import org.zkfc.elector.Suspect;
+import org.zkfc.health.Traits;
 
 /** Looks for proof that one suspect can no longer act. The gentlest proof that holds is taken. */
 final class Prover {
@@ -55,9 +56,7 @@ final class Prover {
       return Why.STORAGE.with(member);
     }
     long demotedBy = context.wait.endsAt() + context.timing.fenceGrace().toNanos();
-    return boundBy(Suspect.Bound.SIDECAR) && agenda.reached(demotedBy)
-        ? Why.SELF_FENCED.with(member)
-        : null;
+    return fencesItself() && agenda.reached(demotedBy) ? Why.SELF_FENCED.with(member) : null;
   }
 
   private long released() {
@@ -71,6 +70,12 @@ final class Prover {
   /** The suspect never counted on the wait of a member that it did not know. */
   private boolean boundBy(Suspect.Bound bound) {
     return suspect.bound() == bound && tenure.term().members().contains(context.self());
+  }
+
+  /** A sidecar can cut its own script short, but no activation that a service is working on. */
+  private boolean fencesItself() {
+    return boundBy(Suspect.Bound.SIDECAR)
+        && (!suspect.unanswered() || context.plan.traits().binding() == Traits.Binding.SENDER);
   }
 
   private boolean isPeer() {
@@ -98,7 +103,7 @@ final class Prover {
     if (!fence.failedOnce()) {
       return Why.FENCING.with(member, fence.method());
     }
-    return boundBy(Suspect.Bound.SERVICE) || boundBy(Suspect.Bound.SIDECAR)
+    return boundBy(Suspect.Bound.SERVICE) || fencesItself()
         ? Why.AWAITING_LEASE.with(member)
         : Why.FENCE_FAILED.with(member, fence.failures());
   }

@@ -26,6 +26,10 @@ final class Releasing extends Holding {
 
   @Override
   Phase proceed() {
+    Suspect debt = context.service.debt();
+    if (debt != null && Serving.mustSelfFence(debt, tenure)) {
+      context.steering.stopServiceInTime();
+    }
     Reason proof = context.steering.proof();
     Demotion demotion = context.steering.lastDemotion();
     if (demotion == null) {
@@ -44,23 +48,22 @@ final class Releasing extends Holding {
             null,
             planned ? context.self() : before.returnTo());
     tenure.note(term.withSuccession(succession));
-    Suspect debt = context.service.debt();
     if (debt != null && !debt.presumed() && debt.epoch() == tenure.epoch()) {
       Suspect left =
           debt.abandoned(Agenda.millis(context.service.silentFor()), demotion.processMayRun());
       tenure.note(tenure.term().suspecting(left));
     }
     ServiceStatus last = proof == null ? null : demotion.acknowledged();
-    if (departure.kind() == Departure.Kind.PLANNED) {
-      if (last == null || !last.instance().equals(instance(term))) {
-        // The last writes are beyond reach, so this is an ordinary failover after all.
-        return new Resigning(context, tenure, Departure.blameless(departure.cause()));
-      }
-      if (last.position() != null) {
-        tenure.note(tenure.term().withNeeds(Eligibility.needs(last.position())));
-        if (departure.prefer() != null && !last.position().equals(delivered)) {
-          return new Draining(context, tenure, departure, departure.prefer(), last.position());
-        }
+    boolean inOrder = departure.kind() == Departure.Kind.PLANNED;
+    if (last == null || !last.instance().equals(instance(term))) {
+      // The last writes are beyond reach, so this is an ordinary failover after all.
+      return new Resigning(
+          context, tenure, inOrder ? Departure.blameless(departure.cause()) : departure);
+    }
+    if (last.position() != null && wasActive && departure.kind() != Departure.Kind.FORCED) {
+      tenure.require(last.position());
+      if (inOrder && departure.prefer() != null && !last.position().equals(delivered)) {
+        return new Draining(context, tenure, departure, departure.prefer(), last.position());
       }
     }
     return new Resigning(context, tenure, departure);

@@ -47,11 +47,11 @@ final class Reporter {
     Role role = service.role();
     String unfit = phase.holding() ? null : context.unfit();
     boolean usable = cluster.snapshot().usable();
-    boolean holdsBack =
-        context.backoff.holdsBack() || (phase instanceof Resigning leaving && leaving.stepsAside());
+    boolean steppingAside = phase instanceof Resigning leaving && leaving.stepsAside();
+    String whyNot = phase.holding() ? null : context.whyNotCandidate(steppingAside);
     return new StatusReport(
         context.self(),
-        role == null ? "unknown" : role.label(),
+        role == null ? StatusReport.UNKNOWN_ROLE : role.label(),
         service.healthy(),
         term == null ? 0 : term.epoch(),
         active(phase, term),
@@ -63,9 +63,9 @@ final class Reporter {
         phase.holding(),
         0,
         unfit,
-        unfit == null && usable && !phase.holding() && !holdsBack,
-        unfit,
-        null,
+        whyNot == null && !phase.holding(),
+        whyNot,
+        context.follower.fault(),
         service.status());
   }
 

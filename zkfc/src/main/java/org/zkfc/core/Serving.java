@@ -3,12 +3,16 @@ package org.zkfc.core;
 import static java.util.Objects.requireNonNull;
 
 import org.jspecify.annotations.Nullable;
+import org.zkfc.elector.FailoverOrder;
 import org.zkfc.elector.Suspect;
 import org.zkfc.health.ServiceStatus;
 
 /** A phase in which this member's service has been activated, and is meant to stay so. */
 abstract sealed class Serving extends Holding permits Recovering, Active, HandingOver, Parting {
   private @Nullable Reason trouble;
+
+  /** Set while the service ails, and is kept for want of a successor. */
+  private @Nullable SuccessorSearch search;
 
   Serving(Context context, Tenure tenure) {
     super(context, tenure);
@@ -36,6 +40,11 @@ abstract sealed class Serving extends Holding permits Recovering, Active, Handin
     return context.cluster.paused();
   }
 
+  /** An operator's order that this phase has yet to answer. */
+  @Nullable FailoverOrder order() {
+    return null;
+  }
+
   final Suspect own() {
     return requireNonNull(context.service.debt());
   }
@@ -55,11 +64,25 @@ abstract sealed class Serving extends Holding permits Recovering, Active, Handin
     }
     Departure departure = departure();
     trouble = departure == null ? null : departure.cause();
-    if (departure != null && !heldByPause()) {
+    FailoverOrder order = order();
+    if (departure != null && ailing(departure) && (!heldByPause() || order != null)) {
+      search = search == null ? new SuccessorSearch(context) : search;
+      if (search.step(tenure.term(), order == null ? null : order.to())) {
+        return new Releasing(context, tenure, departure);
+      }
+    } else if (departure != null && !heldByPause()) {
       return new Releasing(context, tenure, departure);
+    } else {
+      search = null;
     }
     tenure.lease.keepGranting(own());
     return serve();
+  }
+
+  /** Whether the service is unwell, yet may be doing some of its job. */
+  private boolean ailing(Departure departure) {
+    return departure.cause().equals(context.service.ailment())
+        && context.service.mayStillServe(own());
   }
 
   private @Nullable Departure departure() {
@@ -82,7 +105,12 @@ abstract sealed class Serving extends Holding permits Recovering, Active, Handin
         : Departure.failure(failure);
   }
 
-  /** Whether the service has failed, and only the pause keeps the role here. */
+  /** Null unless the service is kept for want of a successor. */
+  final @Nullable SuccessorSearch search() {
+    return search;
+  }
+
+  /** Whether the service has failed, and only the pause or want of a successor keeps it here. */
   final boolean troubled() {
     return trouble != null;
   }
@@ -90,9 +118,11 @@ abstract sealed class Serving extends Holding permits Recovering, Active, Handin
   @Override
   final Phase lost() {
     // With no term at all, a healthy active is adopted into the next one.
-    return context.cluster.termMissing() && !tenure.lease.superseded()
-        ? new Standby(context)
-        : super.lost();
+    if (context.cluster.termMissing() && !tenure.lease.superseded()) {
+      context.service.selfFenceBy(tenure.lease.validUntil());
+      return new Standby(context);
+    }
+    return super.lost();
   }
 
   @Override
@@ -102,11 +132,14 @@ abstract sealed class Serving extends Holding permits Recovering, Active, Handin
 
   @Override
   public final boolean holding() {
-    return trouble == null;
+    return trouble == null || search != null;
   }
 
   @Override
   public final Reason reason() {
-    return trouble == null ? servingReason() : Why.PAUSED_DESPITE.with(trouble.text());
+    if (trouble == null) {
+      return servingReason();
+    }
+    return search == null ? Why.PAUSED_DESPITE.with(trouble.text()) : search.reason(trouble);
   }
 }

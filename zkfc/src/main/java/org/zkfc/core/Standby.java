@@ -19,6 +19,7 @@ final class Standby implements Phase {
   private final ClusterFacts cluster;
   private final long notBefore;
   private OptionalLong claimAt = OptionalLong.empty();
+  private @Nullable SourceSearch sources;
   private Reason reason = Why.STARTING.with();
 
   Standby(Context context) {
@@ -46,6 +47,7 @@ final class Standby implements Phase {
     boolean leftByUs = term.heldBy(context.self());
     Reason held = leftByUs ? null : heldByAnother(term);
     if (held != null) {
+      sources = null;
       return waitAs(held);
     }
     Mandate mandate = mandate(term);
@@ -56,6 +58,9 @@ final class Standby implements Phase {
     }
     if (bar != null) {
       return waitAs(bar);
+    }
+    if (!context.peers.termChecked()) {
+      return waitAs(Why.CHECKING_TERM.with());
     }
     String better = leftByUs ? null : betterPeer(term, mandate);
     if (better != null) {
@@ -123,7 +128,8 @@ final class Standby implements Phase {
     }
     String holder = term.holder().member();
     if (context.holderWatch.gaveUpOn(term, holder)) {
-      return null;
+      FailoverOrder order = untriedOrder();
+      return order != null && order.force() ? null : context.holderWatch.reprieve(term, holder);
     }
     if (context.holderWatch.late(term)) {
       return Why.HOLDER_LATE.with(holder);
@@ -135,6 +141,10 @@ final class Standby implements Phase {
       return Why.OBSERVING.with();
     }
     String unfit = context.unfit();
+    String fault = context.follower.fault();
+    if (fault != null && context.service.healthy() && !context.steering.stopping()) {
+      return Why.NOT_REPLICATING.with(holder, fault);
+    }
     return unfit != null ? unfit(unfit) : Why.FOLLOWING.with(holder, context.steering.trouble());
   }
 
@@ -186,17 +196,23 @@ final class Standby implements Phase {
     if (untriedOrder() == null && !mandate.preferred() && context.backoff.holdsBack()) {
       return context.backoff.reason();
     }
-    // The chosen member has been seen to catch up since its last poll, so look again.
-    long since = mandate.preferred() ? cluster.writeSeenAt() : Agenda.LONG_AGO;
     Reason stale =
         mandate.forced()
             ? null
             : Eligibility.shortfall(context.self(), context.service.position(), term);
-    if (stale != null) {
-      context.service.pollSince(since);
-      return stale;
+    if (stale != null && !canCopy(term)) {
+      return sources != null && sources.inVain() ? stale : Why.COMPARING.with();
     }
     return context.service.current() ? null : reason;
+  }
+
+  private boolean canCopy(Term term) {
+    // The old active's last writes may have arrived since our last poll.
+    if (!context.service.pollSince(cluster.writeSeenAt())) {
+      return false;
+    }
+    sources = sources == null ? new SourceSearch(context) : sources;
+    return sources.step(term);
   }
 
   @Override

@@ -40,15 +40,19 @@ public record StatusReport(
     @Nullable String replicationFault,
     @Nullable ServiceStatus service) {
 
+  static final String UNKNOWN_ROLE = "unknown";
+
   public StatusReport {
     requireNonNull(id, "id");
     requireNonNull(state, "state");
     requireNonNull(reason, "reason");
   }
 
-  /** Whether clients belong here. */
+  /** Whether clients belong here: with an active that ails too, so long as it has no successor. */
   public boolean serving() {
-    return holding && healthy && state.equals(Role.ACTIVE.label());
+    boolean active = state.equals(Role.ACTIVE.label());
+    boolean kept = Why.ACTIVE_DESPITE.name().equals(code) && (active || state.equals(UNKNOWN_ROLE));
+    return holding && ((healthy && active) || kept);
   }
 
   StatusReport at(boolean stillHolding, long remainingMillis) {

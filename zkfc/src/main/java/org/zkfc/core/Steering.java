@@ -3,26 +3,22 @@ package org.zkfc.core;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.elector.Snapshot;
 import org.zkfc.elector.Term;
-import org.zkfc.health.Role;
-import org.zkfc.health.ServiceStatus;
 
 /**
  * Steers this member's own service while it is not meant to be active: stops it if it may be
  * acting, and otherwise has it follow the active.
  */
 final class Steering {
-  /** How often a service is reminded whom to follow, if there is cause to doubt that it does. */
-  private static final int LEASES_BETWEEN_REMINDERS = 10;
 
   /** Each takes another election. A service that keeps raising its own floor is simply failing. */
   private static final int MAX_OVERTAKINGS = 3;
-
-  private record Following(String instance, @Nullable String process, long epoch) {}
 
   private final Plan plan;
   private final Agenda agenda;
   private final ClusterFacts cluster;
   private final LocalService service;
+  private final PeerWatch peers;
+  private final Follower follower;
   private @Nullable Demotion demotion;
   private @Nullable Demotion lastDemotion;
   private @Nullable Reason proof;
@@ -30,17 +26,22 @@ final class Steering {
   private boolean patient;
   private int overtakings;
   private long demoteAt = Agenda.LONG_AGO;
-  private @Nullable Call<ServiceStatus> follow;
-  private @Nullable Following following;
-  private long followedAt;
-  private boolean doubtful;
-  private boolean reminded;
+  private boolean hurried;
+  private long successorReadyAt = Agenda.LONG_AGO;
 
-  Steering(Plan plan, Agenda agenda, ClusterFacts cluster, LocalService service) {
+  Steering(
+      Plan plan,
+      Agenda agenda,
+      ClusterFacts cluster,
+      LocalService service,
+      PeerWatch peers,
+      Follower follower) {
     this.plan = plan;
     this.agenda = agenda;
     this.cluster = cluster;
     this.service = service;
+    this.peers = peers;
+    this.follower = follower;
   }
 
   /** Stops the service, and keeps trying whatever happens to ZooKeeper or the pause. */
@@ -48,11 +49,35 @@ final class Steering {
     if (!insisting) {
       patient = planned;
       insisting = true;
+      hurried = false;
       overtakings = 0;
       proof = null;
       lastDemotion = null;
       demoteAt = Agenda.LONG_AGO;
     }
+  }
+
+  /** The lease has ended, and under selffence a successor will not wait for long. */
+  void stopServiceInTime() {
+    stopService(false);
+    if (!hurried) {
+      hurried = true;
+      demoteAt = Agenda.LONG_AGO;
+      agenda.reached(agenda.now() + 1);
+    }
+  }
+
+  /** A standby has just shown that it could take over, or an operator answers for that. */
+  void successorIsReady() {
+    successorReadyAt = agenda.now();
+  }
+
+  private boolean successorWaits() {
+    Term term = cluster.lastTerm();
+    return agenda.now() - successorReadyAt
+            <= plan.timing().eighths(8) + plan.timing().fenceGrace().toNanos()
+        || cluster.snapshot().stockLock() != null
+        || (term != null && term.holder() != null && !term.heldBy(plan.self()));
   }
 
   void step() {
@@ -62,21 +87,26 @@ final class Steering {
     if (insisting) {
       demote();
     } else {
-      follow();
+      follower.step();
     }
   }
 
   private boolean anotherIsMeantToLead() {
     Snapshot snapshot = cluster.snapshot();
-    if (!snapshot.usable() || cluster.paused() || !service.current()) {
+    if (cluster.paused() || !service.current()) {
       return false;
+    }
+    if (!snapshot.usable()) {
+      return cluster.lastTerm() != null && !cluster.stockSeen() && service.startedActive();
     }
     if (snapshot.stockLock() != null) {
       return !snapshot.stockLock().equals(plan.self());
     }
     Term term = cluster.term();
     // What an earlier run of this sidecar held is for this run to adopt.
-    return term != null && (!term.heldBy(plan.self()) || plan.holder().equals(term.holder()));
+    return term != null
+        && peers.termChecked()
+        && (!term.heldBy(plan.self()) || plan.holder().equals(term.holder()));
   }
 
   private void demote() {
@@ -89,7 +119,11 @@ final class Steering {
       if (!agenda.reached(demoteAt)) {
         return;
       }
-      demotion = new Demotion(plan, agenda, service, demotionEpoch(), patient);
+      demotion =
+          new Demotion(plan, agenda, service, demotionEpoch(), patient, this::successorWaits);
+    }
+    if (hurried) {
+      demotion.hurry();
     }
     proof = demotion.step();
     if (proof != null || demotion.stuck()) {
@@ -98,7 +132,7 @@ final class Steering {
     if (proof != null) {
       agenda.emit(new Effect.Explain(proof));
       insisting = false;
-      following = null;
+      follower.forget();
       demotion = null;
     } else if (demotion.spent()) {
       demotion = null;
@@ -119,61 +153,9 @@ final class Steering {
     return Math.max(seen, Math.max(service.debtEpoch(), service.floor()));
   }
 
-  private void follow() {
-    Term term = cluster.term();
-    String active = term == null ? null : term.active();
-    ServiceStatus status = service.status();
-    if (reminderDue()) {
-      reminded = true;
-      following = null;
-    } else if (service.silent()) {
-      following = null;
-    }
-    if (follow != null && (follow.pending() || (follow.failed() && !retryFollow(follow)))) {
-      return;
-    }
-    follow = null;
-    if (term == null
-        || active == null
-        || active.equals(plan.self())
-        || !plan.knows(active)
-        || !cluster.snapshot().usable()
-        || status == null
-        || status.role() != Role.STANDBY
-        || !service.current()) {
-      return;
-    }
-    Following wanted = new Following(status.instance(), service.report().process(), term.epoch());
-    if (!wanted.equals(following)) {
-      following = wanted;
-      followedAt = agenda.now();
-      follow =
-          agenda.start(
-              new Request.StepDown(plan.self(), term.epoch(), active, plan.timing().stepDown()));
-    }
-  }
-
-  /**
-   * A restart may have gone unseen, or a call that we or our last run gave up on may have landed.
-   */
-  private boolean reminderDue() {
-    return following != null
-        && (doubtful
-            || (!reminded && service.floor() == 0)
-            || (following.instance().isEmpty() && following.process() == null))
-        && agenda.now() - followedAt >= LEASES_BETWEEN_REMINDERS * plan.timing().eighths(8);
-  }
-
-  private boolean retryFollow(Call<ServiceStatus> failed) {
-    // A service that checks epochs refuses a late call by itself.
-    doubtful |= !failed.answered() && service.floor() == 0;
-    following = null;
-    return agenda.reached(failed.endedAt() + pause());
-  }
-
   /** Whether nothing of ours is on its way to the service that could undo an activation. */
   boolean idle() {
-    return !insisting && (follow == null || !follow.pending());
+    return !insisting && follower.idle();
   }
 
   boolean stopping() {
@@ -192,11 +174,6 @@ final class Steering {
 
   /** A clause on what is failing, to append to a reason; empty if nothing is. */
   String trouble() {
-    if (insisting && lastDemotion != null) {
-      return " (" + lastDemotion.failure() + ")";
-    }
-    return follow != null && follow.failed()
-        ? " (telling the service to follow it failed: " + follow.failure() + ")"
-        : "";
+    return insisting && lastDemotion != null ? " (" + lastDemotion.failure() + ")" : "";
   }
 }

@@ -1,5 +1,7 @@
 package org.zkfc.core;
 
+import static java.util.Objects.requireNonNull;
+
 import org.jspecify.annotations.Nullable;
 import org.zkfc.elector.Suspect;
 import org.zkfc.health.ServiceStatus;
@@ -38,6 +40,8 @@ final class StepDownAttempts {
     if (stepDown != null && !stepDown.pending()) {
       String flaw = flaw(stepDown);
       if (flaw == null) {
+        context.peers.answered(suspect.member());
+        requireItsWrites(requireNonNull(stepDown.value()));
         return true;
       }
       failed(flaw);
@@ -58,6 +62,14 @@ final class StepDownAttempts {
     }
     hadItsChance |= stepDown == null && agenda.reached(graceEndsAt);
     return false;
+  }
+
+  /** It may have served for long since its sidecar last said what a successor needs. */
+  private void requireItsWrites(ServiceStatus stopped) {
+    boolean wasActive = suspect.member().equals(tenure.term().succession().previous());
+    if (wasActive && !suspect.presumed() && stopped.position() != null) {
+      tenure.require(stopped.position());
+    }
   }
 
   private @Nullable String flaw(Call<ServiceStatus> ended) {

@@ -1,6 +1,7 @@
 package org.zkfc.core;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.util.ArrayList;
@@ -9,6 +10,8 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.elector.Control;
+import org.zkfc.elector.FailoverOrder;
+import org.zkfc.elector.MemberRecord;
 import org.zkfc.elector.Succession;
 import org.zkfc.elector.Suspect;
 import org.zkfc.elector.Term;
@@ -115,9 +118,12 @@ final class Surveying implements Phase {
         silent.add(member);
       }
     }
-    boolean alone = acting.size() == 1;
-    if (alone && !acting.contains(plan.self())) {
-      reason = Why.AWAITING_ADOPTION.with(plan.base(), acting.get(0));
+    boolean chosen = chosen();
+    boolean ours = acting.equals(List.of(plan.self()));
+    if (acting.size() == 1 && !ours && !chosen) {
+      reason =
+          requireNonNullElse(
+              Divergence.among(answers), Why.AWAITING_ADOPTION.with(plan.base(), acting.get(0)));
       return this;
     }
     boolean waited = agenda.reached(startedAt + context.timing.eighths(8));
@@ -128,12 +134,47 @@ final class Surveying implements Phase {
               : Why.ASKING_EVERYONE.with(plan.base(), String.join(", ", silent));
       return this;
     }
-    boolean adopt = alone && adoptable() && hasNewestData(answers);
-    if (!adopt && context.cluster.paused()) {
+    Reason divergence = chosen ? null : Divergence.among(answers);
+    if (divergence != null) {
+      reason = divergence;
+      return this;
+    }
+    boolean adopt = ours && adoptable() && (chosen || hasNewestData(answers));
+    String spared = ours && !adopt ? groundsToSpare() : null;
+    if (spared != null) {
+      reason = Why.NOT_ADOPTED.with(plan.self(), spared);
+      return this;
+    }
+    if (!adopt && !chosen && context.cluster.paused()) {
       reason = Why.PAUSED.with();
       return this;
     }
     return found(answers, suspects, adopt);
+  }
+
+  /** Why our service, the one active, is left alone although it cannot be adopted; else null. */
+  private @Nullable String groundsToSpare() {
+    ServiceStatus own = requireNonNull(context.service.status());
+    if (context.steering.stopping() || adoptable()) {
+      return null;
+    }
+    if (own.obstacle() != null) {
+      return own.obstacle();
+    }
+    for (String peer : plan.peers()) {
+      MemberRecord said = context.cluster.snapshot().members().get(peer);
+      if (said != null && said.candidate()) {
+        return null;
+      }
+    }
+    return (own.healthy() ? "its priority is 0" : "it is unhealthy (" + own.detail() + ")")
+        + ", and nobody could take over";
+  }
+
+  /** Whether an operator has chosen this member's data over the others'. */
+  private boolean chosen() {
+    FailoverOrder order = context.cluster.orderFor(plan.self());
+    return order != null && order.force();
   }
 
   /** It may turn out to hold the newest data. */
@@ -148,8 +189,11 @@ final class Surveying implements Phase {
   }
 
   private boolean adoptable() {
+    ServiceStatus status = context.service.status();
     return context.service.mayAct()
         && context.service.healthy()
+        && status != null
+        && status.obstacle() == null
         && !context.steering.stopping()
         && plan.priority(plan.self()) > 0;
   }
@@ -159,17 +203,15 @@ final class Surveying implements Phase {
    */
   private boolean hasNewestData(Map<String, ServiceStatus> answers) {
     Position own = context.service.position();
-    Position best = best(answers, false);
+    Position best = best(answers);
     return own == null || best == null || own.compareTo(best) >= 0;
   }
 
-  private @Nullable Position best(Map<String, ServiceStatus> answers, boolean electableOnly) {
+  private @Nullable Position best(Map<String, ServiceStatus> answers) {
     Position best = null;
-    for (Map.Entry<String, ServiceStatus> answer : answers.entrySet()) {
-      Position position = answer.getValue().position();
-      if (position != null
-          && (!electableOnly || plan.priority(answer.getKey()) > 0)
-          && (best == null || position.compareTo(best) > 0)) {
+    for (ServiceStatus answer : answers.values()) {
+      Position position = answer.position();
+      if (position != null && (best == null || position.compareTo(best) > 0)) {
         best = position;
       }
     }
@@ -177,17 +219,11 @@ final class Surveying implements Phase {
   }
 
   private Term.@Nullable Needs needs(Map<String, ServiceStatus> answers, boolean adopt) {
-    Position best = adopt ? context.service.position() : best(answers, false);
+    Position best = adopt ? context.service.position() : best(answers);
     if (best == null) {
       return null;
     }
-    if (adopt) {
-      return new Term.Needs(best.dataEpoch(), 0);
-    }
-    // A member that can never be elected must not hold the cluster up over its last few writes.
-    Position electable = best(answers, true);
-    return Eligibility.needs(
-        electable != null && electable.dataEpoch() == best.dataEpoch() ? electable : best);
+    return adopt ? new Term.Needs(best.dataEpoch(), 0) : Eligibility.needs(best);
   }
 
   private Phase found(Map<String, ServiceStatus> answers, List<String> members, boolean adopt) {
@@ -211,7 +247,8 @@ final class Surveying implements Phase {
             context.timing.lease().toMillis(),
             members.stream().map(id -> Suspect.presumed(id, epoch - 1, unanswered)).toList(),
             needs,
-            Succession.after(adopt ? plan.self() : freshest, Why.FIRST_TERM.with().text()),
+            Succession.after(adopt ? plan.self() : freshest, Why.FIRST_TERM.with().text())
+                .preferring(!adopt && chosen() ? plan.self() : null),
             null);
     return Claiming.found(context, term);
   }

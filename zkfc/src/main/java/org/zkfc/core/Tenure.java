@@ -5,6 +5,7 @@ import org.jspecify.annotations.Nullable;
 import org.zkfc.elector.Snapshot;
 import org.zkfc.elector.Term;
 import org.zkfc.elector.TermWrite;
+import org.zkfc.health.Position;
 
 /** One epoch as its holder: keeps the term saying what the phases want, and renews it. */
 final class Tenure {
@@ -61,6 +62,13 @@ final class Tenure {
   /** Writes this along with the next write. */
   void note(Term next) {
     wanted = next;
+  }
+
+  /** The old active has stopped at this position, so no successor may have less. */
+  void require(Position last) {
+    if (Eligibility.suffices(last, wanted)) {
+      note(wanted.withNeeds(Eligibility.needs(last)));
+    }
   }
 
   /** Whether ZooKeeper has acknowledged everything that was asked for. */

@@ -21,7 +21,14 @@ final class Timeline {
   }
 
   void ended(String phase) {
-    spans.add(new HistoryEntry.Span(phase, Agenda.millis(agenda.now() - lastMark)));
+    long millis = Agenda.millis(agenda.now() - lastMark);
+    int earlier = 0;
+    while (earlier < spans.size() && !spans.get(earlier).phase().equals(phase)) {
+      earlier++;
+    }
+    // A phase that comes round again is still one span, so that an entry stays small.
+    millis += earlier < spans.size() ? spans.remove(earlier).millis() : 0;
+    spans.add(earlier, new HistoryEntry.Span(phase, millis));
     lastMark = agenda.now();
   }
 

@@ -13,7 +13,19 @@ public enum Why {
 
   ACTIVE_WITHOUT_ZOOKEEPER("active in epoch %d, but there can be no failover: %s"),
 
+  // An active that ails.
+  ACTIVE_DESPITE("still active, although %s; %s"),
+  AWAITING_SUCCESSOR("not failing over, although %s; %s"),
+  UNBLOCKED("ended what was blocking the service of %s, in place of a failover"),
   // Waiting as a standby.
+  NOT_REPLICATING("standby: %s is active, but this member is not replicating: %s"),
+  CHECKING_TERM("asking the other members whether ZooKeeper's state is current"),
+  HOLDER_SPARED(
+      "standby: the sidecar of %s is silent, but its service may be working, and is left alone as %s; start that sidecar, or run haadmin -failover %s --forceactive"),
+  DISCARDED(
+      "rejoins, and discards %d of its position (%d to %d of epoch %d): writes that the active never received"),
+  DISCARDED_ALL(
+      "rejoins, and discards its own data (%s), over which an operator chose the active's"),
   STARTING("starting: waiting for the first answer of the service"),
   NO_ZOOKEEPER("not competing: %s"),
   REGISTERING("registering in ZooKeeper"),
@@ -38,6 +50,10 @@ public enum Why {
   SURVEYING(
       "there is no usable %s/term, so any member may be active; waiting to hear from %s, or for it to finish loading; if it is down, run haadmin -confirmFenced %s"),
   AWAITING_ADOPTION("there is no usable %s/term; %s is active, and its sidecar must adopt it"),
+  NOT_ADOPTED(
+      "%s is active and is left as it is, but there can be no failover until it is adopted: %s"),
+  DIVERGED(
+      "not electing: the members hold unrelated data (%s); choose the one to keep with haadmin -failover ID --forceactive, which erases the others'"),
   FIRST_TERM("the cluster is new, or its state in ZooKeeper was lost"),
 
   // Taking over.
@@ -52,6 +68,10 @@ public enum Why {
   SUSPECT_UNKNOWN(
       "not promoting: %s may still be active, and cannot be fenced as it is not in this configuration; make sure that it is down, then run haadmin -confirmFenced %1$s"),
   COMPARING("comparing positions with the other candidates"),
+  COPYING(
+      "not promoting yet: copying writes that only %s has, up to %s; to do without them, run haadmin -failover %s --forceactive"),
+  CHOSEN("an operator chose %s"),
+  UNRECORDED_ACTIVE("%s says that it is active, which ZooKeeper has no record of"),
   OUTRANKED("%s is the better candidate"),
   ACTIVATING("activating the service in epoch %d"),
   RECOVERING("the service is recovering%s"),
@@ -106,6 +126,15 @@ public enum Why {
   private static final Set<Why> ALARMING =
       EnumSet.of(
           ACTIVE_WITHOUT_ZOOKEEPER,
+          ACTIVE_DESPITE,
+          AWAITING_SUCCESSOR,
+          UNBLOCKED,
+          NOT_REPLICATING,
+          HOLDER_SPARED,
+          DISCARDED,
+          DISCARDED_ALL,
+          NOT_ADOPTED,
+          DIVERGED,
           NO_ZOOKEEPER,
           ID_IN_USE,
           HOLDER_LATE,
@@ -122,6 +151,17 @@ public enum Why {
           PAUSED_DESPITE,
           BACKING_OFF);
 
+  private static final Set<Why> BLOCKING =
+      EnumSet.of(
+          STALE,
+          SURVEYING,
+          NOT_ADOPTED,
+          DIVERGED,
+          AWAITING_RELEASE,
+          FENCE_FAILED,
+          SUSPECT_UNKNOWN,
+          HOLDER_SPARED);
+
   private final String template;
 
   Why(String template) {
@@ -131,6 +171,14 @@ public enum Why {
   /** Whether an operator should know of it even when not looking. */
   public boolean alarming() {
     return ALARMING.contains(this);
+  }
+
+  /**
+   * Whether this {@link StatusReport#code} means that no election will end unless something is
+   * done.
+   */
+  public static boolean blocks(String code) {
+    return BLOCKING.stream().anyMatch(why -> why.name().equals(code));
   }
 
   /** One bounded line, whatever the values hold. */

@@ -1,0 +1,230 @@
+package org.zkfc.core;
+
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.zkfc.elector.Term;
+import org.zkfc.health.Position;
+import org.zkfc.health.ReplicationLink;
+import org.zkfc.health.Role;
+import org.zkfc.health.ServiceStatus;
+
+/** Keeps this member's standby service replicating from the active, and knows when it is not. */
+final class Follower {
+  /**
+   * The longest between two reminders of whom to follow, if there is cause to doubt that it does.
+   */
+  private static final int LEASES_BETWEEN_REMINDERS = 10;
+
+  private record Following(
+      String instance, @Nullable String process, String upstream, long epoch) {}
+
+  private final Plan plan;
+  private final Agenda agenda;
+  private final ClusterFacts cluster;
+  private final LocalService service;
+  private final Consumer<Reason> discards;
+  private @Nullable String source;
+  private @Nullable Call<ServiceStatus> follow;
+  private @Nullable Following following;
+  private long followedAt;
+  private @Nullable Position positionWhenFollowed;
+  private @Nullable Position discarded;
+  private boolean doubtful;
+  private boolean reminded;
+  private int mendings;
+  private @Nullable String failure;
+  private @Nullable String flaw;
+  private long flawedSince;
+  private @Nullable Call<Request.Done> offer;
+
+  /** {@code discards} hears of writes that following is about to erase. */
+  Follower(
+      Plan plan,
+      Agenda agenda,
+      ClusterFacts cluster,
+      LocalService service,
+      Consumer<Reason> discards) {
+    this.plan = plan;
+    this.agenda = agenda;
+    this.cluster = cluster;
+    this.service = service;
+    this.discards = discards;
+  }
+
+  /** A claimant copies in the epoch before its own, which its activation must be the first in. */
+  static long copyEpoch(Term claim) {
+    return claim.epoch() - 1;
+  }
+
+  /** Whom to follow while there is no active; null for nobody. */
+  void copyFrom(@Nullable String member) {
+    source = member;
+    if (member != null) {
+      step();
+    }
+  }
+
+  /** The service has been through a transition, and must be told again. */
+  void forget() {
+    following = null;
+    failure = null;
+    flaw = null;
+  }
+
+  void step() {
+    Term term = cluster.term();
+    String upstream = term == null ? null : source != null ? source : term.active();
+    if (reminderDue()) {
+      reminded = true;
+      following = null;
+    } else if (service.silent()) {
+      following = null;
+    }
+    if (follow != null && follow.succeeded()) {
+      failure = null;
+    }
+    if (follow != null && (follow.pending() || (follow.failed() && !mayRetry(follow)))) {
+      return;
+    }
+    long toldAt = follow == null ? followedAt : follow.endedAt();
+    follow = null;
+    ServiceStatus status = service.status();
+    if (term == null
+        || !cluster.snapshot().usable()
+        || status == null
+        || status.role() != Role.STANDBY
+        || !service.current()) {
+      return;
+    }
+    if (plan.self().equals(term.source())) {
+      serveCopies(term);
+    }
+    if (upstream == null || upstream.equals(plan.self()) || !plan.knows(upstream)) {
+      return;
+    }
+    long epoch = source != null ? copyEpoch(term) : term.epoch();
+    Following wanted =
+        new Following(status.instance(), service.report().process(), upstream, epoch);
+    followedAt = toldAt;
+    if (!wanted.equals(following)) {
+      mendings = 0;
+      tell(wanted, term, status);
+    } else if (mendingDue(upstream, term, status)) {
+      mendings++;
+      tell(wanted, term, status);
+    }
+  }
+
+  private void tell(Following wanted, Term term, ServiceStatus status) {
+    Reason loss = source == null ? Forks.loss(term, status) : null;
+    if (loss != null && !Objects.equals(status.position(), discarded)) {
+      discarded = status.position();
+      discards.accept(loss);
+    }
+    following = wanted;
+    followedAt = agenda.now();
+    positionWhenFollowed = status.position();
+    follow =
+        agenda.start(
+            new Request.StepDown(
+                plan.self(), wanted.epoch(), wanted.upstream(), plan.timing().stepDown()));
+  }
+
+  private void serveCopies(Term term) {
+    if (offer == null
+        || (!offer.pending() && agenda.reached(offer.endedAt() + plan.timing().eighths(2)))) {
+      offer =
+          agenda.start(
+              new Request.ServeCopies(plan.self(), copyEpoch(term), plan.timing().lease()));
+    }
+  }
+
+  /** A link that is merely down may be in the middle of a copy, so it is left for longer. */
+  private boolean mendingDue(String upstream, Term term, ServiceStatus status) {
+    ReplicationLink link = status.link();
+    long longest = LEASES_BETWEEN_REMINDERS * plan.timing().eighths(8);
+    long first;
+    if (link != null && !link.upstream().equals(upstream)) {
+      first = plan.timing().eighths(1);
+    } else if (link != null && !link.up()) {
+      first = plan.timing().eighths(16);
+    } else if (!Eligibility.suffices(status.position(), term)) {
+      first = longest;
+      if (!Objects.equals(status.position(), positionWhenFollowed)) {
+        positionWhenFollowed = status.position();
+        followedAt = agenda.now();
+      }
+    } else {
+      mendings = 0;
+      return false;
+    }
+    // During a pause an operator may have pointed it elsewhere on purpose.
+    return (source != null || !cluster.paused())
+        && service.report().askedAt() > followedAt
+        && agenda.reached(followedAt + Math.min(first << Math.min(mendings, 8), longest));
+  }
+
+  /**
+   * A restart may have gone unseen, or a call that we or our last run gave up on may have landed.
+   */
+  private boolean reminderDue() {
+    return following != null
+        && (doubtful
+            || (!reminded && service.floor() == 0)
+            || (following.instance().isEmpty() && following.process() == null))
+        && agenda.now() - followedAt >= LEASES_BETWEEN_REMINDERS * plan.timing().eighths(8);
+  }
+
+  private boolean mayRetry(Call<ServiceStatus> failed) {
+    // A service that checks epochs refuses a late call by itself.
+    doubtful |= !failed.answered() && service.floor() == 0;
+    following = null;
+    failure = "telling the service whom to follow failed: " + failed.failure();
+    return agenda.reached(failed.endedAt() + plan.timing().eighths(2));
+  }
+
+  /** Whether nothing of ours is on its way to the service that could undo an activation. */
+  boolean idle() {
+    return (follow == null || !follow.pending()) && (offer == null || !offer.pending());
+  }
+
+  /** Compares the latest poll with what should be. A link that ends with its active is no flaw. */
+  void inspect() {
+    Term term = cluster.lastTerm();
+    ServiceStatus status = service.status();
+    if (status != null && status.role() != Role.STANDBY) {
+      flaw = null;
+    }
+    String active = term == null ? null : term.active();
+    if (term == null || active == null || status == null || status.role() != Role.STANDBY) {
+      return;
+    }
+    String found = active.equals(plan.self()) ? null : flawIn(status, active, term);
+    if (flaw == null) {
+      flawedSince = agenda.now();
+    }
+    if (found == null || flaw != null || cluster.activeIsWell()) {
+      flaw = found;
+    }
+  }
+
+  private @Nullable String flawIn(ServiceStatus status, String active, Term term) {
+    ReplicationLink link = status.link();
+    if (link != null && !(link.up() && link.upstream().equals(active))) {
+      String what = link.upstream().equals(active) ? "its link is down" : "it follows another";
+      return failure != null ? failure : link.detail().isEmpty() ? what : link.detail();
+    }
+    if (failure != null) {
+      return failure;
+    }
+    return Eligibility.suffices(status.position(), term)
+        ? null
+        : "it lacks writes that are older than election.max-lag, or of the present epoch";
+  }
+
+  /** Why it is not replicating; null if it is, or has only just been told to. */
+  @Nullable String fault() {
+    return flaw != null && agenda.reached(flawedSince + plan.timing().eighths(4)) ? flaw : null;
+  }
+}

@@ -1,0 +1,59 @@
+package org.zkfc.core;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.zkfc.elector.Term;
+import org.zkfc.health.ServiceStatus;
+
+/** For a member that is too stale: is there one to copy from, which cannot take over itself? */
+final class SourceSearch {
+  private final Context context;
+  private final Agenda agenda;
+  private final List<Inquiry> round = new ArrayList<>();
+  private long nextRoundAt = Agenda.LONG_AGO;
+  private boolean found;
+  private boolean inVain;
+
+  SourceSearch(Context context) {
+    this.context = context;
+    this.agenda = context.agenda;
+  }
+
+  /** Whether one has just been found. */
+  boolean step(Term term) {
+    if (round.isEmpty() && agenda.reached(nextRoundAt)) {
+      found = false;
+      for (String peer : context.plan.peers()) {
+        round.add(new Inquiry(context, peer, false, context.peers.patienceWith(peer)));
+      }
+      inVain |= round.isEmpty();
+    }
+    boolean done = !round.isEmpty();
+    for (Inquiry inquiry : round) {
+      done &= inquiry.step();
+    }
+    if (done) {
+      found =
+          round.stream().noneMatch(Inquiry::candidate)
+              && round.stream().anyMatch(inquiry -> hasWhatIsNeeded(inquiry, term));
+      inVain = !found;
+      round.clear();
+      nextRoundAt = agenda.now() + context.timing.eighths(2);
+      agenda.reached(nextRoundAt);
+    }
+    return found;
+  }
+
+  /** One that is still active is not to be deposed by a member that has yet to catch up. */
+  private static boolean hasWhatIsNeeded(Inquiry inquiry, Term term) {
+    ServiceStatus status = inquiry.service();
+    return status != null
+        && !status.role().mayAct()
+        && Eligibility.suffices(status.position(), term);
+  }
+
+  /** Whether the last round that ended found none. */
+  boolean inVain() {
+    return inVain;
+  }
+}
