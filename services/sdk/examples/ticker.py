@@ -15,8 +15,23 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 MAX_BODY = 16 * 1024
 
 
-def clock():
-    return time.monotonic_ns() // 1_000_000
+class Clock:
+    """Milliseconds that never go back, and go on while the host is suspended."""
+
+    def __init__(self):
+        self.elapsed, self.last = 0, (time.monotonic_ns(), time.time_ns())
+
+    def __call__(self):
+        if hasattr(time, "CLOCK_BOOTTIME"):
+            return time.clock_gettime_ns(time.CLOCK_BOOTTIME) // 1_000_000
+        # Only the wall clock shows a suspension here, so a step forward must count as one too.
+        now = (time.monotonic_ns(), time.time_ns())
+        self.elapsed += max(now[0] - self.last[0], now[1] - self.last[1])
+        self.last = now
+        return self.elapsed // 1_000_000
+
+
+clock = Clock()
 
 
 class Refused(Exception):

@@ -29,10 +29,7 @@ public final class ControlEndpoint implements AutoCloseable {
   private static final int MAX_REQUESTS = 256;
   private static final long DEADLINE_SECONDS = 60;
 
-  /**
-   * Keeps the clock from being negative, which would overflow the time left of an endless lease.
-   */
-  private static final long ORIGIN = System.nanoTime();
+  private static final LeaseClock CLOCK = LeaseClock.ofThisHost();
 
   private final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(1, Threads.named("zkfc-timer"));
@@ -51,6 +48,7 @@ public final class ControlEndpoint implements AutoCloseable {
     this.server = server;
     protocol = new Protocol(settings.service, settings.clock, settings.enforcesLease, timer);
     timer.setRemoveOnCancelPolicy(true);
+    Future<?> unused = timer.scheduleWithFixedDelay(CLOCK::compare, 1, 1, SECONDS);
     server.createContext("/", new ControlHandler(protocol, settings.token));
     server.setExecutor(this::serve);
   }
@@ -94,7 +92,7 @@ public final class ControlEndpoint implements AutoCloseable {
     private @Nullable InetAddress host;
     private @Nullable SSLContext tls;
     private boolean enforcesLease = true;
-    private LongSupplier clock = () -> (System.nanoTime() - ORIGIN) / 1_000_000;
+    private LongSupplier clock = CLOCK;
 
     private Builder(ManagedService service, int port) {
       this.service = service;

@@ -9,10 +9,13 @@ import com.sun.net.httpserver.HttpsExchange;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.security.MessageDigest;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** Lets a request in, routes it, and writes the reply. */
 final class ControlHandler implements HttpHandler {
+  private static final String HEALTH_TIMEOUT = "Zkfc-Health-Timeout";
+
   private final Protocol protocol;
   private final @Nullable String token;
 
@@ -56,7 +59,7 @@ final class ControlHandler implements HttpHandler {
       throws Refusal, IOException, InterruptedException {
     switch (exchange.getRequestMethod() + " " + exchange.getRequestURI().getPath()) {
       case "GET /ha/status" -> {
-        return protocol.status();
+        return protocol.status(healthTimeout(exchange));
       }
       case "POST /ha/active" -> protocol.active(Request.read(exchange.getRequestBody()));
       case "POST /ha/standby" -> protocol.standby(Request.read(exchange.getRequestBody()));
@@ -66,6 +69,15 @@ final class ControlHandler implements HttpHandler {
               404, "the calls are GET /ha/status and POST /ha/active, /ha/standby and /ha/lease");
     }
     return new JsonObject();
+  }
+
+  private static OptionalLong healthTimeout(HttpExchange exchange) throws Refusal {
+    String millis = exchange.getRequestHeaders().getFirst(HEALTH_TIMEOUT);
+    try {
+      return millis == null ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(millis));
+    } catch (NumberFormatException e) {
+      throw new Refusal(400, HEALTH_TIMEOUT + " must be a whole number of milliseconds");
+    }
   }
 
   private static void reply(HttpExchange exchange, int code, JsonObject json) throws IOException {

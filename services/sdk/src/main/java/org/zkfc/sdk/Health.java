@@ -21,7 +21,7 @@ public record Health(boolean healthy, boolean ready, String reason) {
     return new Health(true, false, reason);
   }
 
-  /** Never elected, and replaced if it is the active. */
+  /** Never elected, and replaced as the active once another member can take over. */
   public static Health unhealthy(String reason) {
     return new Health(false, false, reason);
   }

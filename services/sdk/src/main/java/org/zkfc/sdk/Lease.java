@@ -22,8 +22,8 @@ public final class Lease {
   }
 
   /**
-   * The epoch to act in, or empty if the service may not act now. It costs one reading of the clock
-   * and takes no lock. It depends on no timer, so it is right at once after a pause of the process.
+   * The epoch to act in, or empty if the service may not act now. It only reads clocks. It depends
+   * on no timer, so it is right at once after a pause of the process or a suspension of the host.
    */
   public OptionalLong actingEpoch() {
     Grant current = grant;

@@ -31,6 +31,9 @@ final class Lifecycle {
   record View(
       State state, long floor, boolean stopping, boolean stuck, String note, String progress) {}
 
+  /** A timer stands still while the host is suspended, and the lease does not. */
+  private static final long LONGEST_ALARM_MILLIS = 250;
+
   private final String instance = UUID.randomUUID().toString();
   private final Transitions transitions;
   private final LongSupplier clock;
@@ -145,7 +148,8 @@ final class Lifecycle {
     alarm.cancel(false);
     Lease held = liveLease();
     if (held != null) {
-      alarm = timer.schedule(this::watchLease, held.until() - clock.getAsLong(), MILLISECONDS);
+      long wait = Math.min(held.until() - clock.getAsLong(), LONGEST_ALARM_MILLIS);
+      alarm = timer.schedule(this::watchLease, wait, MILLISECONDS);
     }
   }
 

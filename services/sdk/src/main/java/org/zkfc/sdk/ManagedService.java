@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a service implements to be failed over. It must not act before {@link #becomeActive}.
  *
- * <p>{@link #health} and {@link #position} run on one thread. The other methods run on a second,
- * one at a time, and may take as long as they need.
+ * <p>{@link #health}, {@link #position} and {@link #link} run on one thread. The other methods run
+ * on a second, one at a time, and may take as long as they need.
  */
 public interface ManagedService {
   /**
@@ -42,9 +42,15 @@ public interface ManagedService {
     return Optional.empty();
   }
 
+  /** Whom a standby copies from, and whether that works. Without it, nobody mends a broken link. */
+  default Optional<Link> link() throws Exception {
+    return Optional.empty();
+  }
+
   /**
-   * Tells a standby where to replicate from, when that changes. {@link #becomeActive} ends the
-   * following, with no call of this method.
+   * Tells a standby where to replicate from: when that changes, and again while {@link #link} is
+   * down or names another member. {@link #becomeActive} ends the following, with no call of this
+   * method.
    *
    * @param upstream null while there is no active
    */

@@ -3,8 +3,8 @@ package org.zkfc.sdk;
 /**
  * How fresh a replica's data is. The freshest member is elected.
  *
- * @param dataEpoch the epoch in which the service last became active or caught up with an active; 0
- *     if it has never held data
+ * @param dataEpoch the epoch in which the service last became active, or the data epoch of the
+ *     member that it last caught up with; 0 if it has never held data
  * @param offset grows with every write
  */
 public record Position(long dataEpoch, long offset) {

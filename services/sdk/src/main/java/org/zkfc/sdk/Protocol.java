@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.gson.JsonObject;
 import java.util.Locale;
+import java.util.OptionalLong;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -36,10 +37,16 @@ final class Protocol {
     this.enforcesLease = enforcesLease;
   }
 
-  JsonObject status() throws InterruptedException {
+  /**
+   * @param healthTimeout how long the sidecar lets a health check take, in milliseconds, if it says
+   */
+  JsonObject status(OptionalLong healthTimeout) throws InterruptedException {
     // The state comes first: a position that goes with "standby" must be from after the stop.
     Lifecycle.View view = lifecycle.view();
-    Vitals.Reading reading = vitals.read(transitions::inCallback);
+    Vitals.Reading reading =
+        enforcesLease && view.state() == Lifecycle.State.ACTIVE && healthTimeout.isPresent()
+            ? readPromptly(healthTimeout.getAsLong())
+            : vitals.read(transitions::inCallback);
     Health health = reading.health();
     JsonObject status = reasoned(reasonOf(view, health));
     status.addProperty("state", view.state().name().toLowerCase(Locale.ROOT));
@@ -51,10 +58,26 @@ final class Protocol {
       status.addProperty("dataEpoch", reading.position().dataEpoch());
       status.addProperty("position", reading.position().offset());
     }
+    if (reading.link() != null && view.state() == Lifecycle.State.STANDBY) {
+      JsonObject link = reasoned(reading.link().reason());
+      link.addProperty("upstream", reading.link().upstream());
+      link.addProperty("up", reading.link().up());
+      status.add("link", link);
+    }
     if (enforcesLease) {
       status.addProperty("clock", clock.getAsLong());
     }
     return status;
+  }
+
+  /**
+   * Each grant needs a status, so waiting for a slow check would cost a working active its lease.
+   */
+  private Vitals.Reading readPromptly(long healthTimeout) throws InterruptedException {
+    Vitals.Reading reading = vitals.read(() -> true);
+    return !transitions.inCallback() && vitals.blockedMillis() >= healthTimeout
+        ? reading.unhealthy("its health check has not returned within " + healthTimeout + " ms")
+        : reading;
   }
 
   private static String reasonOf(Lifecycle.View view, Health health) {

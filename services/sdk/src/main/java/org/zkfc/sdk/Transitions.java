@@ -90,14 +90,22 @@ final class Transitions implements AutoCloseable {
   }
 
   void follow(@Nullable Upstream upstream) throws Refusal, InterruptedException {
-    if (followFailed || !Objects.equals(followed, upstream)) {
-      // While follow() runs the last reading may stand in, so it must hold the final position.
-      vitals.read(() -> false);
+    boolean told = !followFailed && Objects.equals(followed, upstream);
+    if (told && upstream == null) {
+      return;
+    }
+    // While follow() runs the last reading may stand in, so it must hold the final position.
+    Link link = vitals.read(() -> false).link();
+    if (!told || (link != null && !copiesFrom(link, upstream))) {
       followFailed = true;
       call("follow", () -> service.follow(upstream));
       followFailed = false;
       followed = upstream;
     }
+  }
+
+  private static boolean copiesFrom(Link link, @Nullable Upstream upstream) {
+    return upstream != null && link.up() && link.upstream().equals(upstream.id());
   }
 
   private void call(String name, Callback callback) throws Refusal {
@@ -110,6 +118,7 @@ final class Transitions implements AutoCloseable {
       System.getLogger("org.zkfc.sdk").log(WARNING, name + " failed", e);
       throw new Refusal(500, name + " threw " + e);
     } finally {
+      vitals.excuse();
       inCallback = false;
     }
   }

@@ -1,7 +1,9 @@
 package org.zkfc.sdk;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import java.util.OptionalLong;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -10,17 +12,22 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks the service for its health and position, on a thread of its own: they often need a lock that
- * a slow transition holds, and that must not look like a hang.
+ * Asks the service for its health, position and link, on a thread of its own: they often need a
+ * lock that a slow transition holds, and that must not look like a hang.
  */
 final class Vitals implements AutoCloseable {
   private static final long PATIENCE_MILLIS = 50;
 
-  record Reading(Health health, @Nullable Position position) {}
+  record Reading(Health health, @Nullable Position position, @Nullable Link link) {
+    Reading unhealthy(String reason) {
+      return new Reading(Health.unhealthy(reason), position, link);
+    }
+  }
 
   private final ManagedService service;
   private final ThreadPoolExecutor thread = Threads.serial("zkfc-vitals");
-  private volatile Reading last = new Reading(Health.OK, null);
+  private volatile Reading last = new Reading(Health.OK, null, null);
+  private volatile OptionalLong blockedSince = OptionalLong.empty();
 
   Vitals(ManagedService service) {
     this.service = service;
@@ -41,17 +48,38 @@ final class Vitals implements AutoCloseable {
         }
       }
     } catch (ExecutionException e) {
-      last = new Reading(Health.unhealthy("its check threw " + e.getCause()), last.position());
-      return last;
+      throw new IllegalStateException("a probe catches what the service throws", e);
     } finally {
       thread.remove(probe);
     }
   }
 
-  private Reading probe() throws Exception {
-    Reading reading = new Reading(service.health(), service.position().orElse(null));
-    last = reading;
-    return reading;
+  /** For how long the service has left a question unanswered, since it was last excused. */
+  long blockedMillis() {
+    OptionalLong since = blockedSince;
+    return since.isPresent() ? NANOSECONDS.toMillis(System.nanoTime() - since.getAsLong()) : 0;
+  }
+
+  /** The time for which it has been blocked so far does not count. */
+  synchronized void excuse() {
+    setBlocked(blockedSince.isPresent());
+  }
+
+  private synchronized void setBlocked(boolean blocked) {
+    blockedSince = blocked ? OptionalLong.of(System.nanoTime()) : OptionalLong.empty();
+  }
+
+  private Reading probe() {
+    setBlocked(true);
+    try {
+      last =
+          new Reading(
+              service.health(), service.position().orElse(null), service.link().orElse(null));
+    } catch (Exception | Error e) {
+      last = last.unhealthy("its check threw " + e);
+    }
+    setBlocked(false);
+    return last;
   }
 
   @Override

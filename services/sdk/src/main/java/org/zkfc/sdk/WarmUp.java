@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.gson.JsonObject;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.util.OptionalLong;
 import java.util.concurrent.ScheduledExecutorService;
 
 /**
@@ -19,7 +20,7 @@ final class WarmUp implements ManagedService {
     Protocol protocol = new Protocol(new WarmUp(), () -> 0, true, timer);
     try {
       try {
-        JsonObject body = protocol.status();
+        JsonObject body = protocol.status(OptionalLong.empty());
         body.addProperty("epoch", 1);
         body.addProperty("until", LIMIT_MILLIS);
         Request request = Request.read(new ByteArrayInputStream(body.toString().getBytes(UTF_8)));

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.zkfc.health.HAService;
+import org.zkfc.health.ReplicationLink;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
@@ -269,6 +270,44 @@ class ProtocolTest {
     standby(6, null);
     assertThat(service.calls)
         .containsExactly("follow b5", "follow nobody", "follow c6", "follow nobody");
+  }
+
+  @Test
+  void followIsCalledAgainWhileTheLinkIsDownOrGoesElsewhere() throws IOException {
+    service.link = Link.up("b");
+    standby(5, "b");
+    standby(5, "b");
+    assertThat(service.calls).hasSize(1);
+
+    service.link = Link.down("b", "refused");
+    assertThat(status().link()).isEqualTo(new ReplicationLink("b", false, "refused"));
+    standby(5, "b");
+    service.link = Link.up("c");
+    standby(5, "b");
+    assertThat(service.calls).containsExactly("follow b5", "follow b5", "follow b5");
+  }
+
+  @Test
+  void aSlowHealthCheckGetsTheWholeTimeoutAndDoesNotHoldUpTheClock() throws IOException {
+    becomeActive(5, HOUR);
+    service.onHealth = gate::join;
+    clock.set(7);
+    assertThat(client.poll(LONG))
+        .returns(true, ServiceStatus::healthy)
+        .returns(7L, ServiceStatus::clock);
+
+    Duration timeout = Duration.ofSeconds(2);
+    await(() -> !client.poll(timeout).healthy());
+    assertThat(client.poll(timeout).detail()).contains("has not returned within 2000 ms");
+    gate.complete(null);
+    await(() -> client.poll(timeout).healthy());
+  }
+
+  @Test
+  void aLeaseThatEndsInASuspensionStopsTheServiceWithNoCall() throws IOException {
+    becomeActive(5, HOUR);
+    clock.set(HOUR);
+    await(() -> service.calls.contains("standby"));
   }
 
   @Test

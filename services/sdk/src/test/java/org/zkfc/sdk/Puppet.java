@@ -19,6 +19,7 @@ final class Puppet implements ManagedService {
   volatile Action onHealth = () -> {};
   volatile Health health = Health.OK;
   volatile Position position;
+  volatile Link link;
 
   @Override
   public synchronized void becomeActive(Lease granted) throws Exception {
@@ -42,6 +43,11 @@ final class Puppet implements ManagedService {
   @Override
   public synchronized Optional<Position> position() {
     return Optional.ofNullable(position);
+  }
+
+  @Override
+  public Optional<Link> link() {
+    return Optional.ofNullable(link);
   }
 
   @Override
