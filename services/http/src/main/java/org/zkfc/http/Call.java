@@ -16,10 +16,13 @@ import java.net.URL;
 import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +36,9 @@ import org.zkfc.health.ServiceRefusedException;
 final class Call {
   static final int MAX_REPLY_BYTES = 64 * 1024;
 
+  /** Well within the time for which a lease outlasts a late poll. */
+  private static final Duration SECOND_TRY_AFTER = Duration.ofMillis(300);
+
   private static final Executor WORKERS =
       Executors.newCachedThreadPool(
           work -> {
@@ -43,27 +49,73 @@ final class Call {
 
   private final Endpoint endpoint;
   private final String url;
+  private final Map<String, String> headers;
   private final @Nullable JsonObject body;
   private final CompletableFuture<Reply> reply = new CompletableFuture<>();
   private @Nullable HttpURLConnection inFlight;
 
-  /** A POST of {@code body}, or a GET if there is none. */
-  Call(Endpoint endpoint, String path, @Nullable JsonObject body) {
+  /** A POST. */
+  Call(Endpoint endpoint, String path, JsonObject body) {
+    this(endpoint, path, Map.of(), body);
+  }
+
+  private Call(
+      Endpoint endpoint, String path, Map<String, String> headers, @Nullable JsonObject body) {
     this.endpoint = endpoint;
     this.url = endpoint.base() + path;
+    this.headers = headers;
     this.body = body;
+  }
+
+  /**
+   * A GET. If its reply is late, the same is asked on a new connection too, since it may be the
+   * connection that hangs and not the service.
+   */
+  static Reply get(Endpoint endpoint, String path, Map<String, String> headers, Duration timeout)
+      throws IOException {
+    Call first = new Call(endpoint, path, headers, null);
+    Call second = new Call(endpoint, path, headers, null);
+    long start = System.nanoTime();
+    WORKERS.execute(() -> first.exchange(timeout));
+    try {
+      if (!first.endsWithin(Math.min(SECOND_TRY_AFTER.toNanos(), timeout.toNanos() / 2))) {
+        endpoint.kept().distrust();
+        WORKERS.execute(() -> second.exchange(timeout));
+        Future<?> unused = second.reply.thenAccept(first::answerWith);
+      }
+      return first.await(start, timeout);
+    } finally {
+      second.abandon();
+    }
   }
 
   /** Returns the reply if it is a success. */
   Reply send(Duration timeout) throws IOException {
+    long start = System.nanoTime();
     WORKERS.execute(() -> exchange(timeout));
-    try {
-      return reply.get(timeout.toNanos(), NANOSECONDS).requireSuccess();
-    } catch (ExecutionException e) {
-      throw explained(e.getCause() == null ? e : e.getCause(), timeout);
-    } catch (TimeoutException e) {
+    return await(start, timeout);
+  }
+
+  private Reply await(long start, Duration timeout) throws IOException {
+    if (!endsWithin(timeout.toNanos() - (System.nanoTime() - start))) {
       abandon();
       throw late(timeout);
+    }
+    try {
+      return reply.join().requireSuccess();
+    } catch (CompletionException e) {
+      throw explained(e.getCause() == null ? e : e.getCause(), timeout);
+    }
+  }
+
+  private boolean endsWithin(long nanos) throws InterruptedIOException {
+    try {
+      reply.get(nanos, NANOSECONDS);
+      return true;
+    } catch (ExecutionException e) {
+      return true;
+    } catch (TimeoutException e) {
+      return false;
     } catch (InterruptedException e) {
       abandon();
       Thread.currentThread().interrupt();
@@ -73,9 +125,21 @@ final class Call {
 
   /** Once this returns, nothing more is sent. */
   synchronized void abandon() {
+    if (!reply.isDone() && reply.completeExceptionally(new IOException("the call was cancelled"))) {
+      hangUp();
+    }
+  }
+
+  /** A second request may be turned away just because the first is being served. */
+  private synchronized void answerWith(Reply other) {
+    if (other.code() == 200 && reply.complete(other)) {
+      hangUp();
+    }
+  }
+
+  private void hangUp() {
     HttpURLConnection connection = inFlight;
-    if (reply.completeExceptionally(new IOException("the call was cancelled"))
-        && connection != null) {
+    if (connection != null) {
       // Elsewhere, since disconnect() waits for a read that is in progress.
       WORKERS.execute(() -> HttpConnections.hangUp(connection));
     }
@@ -103,6 +167,8 @@ final class Call {
     connection.setReadTimeout(millis);
     connection.setInstanceFollowRedirects(false);
     connection.setUseCaches(false);
+    endpoint.kept().offerTo(connection);
+    headers.forEach(connection::setRequestProperty);
     connection.setRequestProperty("Accept", "application/json");
     if (endpoint.token() != null) {
       connection.setRequestProperty("Authorization", "Bearer " + endpoint.token());
@@ -195,6 +261,7 @@ final class Call {
   }
 
   private SocketTimeoutException late(Duration timeout) {
+    endpoint.kept().distrust();
     return new SocketTimeoutException(this + " got no answer in " + timeout.toMillis() + " ms");
   }
 

@@ -7,7 +7,8 @@ import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Where a service is, the token that it wants, and whom to trust if not the JVM's list. */
-record Endpoint(URL base, @Nullable String token, @Nullable SSLSocketFactory trust) {
+record Endpoint(
+    URL base, @Nullable String token, @Nullable SSLSocketFactory trust, KeptConnections kept) {
   private static final int MAX_QUOTE = 300;
   private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Z}]+");
 

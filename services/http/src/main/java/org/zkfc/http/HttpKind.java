@@ -36,7 +36,11 @@ public final class HttpKind implements ServiceKind {
     }
     String authorities = settings.get(Trust.KEY);
     return new HttpService(
-        new Endpoint(baseOf(service), token, authorities == null ? null : Trust.in(authorities)));
+        new Endpoint(
+            baseOf(service),
+            token,
+            authorities == null ? null : Trust.in(authorities),
+            new KeptConnections()));
   }
 
   /** A URL, since a URI has no host if the name holds an underscore, as containers' names do. */

@@ -4,6 +4,7 @@ import com.google.gson.JsonObject;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.Map;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.health.Activation;
@@ -36,7 +37,17 @@ final class HttpService implements HAService {
 
   @Override
   public ServiceStatus status(Duration timeout) throws IOException {
-    return StatusParser.parse(new Call(endpoint, "/ha/status", null).send(timeout));
+    return status(Map.of(), timeout);
+  }
+
+  /** Told the timeout, a service can judge a slow health check itself, and keep its lease. */
+  @Override
+  public ServiceStatus poll(Duration timeout) throws IOException {
+    return status(Map.of("Zkfc-Health-Timeout", Long.toString(timeout.toMillis())), timeout);
+  }
+
+  private ServiceStatus status(Map<String, String> headers, Duration timeout) throws IOException {
+    return StatusParser.parse(Call.get(endpoint, "/ha/status", headers, timeout));
   }
 
   @Override

@@ -8,6 +8,7 @@ import com.google.gson.JsonPrimitive;
 import com.google.gson.Strictness;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.health.LockedOutException;
 import org.zkfc.health.ServiceRefusedException;
 
 /** What came back for {@code request}, and what its status code proves. */
@@ -33,12 +34,16 @@ record Reply(String request, Endpoint endpoint, int code, String text) {
           case 301, 302, 303, 307, 308 -> "redirects are not followed; configure the final address";
           case 401 -> "set " + HttpKind.TOKEN + " to the token that the service expects";
           case 404 -> "nothing speaks the protocol there; check the address of the service";
+          case 429 -> text.isBlank() ? "it has too many requests" : reason();
           default -> reason();
         });
   }
 
   IOException failure(String why) {
     String message = request + " answered " + code + (why.isEmpty() ? "" : ": " + why);
+    if (code == 401 || code == 403 || code == 429) {
+      return new LockedOutException(message);
+    }
     // A proxy says 502 and above when it has given up on a service that may still be at work.
     return code == 202 || code >= 502
         ? new InconclusiveException(message)

@@ -6,6 +6,7 @@ import com.google.gson.JsonPrimitive;
 import java.io.IOException;
 import java.util.regex.Pattern;
 import org.zkfc.health.Position;
+import org.zkfc.health.ReplicationLink;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceStatus;
 
@@ -34,8 +35,9 @@ final class StatusParser {
   }
 
   private ServiceStatus status() throws IOException {
+    Role role = role();
     return new ServiceStatus(
-        role(),
+        role,
         flag("healthy"),
         !has("ready") || flag("ready"),
         instance(),
@@ -44,7 +46,23 @@ final class StatusParser {
             ? new Position(whole("dataEpoch", 0, MAX_EXACT), whole("position", 0, Long.MAX_VALUE))
             : null,
         has("clock") ? Long.valueOf(whole("clock", -MAX_EXACT, MAX_EXACT)) : null,
-        has("reason") ? reply.endpoint().quote(string("reason", "a string")) : "");
+        reason(),
+        null,
+        role == Role.STANDBY && has("link") ? link() : null,
+        null);
+  }
+
+  private String reason() throws IOException {
+    return has("reason") ? reply.endpoint().quote(string("reason", "a string")) : "";
+  }
+
+  private ReplicationLink link() throws IOException {
+    if (!(json.get("link") instanceof JsonObject object)) {
+      throw wrong("link", "an object with \"upstream\" and \"up\"");
+    }
+    StatusParser link = new StatusParser(reply, object);
+    String upstream = link.has("upstream") ? link.string("upstream", "a member's id") : "";
+    return new ReplicationLink(reply.endpoint().quote(upstream), link.flag("up"), link.reason());
   }
 
   private Role role() throws IOException {

@@ -9,9 +9,15 @@ import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
@@ -23,7 +29,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.zkfc.health.Activation;
 import org.zkfc.health.HAService;
+import org.zkfc.health.LockedOutException;
 import org.zkfc.health.Position;
+import org.zkfc.health.ReplicationLink;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
@@ -114,7 +122,9 @@ class HttpServiceTest {
         "'position':3, dataEpoch",
         "'dataEpoch':3, position",
         "'clock':'now', clock",
-        "'reason':{}, reason"
+        "'reason':{}, reason",
+        "'link':true, link",
+        "'link':{'upstream':'b'}, up"
       })
   void aWrongFieldIsNamed(String field, String name) {
     server.reply(200, standbyWith(field));
@@ -177,15 +187,100 @@ class HttpServiceTest {
         .hasMessageEndingWith("answered " + code + ": disk full (token)");
   }
 
-  @Test
-  void aWrongTokenNamesTheKey() {
-    server.reply(401, "");
+  @ParameterizedTest
+  @CsvSource({"401, service.token", "403, answered 403", "429, too many requests"})
+  void aServiceThatTurnsTheSidecarAwayIsAlive(int code, String words) {
+    server.reply(code, "");
     assertThatThrownBy(this::stepDown)
-        .isInstanceOf(ServiceRefusedException.class)
-        .hasMessageContaining("service.token");
-    assertThatThrownBy(() -> service.status(LONG))
-        .isInstanceOf(ServiceRefusedException.class)
-        .hasMessageContaining("service.token");
+        .isInstanceOf(LockedOutException.class)
+        .hasMessageContaining(words);
+    assertThatThrownBy(() -> service.poll(LONG))
+        .isInstanceOf(LockedOutException.class)
+        .hasMessageContaining(words);
+  }
+
+  @Test
+  void onlyAStandbyHasALink() throws IOException {
+    String link = "'link':{'upstream':'b','up':false,'reason':'bad login s3cret'}";
+    server.reply(200, standbyWith(link));
+    assertThat(service.status(LONG).link())
+        .isEqualTo(new ReplicationLink("b", false, "bad login (token)"));
+    server.reply(200, standbyWith(link + ",'state':'active'"));
+    assertThat(service.status(LONG).link()).isNull();
+  }
+
+  @Test
+  void keptConnectionsThatHangDoNotMakeTheServiceLookHung() throws Exception {
+    Set<Socket> kept = keepConnections(3);
+    answerAllBut(kept);
+
+    assertThat(service.poll(Duration.ofSeconds(20)).healthy()).isTrue();
+    service.grant(5, "i1", 1200, Duration.ofSeconds(20));
+  }
+
+  @Test
+  void aGrantThatTimedOutIsNotRepeatedOnAnotherKeptConnection() throws Exception {
+    answerAllBut(keepConnections(3));
+
+    assertThatThrownBy(() -> service.grant(5, "i1", 1200, Duration.ofMillis(200)))
+        .isInstanceOf(SocketTimeoutException.class);
+    service.grant(5, "i1", 1200, Duration.ofSeconds(20));
+  }
+
+  @Test
+  void aSlowAnswerCountsThoughTheSecondTryIsTurnedAway() throws IOException {
+    server.reply(429, "");
+    ScriptedServer.Script turnAway = server.script;
+    server.reply(200, STANDBY);
+    ScriptedServer.Script answer = server.script;
+    CountDownLatch turnedAway = new CountDownLatch(1);
+    server.script =
+        socket -> {
+          if (server.requests.size() == 1) {
+            turnedAway.await();
+            Thread.sleep(100);
+            answer.answer(socket);
+          } else {
+            turnAway.answer(socket);
+            turnedAway.countDown();
+          }
+        };
+    assertThat(service.status(LONG).healthy()).isTrue();
+  }
+
+  /** Calls that overlap leave one idle connection each. */
+  private Set<Socket> keepConnections(int count) throws Exception {
+    Set<Socket> kept = ConcurrentHashMap.newKeySet();
+    CountDownLatch arrived = new CountDownLatch(count);
+    server.reply(200, STANDBY);
+    ScriptedServer.Script answer = server.script;
+    server.script =
+        socket -> {
+          kept.add(socket);
+          arrived.countDown();
+          arrived.await();
+          answer.answer(socket);
+        };
+    Callable<Boolean> call =
+        () -> {
+          stepDown();
+          return true;
+        };
+    ExecutorService callers = Executors.newCachedThreadPool();
+    callers.invokeAll(Collections.nCopies(count, call));
+    callers.shutdown();
+    return kept;
+  }
+
+  private void answerAllBut(Set<Socket> hung) {
+    server.reply(200, STANDBY);
+    ScriptedServer.Script answer = server.script;
+    server.script =
+        socket -> {
+          if (!hung.contains(socket)) {
+            answer.answer(socket);
+          }
+        };
   }
 
   @ParameterizedTest
