@@ -28,8 +28,7 @@ public final class Command {
   /**
    * As an argument a script would show in ps, passwords and all, and be mangled in an ASCII locale.
    */
-  private static final String READ_AND_RUN =
-      "IFS= read -r -d '' zkfc_script; eval \"$zkfc_script\"";
+  static final String READ_AND_RUN = "IFS= read -r -d '' zkfc_script; eval \"$zkfc_script\"";
 
   /** Stays until the script ends, even if that execs. If it fails, ends its process group. */
   static final String SUPERVISE =

@@ -10,7 +10,9 @@ import org.jspecify.annotations.Nullable;
  * @param process as its own sidecar identified it, if it did. This comes from ZooKeeper, so it is
  *     evidence to check and never something to kill.
  * @param standbyTest with {@code wholeHost}, a shell command whose success on the target's host,
- *     after the kill, shows that nothing has outlived the process; null if nothing can show that
+ *     after the kill, shows that nothing has outlived the process; null if nothing can show that.
+ *     It exits with {@link #STILL_ACTS} if something has, and with another status if it cannot
+ *     tell.
  */
 public record FenceTarget(
     String id,
@@ -20,6 +22,8 @@ public record FenceTarget(
     boolean wholeHost,
     @Nullable String process,
     @Nullable String standbyTest) {
+  public static final int STILL_ACTS = 3;
+
   /** A target whose process was never identified. */
   public FenceTarget(String id, String host, int port, long epoch, boolean wholeHost) {
     this(id, host, port, epoch, wholeHost, null, null);

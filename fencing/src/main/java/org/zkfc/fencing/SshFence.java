@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.net.ConnectException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
@@ -23,6 +24,7 @@ import java.util.Objects;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * {@code sshfence([USER][:PORT])}: runs sshfence.sh on the target's host, and reads its verdict.
@@ -81,11 +83,12 @@ final class SshFence implements FenceMethod {
   @Override
   public void fence(FenceTarget target, Duration timeout)
       throws FenceException, InterruptedException {
-    if (target.wholeHost()) {
+    if (target.wholeHost() && target.standbyTest() == null) {
       throw new FenceException(
           "a script that starts the service may still be running, so sshfence proves nothing;"
               + " list a shell method that powers off or isolates the host");
     }
+    long start = System.nanoTime();
     InetAddress address = resolve(target);
     String verdict = verdict(runScript("KILL", target, address, timeout), target);
     if (verdict.equals("absent")) {
@@ -93,6 +96,30 @@ final class SshFence implements FenceMethod {
     } else if (!verdict.equals("killed")) {
       throw new FenceException("on " + target.host() + ", " + verdict);
     }
+    StandbyFinding finding = testStandby(target, timeout.minusNanos(System.nanoTime() - start));
+    if (finding != null && !finding.standby()) {
+      throw new FenceException(
+          "on %s, no process is left on the port, but %s; list a shell method that powers off or isolates the host"
+              .formatted(target.host(), finding.words()));
+    }
+  }
+
+  /** Null if the end of the process is proof enough. */
+  private @Nullable StandbyFinding testStandby(FenceTarget target, Duration timeout)
+      throws FenceException, InterruptedException {
+    String test = target.standbyTest();
+    if (test == null) {
+      return null;
+    }
+    StandbyFinding finding =
+        StandbyFinding.of(
+            run(StandbyFinding.script(test, timeout), target, timeout), target.host());
+    if (!finding.conclusive()) {
+      throw new FenceException(
+          "on %s, %s; sshfence needs the status to be readable by the user that it logs in as"
+              .formatted(target.host(), finding.words()));
+    }
+    return finding;
   }
 
   /** Runs the same script with signal 0, which only asks for the permission. */
@@ -107,15 +134,21 @@ final class SshFence implements FenceMethod {
               .formatted(target.host(), String.join("", result.lastLines(1))));
     }
     String verdict = verdict(result, target);
-    String login = "logged in to " + target.host();
+    String found = "logged in to " + target.host();
     if (verdict.equals("absent")) {
       requireRefusal(new InetSocketAddress(address, target.port()), target);
-      return new FenceCheck(FenceCheck.Reach.PROCESS, login + ", where the service is not running");
-    }
-    if (!verdict.equals("killable")) {
+      found += ", where the service is not running";
+    } else if (verdict.equals("killable")) {
+      found += ", and may kill the service's process";
+    } else {
       throw new FenceException("on " + target.host() + ", " + verdict);
     }
-    return new FenceCheck(FenceCheck.Reach.PROCESS, login + ", and may kill the service's process");
+    StandbyFinding finding = testStandby(target, timeout);
+    if (finding != null) {
+      found +=
+          "; the status script runs there, and says " + (finding.standby() ? "standby" : "active");
+    }
+    return new FenceCheck(FenceCheck.Reach.PROCESS, found);
   }
 
   private static InetAddress resolve(FenceTarget target) throws FenceException {
@@ -129,6 +162,11 @@ final class SshFence implements FenceMethod {
   private CommandResult runScript(
       String signal, FenceTarget target, InetAddress address, Duration timeout)
       throws FenceException, InterruptedException {
+    return run("signal=" + signal + " " + script(target, address), target, timeout);
+  }
+
+  private CommandResult run(String script, FenceTarget target, Duration timeout)
+      throws FenceException, InterruptedException {
     List<Path> keys = settings.sshKeys();
     if (!keys.isEmpty() && keys.stream().noneMatch(Files::isReadable)) {
       throw new FenceException("cannot read the ssh key " + keys.get(0));
@@ -136,7 +174,6 @@ final class SshFence implements FenceMethod {
     List<String> line = new ArrayList<>(ssh);
     line.addAll(List.of("--", target.host().replaceAll("[\\[\\]]", ""), "sh"));
     try {
-      String script = "signal=" + signal + " " + script(target, address);
       return new Command(line, Map.of(), script).run(timeout);
     } catch (TimeoutException e) {
       throw NodeFencer.timedOut(timeout, e);
@@ -146,7 +183,7 @@ final class SshFence implements FenceMethod {
   }
 
   /** The script, after assignments that hold only digits, hex and punctuation. */
-  private static String script(FenceTarget target, InetAddress address) throws IOException {
+  private static String script(FenceTarget target, InetAddress address) {
     String process = target.process();
     String exact = kernelHex(address);
     boolean ipv4 = address instanceof Inet4Address;
@@ -159,6 +196,8 @@ final class SshFence implements FenceMethod {
               ipv4 ? "00000000" : "none",
               process != null && PROCESS.matcher(process).matches() ? process : "",
               new String(script.readAllBytes(), UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot read sshfence.sh from the jar", e);
     }
   }
 

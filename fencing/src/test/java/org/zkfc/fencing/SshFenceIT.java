@@ -173,6 +173,33 @@ class SshFenceIT {
   }
 
   @Test
+  void whatOutlivesTheProcessIsFencedOnlyOnceItsTestSaysSo() throws Exception {
+    SshFence fence = Sshd.fence(sshd.port.getLocalPort(), key, knownHosts());
+    Duration patience = Duration.ofMinutes(1);
+    Path mount = Files.createFile(folder.resolve("it's mounted"));
+    String test = "test ! -e %s || { echo it is mounted; exit 3; }";
+    FenceTarget target = outliving(test.formatted(ShellText.quote(mount.toString())));
+    Process service = serve(HOST, "pass");
+
+    assertThat(fence.check(target, patience).finding()).contains("the status script runs there");
+    assertThatThrownBy(() -> fence.check(outliving("no-such-program"), patience))
+        .hasMessageContaining("no-such-program");
+    assertThatThrownBy(() -> fence.fence(outliving(null), patience))
+        .hasMessageContaining("proves nothing");
+    assertThat(CommandTest.runs(service.pid())).isTrue();
+
+    assertThatThrownBy(() -> fence.fence(target, patience))
+        .hasMessageContaining("but it is mounted");
+    assertThat(CommandTest.runs(service.pid())).isFalse();
+    Files.delete(mount);
+    fence.fence(target, patience);
+  }
+
+  private FenceTarget outliving(String standbyTest) {
+    return new FenceTarget("a", HOST, port.getLocalPort(), 1, true, null, standbyTest);
+  }
+
+  @Test
   void aChangedHostKeyIsRefused() throws Exception {
     serve(HOST, "pass");
     String former = Files.readString(Path.of(sshd.key("former", "-t", "ed25519") + ".pub"));

@@ -25,6 +25,7 @@ final class ScriptService implements HAService {
   private final InetSocketAddress address;
   private final Scripts scripts;
   private final Mode mode;
+  private final StatusReader reader;
 
   /** Kept until they are dead: once its first process is gone, a tree cannot be found again. */
   private final List<ProcessTree> inherited = new ArrayList<>();
@@ -35,6 +36,7 @@ final class ScriptService implements HAService {
     this.address = address;
     this.scripts = scripts;
     this.mode = mode;
+    this.reader = new StatusReader(mode);
   }
 
   @Override
@@ -49,7 +51,14 @@ final class ScriptService implements HAService {
 
   @Override
   public ServiceStatus status(Duration timeout) throws IOException {
-    return StatusReader.read(scripts.status(timeout), mode);
+    long began = System.nanoTime();
+    String obstacle = scripts.obstacle(timeout);
+    return reader.read(scripts.status(left(timeout, began)), obstacle);
+  }
+
+  @Override
+  public String standbyTest() {
+    return scripts.standbyTest(mode);
   }
 
   @Override
@@ -62,6 +71,9 @@ final class ScriptService implements HAService {
   public void transitionToStandby(long epoch, @Nullable Upstream follow, Duration timeout)
       throws IOException {
     long began = System.nanoTime();
+    if (follow != null) {
+      reader.learn(follow);
+    }
     Transition transition = begin(ScriptKind.STANDBY);
     transition.run(scripts.transition(ScriptKind.STANDBY, epoch, follow), left(timeout, began));
   }

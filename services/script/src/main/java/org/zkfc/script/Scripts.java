@@ -1,6 +1,7 @@
 package org.zkfc.script;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -11,10 +12,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.fencing.Command;
 import org.zkfc.fencing.CommandResult;
+import org.zkfc.fencing.FenceTarget;
 import org.zkfc.fencing.ProcessTree;
+import org.zkfc.fencing.ShellText;
+import org.zkfc.health.Role;
 import org.zkfc.health.Upstream;
 
 /** One member's three commands, and the environment that they run in. */
@@ -22,6 +28,7 @@ final class Scripts {
   private final Map<String, String> commands;
   private final Map<String, String> environment;
   private final String transitionName;
+  private final List<Program> programs;
 
   /**
    * @param commands by configuration key
@@ -39,6 +46,53 @@ final class Scripts {
             "ZKFC_PORT",
             Integer.toString(address.getPort()));
     transitionName = "zkfc-transition:" + cluster + "/" + member;
+    programs =
+        Stream.of(ScriptKind.ACTIVE, ScriptKind.STANDBY)
+            .flatMap(key -> Stream.ofNullable(Program.of(key, command(key))))
+            .toList();
+  }
+
+  /** A member that could not be demoted again is no more fit than one that cannot be promoted. */
+  @Nullable String obstacle(Duration timeout) throws IOException {
+    for (Program program : programs) {
+      String obstacle = program.obstacle(timeout);
+      if (obstacle != null) {
+        return obstacle;
+      }
+    }
+    return null;
+  }
+
+  /**
+   * Runs the status script from another host's login. It starts in this sidecar's folder if that
+   * host has it, so that a relative path means what it means to the sidecar there.
+   */
+  String standbyTest(Mode mode) {
+    return """
+        cd %s 2>/dev/null || cd /
+        %s
+        code=$?
+        case $code in
+          %s) exit 0 ;;
+          %s) printf '\\n%%s\\n' "%s still says active (status $code)"; exit %d ;;
+        esac
+        printf '\\n%%s\\n' "%5$s exited with status $code"
+        exit 1
+        """
+        .formatted(
+            ShellText.quote(System.getProperty("user.dir")),
+            ShellText.bash(command(ScriptKind.STATUS), environment),
+            pattern(Role.STANDBY, mode),
+            pattern(Role.ACTIVE, mode),
+            ScriptKind.STATUS,
+            FenceTarget.STILL_ACTS);
+  }
+
+  private static String pattern(Role role, Mode mode) {
+    return IntStream.range(0, 256)
+        .filter(code -> StatusReader.roleOf(code, mode) == role)
+        .mapToObj(Integer::toString)
+        .collect(joining("|"));
   }
 
   CommandResult status(Duration timeout) throws IOException {

@@ -1,14 +1,18 @@
 package org.zkfc.script;
 
-import java.util.List;
+import java.net.InetSocketAddress;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.fencing.CommandResult;
 import org.zkfc.health.Position;
+import org.zkfc.health.ReplicationLink;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
+import org.zkfc.health.Upstream;
 
 /** Reads the exit code and output of the status script. */
 final class StatusReader {
@@ -23,34 +27,69 @@ final class StatusReader {
 
   private static final Pattern POSITION_LINE = Pattern.compile("position ?= ?(.*)");
   private static final Pattern POSITION = Pattern.compile("(?:(\\d{1,18}):)?(\\d{1,18})");
+  private static final Pattern LINK = Pattern.compile("link ?= ?(?:none|(up|down) (\\S+) ?(.*))");
 
-  private StatusReader() {}
+  private final Mode mode;
 
-  static ServiceStatus read(CommandResult result, Mode mode) throws ServiceRefusedException {
+  /** A program knows its upstream by address, and the controller by id. */
+  private final Map<String, String> idsByAddress = new ConcurrentHashMap<>();
+
+  StatusReader(Mode mode) {
+    this.mode = mode;
+  }
+
+  void learn(Upstream upstream) {
+    InetSocketAddress address = ScriptKind.address(upstream.service());
+    idsByAddress.put(address.getHostString() + ":" + address.getPort(), upstream.id());
+  }
+
+  /** Null if the code is an error. */
+  static @Nullable Role roleOf(int code, Mode mode) {
+    return switch (code) {
+      case RUNNING, DEGRADED -> mode == Mode.COLD ? Role.ACTIVE : Role.STANDBY;
+      case PROMOTED, DEGRADED_PROMOTED, FAILED_PROMOTED -> Role.ACTIVE;
+      case NOT_RUNNING, NOT_INSTALLED -> Role.STANDBY;
+      default -> null;
+    };
+  }
+
+  ServiceStatus read(CommandResult result, @Nullable String obstacle)
+      throws ServiceRefusedException {
     int code = result.status();
-    Role role =
-        switch (code) {
-          case RUNNING, DEGRADED -> mode == Mode.COLD ? Role.ACTIVE : Role.STANDBY;
-          case PROMOTED, DEGRADED_PROMOTED, FAILED_PROMOTED -> Role.ACTIVE;
-          case NOT_RUNNING, NOT_INSTALLED -> Role.STANDBY;
-          default -> throw new ServiceRefusedException(Scripts.failure(ScriptKind.STATUS, result));
-        };
+    Role role = roleOf(code, mode);
+    if (role == null) {
+      throw new ServiceRefusedException(Scripts.failure(ScriptKind.STATUS, result));
+    }
     boolean down = code == NOT_RUNNING && mode == Mode.HOT;
     boolean healthy = !down && code != FAILED_PROMOTED && code != NOT_INSTALLED;
     Position position = null;
+    ReplicationLink link = null;
     String words = down ? "it is not running" : ScriptKind.STATUS + " exited with status " + code;
-    List<String> lines = result.lastLines(Integer.MAX_VALUE);
-    for (String line : lines) {
+    for (String line : result.lastLines(Integer.MAX_VALUE)) {
       Position printed = position(line);
-      if (printed == null) {
-        words = line;
-      } else {
+      Matcher linkLine = LINK.matcher(line);
+      if (printed != null) {
         position = printed;
+      } else if (linkLine.matches()) {
+        link = role == Role.STANDBY ? link(linkLine) : null;
+      } else {
+        words = line;
       }
     }
     // Only a service that is down may yet turn out to hold data, so a first start waits for no
     // other.
-    return new ServiceStatus(role, healthy, !down, "", 0, position, null, healthy ? "" : words);
+    return new ServiceStatus(
+        role, healthy, !down, "", 0, position, null, healthy ? "" : words, obstacle, link, null);
+  }
+
+  private ReplicationLink link(Matcher line) {
+    String upstream = line.group(2);
+    return upstream == null
+        ? new ReplicationLink("", false, "")
+        : new ReplicationLink(
+            idsByAddress.getOrDefault(upstream, upstream),
+            line.group(1).equals("up"),
+            line.group(3));
   }
 
   private static @Nullable Position position(String line) throws ServiceRefusedException {

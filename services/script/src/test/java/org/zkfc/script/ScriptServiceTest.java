@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.UUID;
@@ -25,9 +26,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.zkfc.fencing.Command;
+import org.zkfc.fencing.CommandResult;
+import org.zkfc.fencing.FenceTarget;
 import org.zkfc.health.Activation;
 import org.zkfc.health.HAService;
 import org.zkfc.health.Position;
+import org.zkfc.health.ReplicationLink;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
@@ -63,7 +69,7 @@ class ScriptServiceTest {
     "hot, 190, STANDBY, true",
     "hot, 191, ACTIVE, true"
   })
-  void exitCodesFollowOcf(String mode, int code, Role role, boolean healthy) throws IOException {
+  void exitCodesFollowOcf(String mode, int code, Role role, boolean healthy) throws Exception {
     settings.put("script.mode", mode);
     ServiceStatus status = status("echo disk is full; exit " + code);
 
@@ -71,6 +77,69 @@ class ScriptServiceTest {
     assertThat(status.healthy()).isEqualTo(healthy);
     assertThat(status.detail()).isEqualTo(healthy ? "" : "disk is full");
     assertThat(status.position()).isNull();
+    assertThat(standbyTest().status()).isEqualTo(role == Role.STANDBY ? 0 : FenceTarget.STILL_ACTS);
+  }
+
+  @Test
+  void theStandbyTestRunsTheScriptAsItIsWrittenAndTakesNoErrorForStandby() throws Exception {
+    script(
+        "status",
+        "printf '%s\\n' \"it's $ZKFC_MEMBER:$ZKFC_PORT\" '$(id) `id` \\ é' >said; cat; false; exit 7");
+    CommandResult result = standbyTest();
+
+    assertThat(result.status()).isOne();
+    assertThat(result.lastLines(1)).containsExactly("script.status exited with status 1");
+    assertThat(Files.readAllLines(dir.resolve("said")))
+        .containsExactly("it's a:80", "$(id) `id` \\ é");
+  }
+
+  @Test
+  void aStandbyMayNameItsUpstreamByIdOrByTheAddressThatItWasGiven() throws IOException {
+    assertThat(status("exit 7").link()).isNull();
+    assertThat(status("echo link=up b").link()).as("of an active").isNull();
+    assertThat(status("echo link=none; exit 7").link())
+        .isEqualTo(new ReplicationLink("", false, ""));
+    assertThat(status("echo link=down b bad login; exit 7").link())
+        .isEqualTo(new ReplicationLink("b", false, "bad login"));
+
+    script("status", "echo link=up host_b:81; exit 7");
+    HAService service = open("a");
+    assertThat(service.status(LONG).link().upstream()).isEqualTo("host_b:81");
+    service.transitionToStandby(8, new Upstream("b", URI.create("script://host_b:81")), LONG);
+    assertThat(service.status(LONG).link()).isEqualTo(new ReplicationLink("b", true, ""));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"script.active", "script.standby"})
+  void aProgramThatCannotBeRunIsAnObstacleUntilItCan(String key) throws IOException {
+    Path program = dir.resolve("promote");
+    settings.put(key, "'" + program + "' now");
+    HAService service = open("a");
+    assertThat(service.poll(LONG).obstacle()).contains(key, program + " does not exist");
+    assertThat(service.poll(LONG).healthy()).isTrue();
+
+    Files.writeString(program, "");
+    assertThat(service.poll(LONG).obstacle()).contains("not executable");
+    assertThat(program.toFile().setExecutable(true)).isTrue();
+    assertThat(service.poll(LONG).obstacle()).isNull();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "no-such-program start, true",
+    "no-such-program; true, true",
+    "sleep 1, false",
+    "cd /, false",
+    "if true; then true; fi, false",
+    "MODE=fast no-such-program, false",
+    "promote () { true; }; promote, false",
+    "./no-such-program || true, false",
+    "./no-such-$ZKFC_MEMBER, false"
+  })
+  void onlyACommandThatSurelyFailsIsAnObstacle(String command, boolean obstacle)
+      throws IOException {
+    settings.put("script.active", command);
+    assertThat(open("a").poll(LONG).obstacle() != null).isEqualTo(obstacle);
   }
 
   @Test
@@ -234,6 +303,10 @@ class ScriptServiceTest {
   private ServiceStatus status(String command) throws IOException {
     script("status", command);
     return open("a").status(LONG);
+  }
+
+  private CommandResult standbyTest() throws Exception {
+    return new Command(List.of("sh"), Map.of(), open("a").standbyTest()).run(LONG);
   }
 
   private static void activate(HAService service, Duration timeout) throws IOException {
