@@ -35,7 +35,7 @@ public sealed interface Cluster permits Nameservice, ResourceManagers {
   /** Whether the shared store rejects a former active once a new one has started. */
   boolean storageFences();
 
-  /** How long a daemon may take to answer, where that differs from the sidecar's default. */
+  /** How long a daemon may take to answer, if not as long as its ZooKeeper session. */
   Optional<Duration> healthTimeout();
 
   /** Looks up the nodes' host names. */

@@ -173,6 +173,7 @@ public final class Nameservice implements Cluster {
         id,
         address,
         Keys.address(conf, "dfs.namenode.lifeline.rpc-address" + suffix, -1).orElse(address),
+        Keys.address(conf, RPC_ADDRESS + suffix, DEFAULT_RPC_PORT).orElse(address),
         InetSocketAddress.createUnresolved(host, zkfcPort),
         Node.statusPortBeside(zkfcPort),
         Keys.text(own, "dfs.namenode.servicerpc-bind-host")

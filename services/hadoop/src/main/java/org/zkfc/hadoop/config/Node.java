@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param daemon {@code NameNode} or {@code ResourceManager}
  * @param address where transitions go
  * @param healthAddress where health checks go: the lifeline address, if there is one
+ * @param clientAddress where its clients go, which may be one of those two
  * @param controller where its controller serves {@code ZKFCProtocol}; YARN has no such thing
  * @param statusPort the default port of its sidecar's status server
  * @param bindHost where its sidecar listens
@@ -25,6 +26,7 @@ public record Node(
     String id,
     InetSocketAddress address,
     InetSocketAddress healthAddress,
+    InetSocketAddress clientAddress,
     @Nullable InetSocketAddress controller,
     int statusPort,
     String bindHost,

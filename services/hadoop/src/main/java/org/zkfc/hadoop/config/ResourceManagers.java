@@ -70,11 +70,13 @@ public final class ResourceManagers implements Cluster {
     InetSocketAddress web =
         addressOf(id, https ? "webapp.https.address" : "webapp.address", webPort)
             .orElse(InetSocketAddress.createUnresolved(host, webPort));
+    InetSocketAddress clients = addressOf(id, "address", 8032).orElse(address);
     return new Node(
         "ResourceManager",
         id,
         address,
         address,
+        clients,
         null,
         Node.statusPortBeside(address.getPort()),
         Keys.text(own, PREFIX + "bind-host." + id)
@@ -82,8 +84,7 @@ public final class ResourceManagers implements Cluster {
             .orElse(host),
         Node.stacksAt(https, web, host),
         Map.of(),
-        new Node.Login(
-            PREFIX + "keytab", PRINCIPAL, addressOf(id, "address", 8032).orElse(address)),
+        new Node.Login(PREFIX + "keytab", PRINCIPAL, clients),
         own);
   }
 

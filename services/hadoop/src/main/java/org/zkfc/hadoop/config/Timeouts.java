@@ -66,8 +66,12 @@ public final class Timeouts {
     return interval;
   }
 
+  /** Under its own elector, a ResourceManager outlasts any pause that its session does. */
   private Duration healthTimeout() {
-    return either("health.timeout", HEALTH).or(cluster::healthTimeout).orElse(ofSeconds(5));
+    Duration session = hadoops(cluster.zooKeeperKeys().session()).orElse(Duration.ZERO);
+    return either("health.timeout", HEALTH)
+        .or(cluster::healthTimeout)
+        .orElse(longer(session, ofSeconds(10)));
   }
 
   public Duration sshConnect() {

@@ -8,6 +8,7 @@ import java.net.InetSocketAddress;
 import java.net.SocketTimeoutException;
 import java.security.PrivilegedExceptionAction;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -71,11 +72,28 @@ public final class Connection<P> implements AutoCloseable {
    * @throws SocketTimeoutException if it did not answer in time, which ends the connection
    */
   public <R> R ask(Query<P, R> query, Duration timeout) throws IOException {
+    return await(start(query), System.nanoTime(), timeout);
+  }
+
+  <R> CompletableFuture<R> start(Query<P, R> query) {
     // A pooled thread may have inherited the identity of somebody who called this sidecar.
     PrivilegedExceptionAction<R> action = () -> query.on(proxy());
-    Future<R> result = CALLS.submit(() -> UserGroupInformation.getLoginUser().doAs(action));
+    CompletableFuture<R> result = new CompletableFuture<>();
+    CALLS.execute(
+        () -> {
+          try {
+            result.complete(UserGroupInformation.getLoginUser().doAs(action));
+          } catch (Exception | Error e) {
+            result.completeExceptionally(e);
+          }
+        });
+    return result;
+  }
+
+  /** Ends as {@link #ask} does, at the latest {@code timeout} after the instant {@code start}. */
+  <R> R await(Future<R> result, long start, Duration timeout) throws IOException {
     try {
-      return result.get(timeout.toNanos(), NANOSECONDS);
+      return result.get(timeout.toNanos() - (System.nanoTime() - start), NANOSECONDS);
     } catch (ExecutionException e) {
       throw Failures.translate(e.getCause() == null ? e : e.getCause(), peer());
     } catch (TimeoutException e) {

@@ -64,6 +64,11 @@ public final class Dialer {
         node.healthAddress(), conf, HAServiceProtocolClientSideTranslatorPB::new);
   }
 
+  Connection<HAServiceProtocol> asClient() {
+    return new Connection<>(
+        node.clientAddress(), conf, HAServiceProtocolClientSideTranslatorPB::new);
+  }
+
   Connection<HAServiceProtocol> forActivation() {
     return service(patient);
   }

@@ -3,9 +3,12 @@ package org.zkfc.hadoop.rpc;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.UnknownHostException;
+import javax.security.sasl.SaslException;
 import org.apache.hadoop.ipc.RemoteException;
 import org.apache.hadoop.ipc.protobuf.RpcHeaderProtos.RpcResponseHeaderProto.RpcErrorCodeProto;
+import org.apache.hadoop.security.AccessControlException;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.health.LockedOutException;
 import org.zkfc.health.ServiceRefusedException;
 
 /** Turns Hadoop's exceptions, which carry stack traces and links in their text, into one line. */
@@ -43,22 +46,59 @@ public final class Failures {
   }
 
   static IOException translate(Throwable failure, String peer) {
-    if (failure instanceof RemoteException remote && endsTheCall(remote)) {
-      return new ServiceRefusedException(rootMessage(remote), remote);
-    }
     String message = rootMessage(failure);
+    if (failure instanceof RemoteException remote && turnsAway(remote)) {
+      return lockedOut(message, remote);
+    }
+    if (failure instanceof RemoteException remote && endsTheCall(remote)) {
+      return new ServiceRefusedException(message, remote);
+    }
     String hint =
         message.contains("cannot authenticate via") ? "; is there a ticket from kinit?" : "";
-    return new IOException(peer + ": " + message + hint, failure);
+    return loginFailed(failure)
+        ? lockedOut(peer + ": " + message + hint, failure)
+        : new IOException(peer + ": " + message, failure);
+  }
+
+  /** The daemon is alive, and has not run the call: it is overloaded, or refuses this user. */
+  static boolean turnsAway(RemoteException remote) {
+    return isBackOff(remote)
+        || remote.getErrorCode() == RpcErrorCodeProto.FATAL_UNAUTHORIZED
+        || AccessControlException.class.getName().equals(remote.getClassName());
+  }
+
+  /**
+   * Its class and error code vary with the server's settings, and are used for other things too.
+   */
+  static boolean isBackOff(@Nullable Throwable failure) {
+    return failure instanceof RemoteException
+        && line(failure.getMessage()).contains("Server too busy");
+  }
+
+  /** Our side of a login that the daemon has asked for. */
+  private static boolean loginFailed(Throwable failure) {
+    Throwable cause = failure;
+    for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++, cause = cause.getCause()) {
+      if (cause instanceof AccessControlException
+          || (cause instanceof SaslException
+              && line(cause.getMessage()).contains("GSS initiate"))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static IOException lockedOut(String message, Throwable cause) {
+    IOException lockedOut = new LockedOutException(message);
+    lockedOut.initCause(cause);
+    return lockedOut;
   }
 
   /**
    * A fatal error is about the connection, and a call that was read before it may still be queued.
-   * The exception is a refused login, which comes before any call is read.
    */
   private static boolean endsTheCall(RemoteException remote) {
     RpcErrorCodeProto code = remote.getErrorCode();
-    return code == RpcErrorCodeProto.FATAL_UNAUTHORIZED
-        || (code != null && code.name().startsWith("ERROR_"));
+    return code != null && code.name().startsWith("ERROR_");
   }
 }

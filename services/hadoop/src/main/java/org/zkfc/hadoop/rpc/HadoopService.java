@@ -1,12 +1,10 @@
 package org.zkfc.hadoop.rpc;
 
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
 import org.apache.hadoop.ha.HAServiceProtocol;
 import org.apache.hadoop.ha.HAServiceProtocol.HAServiceState;
 import org.apache.hadoop.ha.HAServiceProtocol.RequestSource;
@@ -23,7 +21,6 @@ import org.zkfc.hadoop.config.Node;
 import org.zkfc.health.Activation;
 import org.zkfc.health.HAService;
 import org.zkfc.health.Role;
-import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Traits;
 import org.zkfc.health.Upstream;
@@ -39,17 +36,13 @@ public final class HadoopService implements HAService {
   private final Node node;
   private final Dialer dialer;
   private final Traits traits;
-
-  /** Kept between polls, so that health does not depend on a KDC. */
-  private final AtomicReference<@Nullable Connection<HAServiceProtocol>> idle =
-      new AtomicReference<>();
-
-  private volatile boolean closed;
+  private final HealthCalls health;
 
   public HadoopService(Node node, boolean storageFences) {
     this.node = node;
     this.dialer = new Dialer(node);
     this.traits = new Traits(Traits.Binding.EXIT, storageFences);
+    this.health = new HealthCalls(node, dialer, this::readStatus);
   }
 
   @Override
@@ -76,51 +69,30 @@ public final class HadoopService implements HAService {
 
   @Override
   public ServiceStatus status(Duration timeout) throws IOException {
-    long start = System.nanoTime();
-    Connection<HAServiceProtocol> kept = idle.getAndSet(null);
-    if (kept == null) {
-      return poll(dialer.forHealth(), timeout);
-    }
-    try {
-      return poll(kept, timeout);
-    } catch (ServiceRefusedException | InterruptedIOException e) {
-      throw e;
-    } catch (IOException stale) {
-      // It may have ended while it was idle, which says nothing of the daemon that is there now.
-      return poll(dialer.forHealth(), timeout.minusNanos(System.nanoTime() - start));
-    }
+    return health.status(timeout);
   }
 
-  private ServiceStatus poll(Connection<HAServiceProtocol> connection, Duration timeout)
-      throws IOException {
-    ServiceStatus status = examine(connection, timeout);
-    if (!idle.compareAndSet(null, connection) || closed) {
-      connection.close();
-    }
-    return status;
-  }
-
-  /** Closes the connection if it fails. */
-  private ServiceStatus examine(Connection<HAServiceProtocol> connection, Duration timeout)
-      throws IOException {
-    try {
-      return connection.ask(this::readStatus, timeout);
-    } catch (IOException e) {
-      if (Failures.is(e, RetriableException.class) && isStarting(e)) {
-        return starting();
-      }
-      connection.close();
-      throw e;
-    }
+  @Override
+  public ServiceStatus poll(Duration timeout) throws IOException {
+    return health.poll(timeout);
   }
 
   /** An overloaded daemon uses the same exception to turn a call away, and may well be active. */
-  private static boolean isStarting(IOException refusal) {
-    return String.valueOf(refusal.getMessage()).contains("still not started");
+  private static boolean isStarting(RemoteException refusal) {
+    return RetriableException.class.getName().equals(refusal.getClassName())
+        && String.valueOf(refusal.getMessage()).contains("still not started");
   }
 
   private ServiceStatus readStatus(HAServiceProtocol daemon) throws IOException {
-    HAServiceStatus status = daemon.getServiceStatus();
+    HAServiceStatus status;
+    try {
+      status = daemon.getServiceStatus();
+    } catch (RemoteException e) {
+      if (isStarting(e)) {
+        return starting();
+      }
+      throw e;
+    }
     Role role =
         switch (status.getState()) {
           case ACTIVE -> Role.ACTIVE;
@@ -134,6 +106,9 @@ public final class HadoopService implements HAService {
     try {
       daemon.monitorHealth();
     } catch (RemoteException e) {
+      if (Failures.turnsAway(e)) {
+        throw e;
+      }
       return answer(role, false, false, Failures.rootMessage(e));
     }
     boolean ready = status.isReadyToBecomeActive();
@@ -151,7 +126,12 @@ public final class HadoopService implements HAService {
   @Override
   public Activation prepareActivation(Duration timeout) throws IOException {
     Connection<HAServiceProtocol> connection = dialer.forActivation();
-    return new BoundActivation(connection, examine(connection, timeout));
+    try {
+      return new BoundActivation(connection, connection.ask(this::readStatus, timeout));
+    } catch (IOException e) {
+      connection.close();
+      throw e;
+    }
   }
 
   @Override
@@ -168,11 +148,7 @@ public final class HadoopService implements HAService {
 
   @Override
   public void close() {
-    closed = true;
-    Connection<HAServiceProtocol> kept = idle.getAndSet(null);
-    if (kept != null) {
-      kept.close();
-    }
+    health.close();
   }
 
   /** Goes over the connection on which the process was identified. */

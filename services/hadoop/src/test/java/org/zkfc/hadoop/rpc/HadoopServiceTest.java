@@ -17,6 +17,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.ha.HAServiceProtocol;
 import org.apache.hadoop.ha.HAServiceProtocol.HAServiceState;
@@ -30,12 +31,15 @@ import org.apache.hadoop.ha.protocolPB.HAServiceProtocolServerSideTranslatorPB;
 import org.apache.hadoop.ipc.ProtobufRpcEngine2;
 import org.apache.hadoop.ipc.RPC;
 import org.apache.hadoop.ipc.RetriableException;
+import org.apache.hadoop.security.AccessControlException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.zkfc.hadoop.config.Node;
 import org.zkfc.health.Activation;
+import org.zkfc.health.LockedOutException;
 import org.zkfc.health.Role;
+import org.zkfc.health.ServiceBusyException;
 import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
 
@@ -56,6 +60,7 @@ class HadoopServiceTest {
     volatile IOException healthFailure;
     volatile IOException activationFailure;
     volatile boolean hangs;
+    final AtomicBoolean hangsOnce = new AtomicBoolean();
 
     @Override
     public HAServiceStatus getServiceStatus() throws IOException {
@@ -87,7 +92,7 @@ class HadoopServiceTest {
 
     private void failWith(IOException failure) throws IOException {
       try {
-        if (hangs) {
+        if (hangs || hangsOnce.getAndSet(false)) {
           Thread.sleep(PATIENT.toMillis() * 2);
         }
       } catch (InterruptedException serverStops) {
@@ -102,13 +107,18 @@ class HadoopServiceTest {
   @BeforeEach
   void start() throws IOException {
     listen(0);
-    var address = InetSocketAddress.createUnresolved("127.0.0.1", server.getPort());
+    service = serviceAt(server.getPort(), server.getPort());
+  }
+
+  private static HadoopService serviceAt(int port, int clientPort) {
+    var address = InetSocketAddress.createUnresolved("127.0.0.1", port);
     Node node =
         new Node(
             "NameNode",
             "nn1",
             address,
             address,
+            InetSocketAddress.createUnresolved("127.0.0.1", clientPort),
             null,
             0,
             "",
@@ -116,13 +126,16 @@ class HadoopServiceTest {
             Map.of(),
             new Node.Login("", "", address),
             new Configuration());
-    service = new HadoopService(node, true);
+    return new HadoopService(node, true);
   }
 
   private void listen(int port) throws IOException {
-    Configuration conf = new Configuration();
+    server = serve(daemon, port, new Configuration());
+  }
+
+  private static RPC.Server serve(Daemon daemon, int port, Configuration conf) throws IOException {
     RPC.setProtocolEngine(conf, HAServiceProtocolPB.class, ProtobufRpcEngine2.class);
-    server =
+    RPC.Server server =
         new RPC.Builder(conf)
             .setProtocol(HAServiceProtocolPB.class)
             .setInstance(
@@ -133,6 +146,7 @@ class HadoopServiceTest {
             .setNumHandlers(2)
             .build();
     server.start();
+    return server;
   }
 
   private void restart() throws IOException {
@@ -178,6 +192,73 @@ class HadoopServiceTest {
 
     daemon.statusFailure = new RetriableException("Server too busy");
     assertThatThrownBy(() -> service.status(PATIENT)).hasMessage("Server too busy");
+  }
+
+  @Test
+  void aRefusedUserIsLockedOutOfADaemonThatMayBeWell() {
+    daemon.healthFailure = new AccessControlException("Superuser privilege is required");
+
+    assertThatThrownBy(() -> service.poll(PATIENT))
+        .isInstanceOf(LockedOutException.class)
+        .hasMessageContaining("Superuser");
+  }
+
+  @Test
+  void aRefusedLoginIsLockedOut() throws IOException {
+    server.stop();
+    Configuration conf = new Configuration();
+    conf.setBoolean("hadoop.security.authorization", true);
+    server = serve(daemon, 0, conf);
+
+    try (HadoopService stranger = serviceAt(server.getPort(), server.getPort())) {
+      assertThatThrownBy(() -> stranger.poll(PATIENT)).isInstanceOf(LockedOutException.class);
+    }
+  }
+
+  @Test
+  void backOffIsASignOfLifeButNotForEver() throws IOException {
+    server.stop();
+    Configuration conf = new Configuration();
+    conf.setInt("ipc.server.handler.queue.size", 1);
+    server = serve(daemon, 0, conf);
+    server.setClientBackoffEnabled(true);
+    daemon.hangs = true;
+    Duration timeout = Duration.ofMillis(500);
+
+    try (HadoopService busy = serviceAt(server.getPort(), server.getPort())) {
+      await()
+          .atMost(PATIENT)
+          .until(() -> catchThrowable(() -> busy.poll(timeout)) instanceof LockedOutException);
+      await()
+          .atMost(PATIENT)
+          .until(() -> catchThrowable(() -> busy.poll(timeout)) instanceof ServiceBusyException);
+    }
+  }
+
+  @Test
+  void aKeptConnectionThatHangsDoesNotMakeTheDaemonLookHung() throws IOException {
+    service.poll(PATIENT);
+    daemon.hangsOnce.set(true);
+
+    assertThat(service.poll(Duration.ofSeconds(4)).healthy()).isTrue();
+  }
+
+  @Test
+  void aSilentPortIsNoHangWhileThePortForClientsAnswers() throws IOException {
+    Daemon forClients = new Daemon();
+    RPC.Server clients = serve(forClients, 0, new Configuration());
+    try (HadoopService both = serviceAt(server.getPort(), clients.getPort())) {
+      both.poll(PATIENT);
+      daemon.hangs = true;
+      assertThatThrownBy(() -> both.poll(Duration.ofSeconds(2)))
+          .isInstanceOf(LockedOutException.class);
+
+      forClients.hangs = true;
+      assertThatThrownBy(() -> both.poll(Duration.ofMillis(400)))
+          .isInstanceOf(SocketTimeoutException.class);
+    } finally {
+      clients.stop();
+    }
   }
 
   @Test
