@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.UUID;
 import org.apache.commons.cli.Option;
 import org.jspecify.annotations.Nullable;
@@ -12,17 +13,24 @@ import org.zkfc.config.Setup;
 import org.zkfc.config.Values;
 import org.zkfc.core.StatusReport;
 import org.zkfc.core.Timing;
+import org.zkfc.core.Why;
 import org.zkfc.elector.ClusterClient;
 import org.zkfc.elector.ClusterView;
 import org.zkfc.elector.FailoverOrder;
 import org.zkfc.elector.NoZooKeeperException;
 import org.zkfc.elector.Term;
 import org.zkfc.health.Position;
+import org.zkfc.health.Role;
+import org.zkfc.health.ServiceStatus;
+import org.zkfc.status.PeerClient;
 
 /** Orders the controllers to make a member active, and waits for the outcome. */
 public final class Handover {
   public static final Option FORCE_ACTIVE =
       Usage.flag("forceactive", "accept a target that is stale or not ready; asks first");
+
+  /** How often the sidecars are asked whether they are stuck, and how long they must say so. */
+  private static final Duration LOOK_EVERY = Duration.ofMillis(500);
 
   private final Setup setup;
   private final ClusterClient cluster;
@@ -30,6 +38,9 @@ public final class Handover {
   private final Terminal terminal;
   private String lastPhase = "";
   private long orderedAt;
+  private long lookedAt;
+  private boolean wasBlocked;
+  private OptionalLong gaveUpAt = OptionalLong.empty();
 
   private Handover(Setup setup, ClusterClient cluster, Member to, Terminal terminal) {
     this.setup = setup;
@@ -72,6 +83,7 @@ public final class Handover {
     Runtime.getRuntime().addShutdownHook(onInterrupt);
     try {
       orderedAt = System.nanoTime();
+      lookedAt = orderedAt;
       cluster.place(order);
       progress("ordered a failover to " + to.id());
       String failure = awaitOutcome(order);
@@ -107,22 +119,40 @@ public final class Handover {
           "the sidecar of %s is not registered in ZooKeeper. Start it first.".formatted(to.id()));
     }
     Term term = view.term();
-    if (term == null) {
+    if (term == null && !force) {
       throw new IOException("there has been no election yet" + reasons(view));
     }
     StatusReport report = Members.report(to, setup.timing().healthTimeout());
-    if (report.unfit() != null) {
+    // With no term, the member that is chosen may be active already.
+    boolean toBeAdopted = term == null && report.state().equals(Role.ACTIVE.label());
+    if (report.unfit() != null && !toBeAdopted) {
       throw new IOException(to.id() + " cannot become active: " + report.unfit());
     }
-    if (active == null && !force && term.needs() != null) {
+    if (active == null && !force && term != null && term.needs() != null) {
       Position needed = new Position(term.needs().dataEpoch(), term.needs().offset());
       Position has = report.service() == null ? null : report.service().position();
-      if (has == null || has.compareTo(needed) < 0) {
+      if ((has == null || has.compareTo(needed) < 0) && !anotherHas(needed)) {
         throw new IOException(
             "%s is stale: it has %s, and a successor needs %s. --forceactive accepts the loss."
                 .formatted(to.id(), has == null ? "no position" : has, needed));
       }
     }
+  }
+
+  /** If so, the target copies from that one. */
+  private boolean anotherHas(Position needed) throws IOException {
+    List<Inquiry<ServiceStatus>> inquiries =
+        setup.members().stream()
+            .filter(member -> !member.equals(to))
+            .map(member -> new Inquiry<>(() -> Members.status(member, Members.GLANCE)))
+            .toList();
+    for (Inquiry<ServiceStatus> inquiry : inquiries) {
+      ServiceStatus status = inquiry.answer();
+      if (status != null && status.position() != null && status.position().compareTo(needed) >= 0) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Null on success, else what went wrong. */
@@ -143,6 +173,13 @@ public final class Handover {
           return "%s is active instead of %s: %s"
               .formatted(term.active(), to.id(), term.succession().cause());
         }
+        if (abandoned(term, order)) {
+          return "no member is active: " + term.succession().cause() + reasons(cluster.view());
+        }
+      }
+      String block = block(term);
+      if (block != null) {
+        return to.id() + " is not active: " + block;
       }
       long left = deadline - System.nanoTime();
       if (left <= 0) {
@@ -152,8 +189,42 @@ public final class Handover {
       if (term != null && term.epoch() == order.epoch()) {
         cluster.place(order); // in case it went with an expired session
       }
-      cluster.awaitChange(Duration.ofNanos(left));
+      cluster.awaitChange(Duration.ofNanos(Math.min(left, LOOK_EVERY.toNanos())));
     }
+  }
+
+  /** The attempt has failed, and the old active has had a lease to come back. */
+  private boolean abandoned(Term term, FailoverOrder order) {
+    if (term.epoch() <= order.epoch()
+        || term.holder() != null
+        || term.succession().prefer() != null) {
+      return false;
+    }
+    gaveUpAt = OptionalLong.of(gaveUpAt.orElse(System.nanoTime()));
+    return System.nanoTime() - gaveUpAt.getAsLong() >= setup.timing().lease().toNanos();
+  }
+
+  /** What the target or the holder is stuck on, if twice running only an operator can end it. */
+  private @Nullable String block(@Nullable Term term) throws IOException {
+    if (System.nanoTime() - lookedAt < LOOK_EVERY.toNanos()) {
+      return null;
+    }
+    List<Inquiry<StatusReport>> inquiries =
+        setup.members().stream()
+            .filter(member -> member.equals(to) || (term != null && term.heldBy(member.id())))
+            .map(member -> new Inquiry<>(() -> PeerClient.ask(member, false, LOOK_EVERY)))
+            .toList();
+    String block = null;
+    for (Inquiry<StatusReport> inquiry : inquiries) {
+      StatusReport report = inquiry.answer();
+      if (report != null && Why.blocks(report.code())) {
+        block = report.reason();
+      }
+    }
+    lookedAt = System.nanoTime();
+    boolean again = wasBlocked;
+    wasBlocked = block != null;
+    return again ? block : null;
   }
 
   /** Time to catch up, step down, try every fence, activate, and go back to the old active. */

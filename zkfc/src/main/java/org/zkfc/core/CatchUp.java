@@ -56,7 +56,7 @@ final class CatchUp {
           && has != null
           && has.equals(lastSeen)
           && question.endedAt() - movedAt >= context.timing.eighths(4)) {
-        failure = "it is not replicating: " + report.replicationFault();
+        failure = "it did not catch up, as it is not replicating: " + report.replicationFault();
         return false;
       }
       if (!Objects.equals(has, lastSeen)) {

@@ -20,7 +20,7 @@ final class Comparison {
   private final Context context;
   private final Comparator<Ranking.Candidate> ranking;
   private final boolean replicates;
-  private final List<Inquiry> inquiries = new ArrayList<>();
+  private final List<PositionQuery> queries = new ArrayList<>();
   private final long startedAt;
 
   /**
@@ -53,11 +53,11 @@ final class Comparison {
             Math.min(
                 context.peers.patienceWith(peer),
                 context.timing.eighths(mandate.preferred() ? 2 : 8));
-        inquiries.add(new Inquiry(context, peer, !mayCompete, patience));
+        queries.add(new PositionQuery(context, peer, !mayCompete, patience));
       } else if (!decided
           && mayCompete
           && ranking.compare(new Ranking.Candidate(peer, null), self) > 0) {
-        inquiries.add(new Inquiry(context, peer, false, context.timing.eighths(2)));
+        queries.add(new PositionQuery(context, peer, false, context.timing.eighths(2)));
       }
     }
   }
@@ -74,8 +74,8 @@ final class Comparison {
   /** Whether all have answered that will. */
   boolean step() {
     boolean done = !replicates || context.service.pollSince(startedAt);
-    for (Inquiry inquiry : inquiries) {
-      done &= inquiry.step();
+    for (PositionQuery query : queries) {
+      done &= query.step();
     }
     return done;
   }
@@ -84,9 +84,9 @@ final class Comparison {
   Ranking.Candidate best() {
     List<Ranking.Candidate> candidates = new ArrayList<>();
     candidates.add(new Ranking.Candidate(context.self(), context.service.position()));
-    for (Inquiry inquiry : inquiries) {
-      if (inquiry.candidate()) {
-        candidates.add(new Ranking.Candidate(inquiry.member, inquiry.position()));
+    for (PositionQuery query : queries) {
+      if (query.candidate()) {
+        candidates.add(new Ranking.Candidate(query.member, query.position()));
       }
     }
     return Collections.max(candidates, ranking);
@@ -95,9 +95,9 @@ final class Comparison {
   /** The peer with the most data, candidate or not; null if none tells. */
   Ranking.@Nullable Candidate freshest(@Nullable String favourite) {
     List<Ranking.Candidate> holders = new ArrayList<>();
-    for (Inquiry inquiry : inquiries) {
-      if (replicates && inquiry.position() != null) {
-        holders.add(new Ranking.Candidate(inquiry.member, inquiry.position()));
+    for (PositionQuery query : queries) {
+      if (replicates && query.position() != null) {
+        holders.add(new Ranking.Candidate(query.member, query.position()));
       }
     }
     List<String> favourites = favourite == null ? List.of() : List.of(favourite);
@@ -111,10 +111,10 @@ final class Comparison {
     if (context.service.status() != null) {
       answers.put(context.self(), context.service.status());
     }
-    for (Inquiry inquiry : inquiries) {
-      ServiceStatus status = inquiry.service();
+    for (PositionQuery query : queries) {
+      ServiceStatus status = query.service();
       if (status != null) {
-        answers.put(inquiry.member, status);
+        answers.put(query.member, status);
       }
     }
     return Divergence.among(answers);

@@ -13,8 +13,8 @@ final class Copying extends Holding {
   private final long copyAt;
   private final Reason reason;
   private @Nullable Call<Request.Done> offer;
-  private @Nullable Inquiry inquiry;
-  private long inquiredAt;
+  private @Nullable PositionQuery query;
+  private long queriedAt;
 
   Copying(Context context, Tenure tenure, String source, Position goal) {
     super(context, tenure);
@@ -23,7 +23,7 @@ final class Copying extends Holding {
     // The old active's last writes are most often on their way already.
     boolean followed = source.equals(tenure.term().succession().previous());
     copyAt = startedAt + (followed ? context.timing.eighths(1) / 8 : 0);
-    inquiredAt = startedAt;
+    queriedAt = startedAt;
     reason = Why.COPYING.with(source, goal.toString(), context.self());
   }
 
@@ -59,15 +59,15 @@ final class Copying extends Holding {
 
   /** Whether it has gone, has lost the writes, or could now take over itself. */
   private boolean sourceChanged() {
-    if (inquiry == null && agenda.reached(inquiredAt + context.timing.eighths(1))) {
-      inquiry = new Inquiry(context, source, false, context.timing.eighths(8));
+    if (query == null && agenda.reached(queriedAt + context.timing.eighths(1))) {
+      query = new PositionQuery(context, source, false, context.timing.eighths(8));
     }
-    if (inquiry == null || !inquiry.step()) {
+    if (query == null || !query.step()) {
       return false;
     }
-    boolean changed = inquiry.candidate() || !Eligibility.reaches(inquiry.position(), goal);
-    inquiry = null;
-    inquiredAt = agenda.now();
+    boolean changed = query.candidate() || !Eligibility.reaches(query.position(), goal);
+    query = null;
+    queriedAt = agenda.now();
     return changed;
   }
 

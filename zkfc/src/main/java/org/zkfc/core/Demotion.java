@@ -62,6 +62,13 @@ final class Demotion {
     graceEndsAt = OptionalLong.of(agenda.after(plan.timing().fenceGrace()) - service.silentFor());
   }
 
+  /** An earlier attempt has had all the time that a step-down gets. */
+  void cutShort() {
+    if (graceEndsAt.isEmpty()) {
+      giveGrace();
+    }
+  }
+
   /** Under selffence a successor goes ahead after the grace, so the kill must come within it. */
   void hurry() {
     long latest = agenda.now() + plan.timing().fenceGrace().toNanos() * 3 / 4;

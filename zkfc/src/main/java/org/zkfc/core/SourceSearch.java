@@ -9,7 +9,7 @@ import org.zkfc.health.ServiceStatus;
 final class SourceSearch {
   private final Context context;
   private final Agenda agenda;
-  private final List<Inquiry> round = new ArrayList<>();
+  private final List<PositionQuery> round = new ArrayList<>();
   private long nextRoundAt = Agenda.LONG_AGO;
   private boolean found;
   private boolean inVain;
@@ -24,18 +24,18 @@ final class SourceSearch {
     if (round.isEmpty() && agenda.reached(nextRoundAt)) {
       found = false;
       for (String peer : context.plan.peers()) {
-        round.add(new Inquiry(context, peer, false, context.peers.patienceWith(peer)));
+        round.add(new PositionQuery(context, peer, false, context.peers.patienceWith(peer)));
       }
       inVain |= round.isEmpty();
     }
     boolean done = !round.isEmpty();
-    for (Inquiry inquiry : round) {
-      done &= inquiry.step();
+    for (PositionQuery query : round) {
+      done &= query.step();
     }
     if (done) {
       found =
-          round.stream().noneMatch(Inquiry::candidate)
-              && round.stream().anyMatch(inquiry -> hasWhatIsNeeded(inquiry, term));
+          round.stream().noneMatch(PositionQuery::candidate)
+              && round.stream().anyMatch(query -> hasWhatIsNeeded(query, term));
       inVain = !found;
       round.clear();
       nextRoundAt = agenda.now() + context.timing.eighths(2);
@@ -45,8 +45,8 @@ final class SourceSearch {
   }
 
   /** One that is still active is not to be deposed by a member that has yet to catch up. */
-  private static boolean hasWhatIsNeeded(Inquiry inquiry, Term term) {
-    ServiceStatus status = inquiry.service();
+  private static boolean hasWhatIsNeeded(PositionQuery query, Term term) {
+    ServiceStatus status = query.service();
     return status != null
         && !status.role().mayAct()
         && Eligibility.suffices(status.position(), term);

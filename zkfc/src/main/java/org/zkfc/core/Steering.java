@@ -121,6 +121,9 @@ final class Steering {
       }
       demotion =
           new Demotion(plan, agenda, service, demotionEpoch(), patient, this::successorWaits);
+      if (lastDemotion != null) {
+        demotion.cutShort();
+      }
     }
     if (hurried) {
       demotion.hurry();

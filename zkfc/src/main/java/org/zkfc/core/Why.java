@@ -153,14 +153,7 @@ public enum Why {
 
   private static final Set<Why> BLOCKING =
       EnumSet.of(
-          STALE,
-          SURVEYING,
-          NOT_ADOPTED,
-          DIVERGED,
-          AWAITING_RELEASE,
-          FENCE_FAILED,
-          SUSPECT_UNKNOWN,
-          HOLDER_SPARED);
+          STALE, SURVEYING, NOT_ADOPTED, DIVERGED, FENCE_FAILED, SUSPECT_UNKNOWN, HOLDER_SPARED);
 
   private final String template;
 

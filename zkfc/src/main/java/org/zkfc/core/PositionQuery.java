@@ -8,7 +8,7 @@ import org.zkfc.health.Position;
 import org.zkfc.health.ServiceStatus;
 
 /** Asks one peer what it holds now: its sidecar, and its service if the sidecar does not say. */
-final class Inquiry {
+final class PositionQuery {
   final String member;
   private final Context context;
   private final Agenda agenda;
@@ -24,7 +24,7 @@ final class Inquiry {
    *
    * @param sidecarSilent its sidecar is not worth waiting for, if the service can be asked instead
    */
-  Inquiry(Context context, String member, boolean sidecarSilent, long patience) {
+  PositionQuery(Context context, String member, boolean sidecarSilent, long patience) {
     this.context = context;
     this.agenda = context.agenda;
     this.member = member;
