@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.zkfc.elector.Control;
 import org.zkfc.elector.FailoverOrder;
@@ -92,6 +93,52 @@ class FailoverTest extends StagedCluster {
 
     assertThat(command.get().failed())
         .isEqualTo("Operation failed: a is active instead of b: b crashed");
+  }
+
+  @Test
+  void aTargetThatOnlyAnOperatorCanHelpEndsIt() throws Exception {
+    hand.put(LAYOUT.term(), vacantTerm(7));
+    b.code = "FENCE_FAILED";
+    b.reason = "a could not be fenced";
+
+    assertThat(start("", "-failover b").get(20, TimeUnit.SECONDS).failed())
+        .isEqualTo("Operation failed: b is not active: a could not be fenced");
+  }
+
+  @Test
+  void aTargetThatGaveUpWithNobodyToComeBackEndsIt() throws Exception {
+    Future<Result> command = start("", "-failover b");
+    awaitOrder();
+
+    hand.put(LAYOUT.term(), vacantTerm(8).withSuccession(Succession.after("a", "b crashed")));
+
+    assertThat(command.get(20, TimeUnit.SECONDS).failed())
+        .contains("no member is active: b crashed");
+  }
+
+  @Test
+  void aStaleTargetWillDoIfItCanCopyWhatItLacks() throws Exception {
+    hand.put(LAYOUT.term(), vacantTerm(7).withNeeds(new Term.Needs(7, 101)));
+    a.offset = 101;
+
+    Future<Result> command = start("", "-failover b");
+    assertThat(awaitOrder().force()).isFalse();
+    hand.put(LAYOUT.term(), activeTerm("b", 8));
+
+    assertThat(command.get()).isEqualTo(SUCCESS);
+  }
+
+  @Test
+  void beforeTheFirstTermForceChoosesAMemberThatIsActiveAlready() throws Exception {
+    hand.delete(LAYOUT.term());
+    b.role = Role.ACTIVE;
+    b.unfit = "its service is not known to be standby";
+
+    Future<Result> command = start("", "-failover b --forceactive -force");
+    assertThat(awaitOrder().force()).isTrue();
+    hand.put(LAYOUT.term(), activeTerm("b", 8));
+
+    assertThat(command.get()).isEqualTo(SUCCESS);
   }
 
   @Test

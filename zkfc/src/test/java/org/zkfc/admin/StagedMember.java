@@ -38,6 +38,7 @@ final class StagedMember implements HAService, StatusSource {
   volatile long epoch = 7;
   volatile long offset = 100;
   volatile String reason = "following";
+  volatile String code = "STAGED";
   volatile String unfit;
   volatile Traits.Binding binding = Traits.Binding.STEP_DOWN;
 
@@ -78,7 +79,7 @@ final class StagedMember implements HAService, StatusSource {
             epoch,
             null,
             reason,
-            "STAGED",
+            code,
             "staged",
             false,
             true,

@@ -24,23 +24,22 @@ final class FreshnessStoriesTest {
   }
 
   @Test
-  void theFreshestIsGivenALeaseToReconnectToZooKeeper() {
-    for (boolean inTime : List.of(true, false)) {
+  void theFreshestIsCopiedFromWhileItIsCutOffFromZooKeeper() {
+    for (boolean reconnects : List.of(true, false)) {
       Story story = Story.of(Scenario.of("a", "b", "c").replicating());
-      story.strike(Fault.REPLICA_LAGS, "b");
+      Runnable catchUp = story.strike(Fault.REPLICA_LAGS, "b");
       story.runFor(ofSeconds(2));
       Runnable reconnect = story.strike(Fault.ZOOKEEPER_IS_CUT_OFF, "c");
       story.host("c").sidecar.znodes.disconnect();
 
       story.strike(Fault.SERVICE_CRASHES, "a");
-      story.nobodyActsFor(ofSeconds(1));
-      if (inTime) {
-        reconnect.run();
-      }
+      story.nobodyActsFor(ofSeconds(5));
+      assertThat(story.reason("b")).contains("copying writes that only c has");
+      (reconnects ? reconnect : catchUp).run();
 
       assertThat(story.until("a successor", () -> !story.acting().isEmpty()))
           .isLessThan(ofSeconds(3));
-      assertThat(story.acting()).containsExactly(inTime ? "c" : "b");
+      assertThat(story.acting()).containsExactly(reconnects ? "c" : "b");
     }
   }
 
@@ -105,18 +104,16 @@ final class FreshnessStoriesTest {
   }
 
   @Test
-  void aFirstStartPicksTheNewestDataOrWaitsForItsSidecar() {
+  void aFirstStartKeepsTheNewestDataThoughItsSidecarIsDown() {
     Story story = Story.cold(Scenario.of("a", "b").replicating());
     story.holds("a", 7, 900);
     story.holds("b", 8, 20);
     story.cluster.hosts().forEach(Host::startService);
 
     story.host("a").startSidecar();
-    story.nobodyActsFor(ofSeconds(30));
-    assertThat(story.reason("a")).contains("which b had");
 
-    story.host("b").startSidecar();
-    story.settlesOn("b");
+    story.untilActs("a");
+    assertThat(story.lastPromotion().phases()).anyMatch(span -> span.phase().equals("copy"));
   }
 
   @Test

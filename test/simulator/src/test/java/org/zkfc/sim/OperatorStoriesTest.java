@@ -219,11 +219,12 @@ final class OperatorStoriesTest {
 
   @Test
   void aMemberThatCedesStaysOutForThatLong() {
-    Story story = Story.of(Scenario.of("a", "b").priority("b", 0));
+    Story story = Story.of(Scenario.of("a", "b"));
     story.host("a").trouble.lasts(World.SECOND);
 
     story.host("a").sidecar.post(new Event.Cede(ofSeconds(10)));
-    story.until("a to stop", () -> story.acting().isEmpty());
+    story.untilActs("b");
+    story.strike(Fault.SERVICE_CRASHES, "b");
 
     assertThat(story.untilActs("a")).isBetween(ofMillis(9900), ofMillis(10_100));
   }

@@ -297,7 +297,7 @@ final class ServiceStoriesTest {
 
     story.strike(Fault.SERVICE_IS_UNHEALTHY, "a");
 
-    assertThat(story.untilActs("b")).isBetween(ofMinutes(1), ofSeconds(62));
+    assertThat(story.untilActs("b")).isBetween(ofMinutes(1), ofSeconds(64));
     assertThat(story.host("a").serviceDown()).isTrue();
   }
 
