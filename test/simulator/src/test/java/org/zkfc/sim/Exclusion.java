@@ -20,7 +20,7 @@ final class Exclusion {
     this.cluster = cluster;
   }
 
-  void activated(SimService service) {
+  void activated(SimService service, boolean wasActing) {
     if (!activated.contains(service)) {
       activated.add(service);
     }
@@ -30,7 +30,8 @@ final class Exclusion {
     }
     check();
     cluster.world.coverage.count(Coverage.Check.EPOCH_ROSE);
-    if (service.epoch <= highestEpoch) {
+    // An adoption that failed is tried again in its epoch.
+    if (service.epoch < highestEpoch + (wasActing ? 0 : 1)) {
       throw new Violation(
           "P2", service + " acts in epoch " + service.epoch + " after " + highestEpoch);
     }

@@ -30,7 +30,7 @@ final class Grants {
   }
 
   void answers(SimSidecar peer) {
-    answeredAt.put(new Voucher(peer.host.id, peer.shownEpoch), world.now());
+    answeredAt.put(new Voucher(peer.host.id, peer.seenEpoch), world.now());
   }
 
   void aboutTo(Host host, Request<?> request) {

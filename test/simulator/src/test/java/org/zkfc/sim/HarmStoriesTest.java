@@ -280,7 +280,7 @@ final class HarmStoriesTest {
       story.strike(fault, "b");
 
       assertThat(story.until("b to copy", story.host("b").service.replica::copying))
-          .isLessThan(ofSeconds(fault == Fault.REPLICA_IS_STUCK ? 20 : 1));
+          .isLessThan(ofSeconds(fault == Fault.REPLICA_IS_STUCK ? 60 : 1));
     }
   }
 

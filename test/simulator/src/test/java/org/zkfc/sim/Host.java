@@ -27,6 +27,7 @@ final class Host {
   SimService lingering;
 
   long emptiedAt = Long.MIN_VALUE;
+  long lockedOutAt = Long.MIN_VALUE;
 
   /** When its sidecar was last asked to stop. */
   long stoppedAt = Long.MIN_VALUE;

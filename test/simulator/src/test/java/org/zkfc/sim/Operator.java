@@ -82,6 +82,9 @@ final class Operator {
     order = new FailoverOrder("order" + ++orders, to, term == null ? 0 : term.epoch(), force);
     orderedAt = world.now();
     verdict = null;
+    if (cluster.zookeeper.tree().node(LAYOUT.control()) == null) {
+      write(Control.NONE);
+    }
     cluster.zookeeper.apply(
         List.of(new Znodes.Create(LAYOUT.order(), ZnodeCodec.encode(order), false)), 0);
     await();

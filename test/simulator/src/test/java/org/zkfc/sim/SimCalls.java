@@ -79,7 +79,7 @@ final class SimCalls {
           to,
           (service, reply) -> {
             if (to.has(Quirk.LOCKED_OUT)) {
-              reply.accept(lockedOut());
+              reply.accept(lockedOut(to));
             } else if (service.blocked()) {
               reply.accept(new Outcome.Failed<>("busy", false));
             } else {
@@ -210,7 +210,7 @@ final class SimCalls {
         host,
         (service, reply) -> {
           if (host.has(Quirk.LOCKED_OUT)) {
-            reply.accept(lockedOut());
+            reply.accept(lockedOut(host));
           } else if (service.blocked()) {
             // A busy service gets as long as a silent one.
             sidecar.workers.after(cluster.scenario.lease() / 32, () -> identify(exchange, bind));
@@ -358,7 +358,8 @@ final class SimCalls {
     Timing timing = cluster.scenario.timing;
     Duration attempt = timing.stepDown().plus(timing.healthTimeout()).plus(timing.lease());
     world.coverage.count(Coverage.Check.KILL_HAD_A_CAUSE);
-    if (!host.faultedSince(world.now() - attempt.toNanos()) && !onlyAnExitIsProof()) {
+    long since = world.now() - attempt.toNanos();
+    if (!host.faultedSince(since) && host.lockedOutAt < since && !onlyAnExitIsProof()) {
       throw new Violation("Kill", process + " is killed, though nothing was wrong on " + host);
     }
   }
@@ -421,7 +422,8 @@ final class SimCalls {
     return new Outcome.Ok<>(value);
   }
 
-  private static <R> Outcome<R> lockedOut() {
+  private <R> Outcome<R> lockedOut(Host by) {
+    by.lockedOutAt = world.now();
     return new Outcome.LockedOut<>("too many clients");
   }
 

@@ -66,7 +66,7 @@ final class Stability {
             && host.sidecar.report().holding();
     established |= inOffice;
     for (Host peer : cluster.hosts()) {
-      if (!peer.sidecarDown() && peer.sidecar.shownEpoch < active.epoch) {
+      if (!peer.sidecarDown() && peer.sidecar.seenEpoch < active.epoch) {
         peerBehindAt = world.now();
       }
     }
