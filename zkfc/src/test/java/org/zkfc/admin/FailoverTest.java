@@ -107,6 +107,7 @@ class FailoverTest extends StagedCluster {
 
   @Test
   void aTargetThatGaveUpWithNobodyToComeBackEndsIt() throws Exception {
+    setup = setupWith(Duration.ofSeconds(2));
     Future<Result> command = start("", "-failover b");
     awaitOrder();
 
