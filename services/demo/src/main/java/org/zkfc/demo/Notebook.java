@@ -93,6 +93,7 @@ public final class Notebook implements ManagedService {
     archive.append(Entry.opening(epoch, id));
   }
 
+  /** Every copy reads the archive, so it gets what the upstream has, whether active or standby. */
   @Override
   public void follow(@Nullable Upstream upstream) {
     active = upstream;
@@ -146,7 +147,8 @@ public final class Notebook implements ManagedService {
         Http.reply(exchange, 204, "");
       } else {
         Upstream other = active;
-        Http.reply(exchange, 503, other == null ? "not active\n" : other.id() + " is active\n");
+        Http.reply(
+            exchange, 503, other == null ? "not active\n" : "not active; try " + other.id() + "\n");
       }
     } catch (IOException e) {
       System.out.println("a write failed: " + e.getMessage());

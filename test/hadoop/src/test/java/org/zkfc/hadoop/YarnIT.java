@@ -1,17 +1,22 @@
 package org.zkfc.hadoop;
 
+import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.apache.hadoop.ha.HAServiceProtocol.HAServiceState.ACTIVE;
 import static org.apache.hadoop.ha.HAServiceProtocol.HAServiceState.STANDBY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.zkfc.hadoop.Hadoop.freeAddress;
 import static org.zkfc.rig.Ports.HOST;
 
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.FutureTask;
 import org.apache.hadoop.ha.HAServiceProtocol.HAServiceState;
 import org.apache.hadoop.yarn.api.ApplicationClientProtocol;
 import org.apache.hadoop.yarn.api.protocolrecords.GetApplicationsRequest;
@@ -25,6 +30,8 @@ import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.YarnApplicationState;
 import org.apache.hadoop.yarn.client.ClientRMProxy;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.api.ResourceManagerAdministrationProtocol;
+import org.apache.hadoop.yarn.server.api.protocolrecords.RefreshNodesRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
 import org.apache.hadoop.yarn.server.resourcemanager.recovery.ZKRMStateStore;
 import org.apache.hadoop.yarn.util.Records;
@@ -74,7 +81,7 @@ class YarnIT {
     settings.put("yarn.scheduler.capacity.root.default.capacity", 100);
     settings.put("yarn.client.failover-sleep-base-ms", 100);
     settings.put("yarn.client.failover-sleep-max-ms", 300);
-    settings.put("zkfc.health.timeout", "20s");
+    settings.put(RM + "nodes.exclude-path", rig.write("excluded", ""));
     for (String id : List.of("rm1", "rm2")) {
       settings.put(RM + "hostname." + id, HOST);
       for (String port : List.of("", "scheduler.", "resource-tracker.", "admin.", "webapp.")) {
@@ -131,8 +138,44 @@ class YarnIT {
     assertThat(state("rm2")).isEqualTo(STANDBY);
   }
 
+  /** The list of hosts is a pipe, which holds the admin server's one thread as a slow DNS would. */
   @Test
   @Order(3)
+  void slowAdminCommandDeposesNobody() throws Exception {
+    awaitCandidate("rm2");
+    int logged = managers.get("rm1").log().length();
+    Path excluded = rig.dir().resolve("excluded");
+    Files.delete(excluded);
+    rig.run(Command.of("mkfifo", excluded)).output();
+    YarnConfiguration patient = new YarnConfiguration(client);
+    patient.setInt("ipc.client.rpc-timeout.ms", 120_000);
+    var admin = ClientRMProxy.createRMProxy(patient, ResourceManagerAdministrationProtocol.class);
+    var refresh = new FutureTask<>(() -> admin.refreshNodes(RefreshNodesRequest.newInstance()));
+
+    try (var pipe = new RandomAccessFile(excluded.toFile(), "rw")) {
+      new Thread(refresh).start();
+      Await.await("rm2 to stay standby for longer than the health timeout")
+          .during(Duration.ofSeconds(13))
+          .pollInterval(Duration.ofMillis(500))
+          .failFast(() -> state("rm2") == ACTIVE)
+          .until(() -> true);
+      assertThat(refresh).isNotDone();
+      assertThat(Web.get(HOST, statusPort("rm1"), "/active").code()).isEqualTo(200);
+      pipe.write('\n');
+    } finally {
+      Files.delete(excluded);
+      Files.createFile(excluded);
+    }
+
+    refresh.get(1, MINUTES);
+    Hadoop.await("rm1 to be healthy", () -> status("rm1").field("healthy").equals("true"));
+    assertThat(state("rm1")).isEqualTo(ACTIVE);
+    assertThat(managers.get("rm1").log().substring(logged))
+        .doesNotContain("Transitioning to standby");
+  }
+
+  @Test
+  @Order(4)
   void frozenHostIsReplacedAndDemotedWhenItThaws() throws Exception {
     awaitCandidate("rm2");
     sidecars.get("rm1").freeze();
@@ -146,7 +189,7 @@ class YarnIT {
   }
 
   @Test
-  @Order(4)
+  @Order(5)
   void killedManagerIsReplaced() throws Exception {
     awaitCandidate("rm1");
 
@@ -184,7 +227,11 @@ class YarnIT {
   }
 
   private Web status(String id) {
-    return Web.get(HOST, Hadoop.portOf(client.get("zkfc.member." + id + ".controller")), "/status");
+    return Web.get(HOST, statusPort(id), "/status");
+  }
+
+  private int statusPort(String id) {
+    return Hadoop.portOf(client.get("zkfc.member." + id + ".controller"));
   }
 
   private void awaitCandidate(String id) {

@@ -6,6 +6,7 @@ import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.zkfc.rig.Await;
 import org.zkfc.rig.Cluster;
+import org.zkfc.rig.Forwarder;
 import org.zkfc.rig.Host;
 import org.zkfc.rig.Ports;
 import org.zkfc.rig.Web;

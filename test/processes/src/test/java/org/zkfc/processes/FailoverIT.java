@@ -12,6 +12,8 @@ import org.zkfc.rig.Journal.Kind;
 
 /** Services that enforce the lease, and no fence method. */
 class FailoverIT extends SharedCluster {
+  private static final Duration LONGER_THAN_THE_LEASE = Duration.ofMillis(3500);
+
   @Override
   void boot() throws Exception {
     // Both are longer than any wait of a test, so nothing here can pass by timing out.
@@ -93,5 +95,30 @@ class FailoverIT extends SharedCluster {
     assertThat(second.exit()).isNotZero();
     assertThat(second.err()).contains(":" + active.statusPort()).doesNotContain("\tat ");
     journal.assertUndisturbed(active.id(), start, Duration.ZERO);
+  }
+
+  @Test
+  void anUnhealthyServiceWithNoStandbyServesUntilOneComes() throws Exception {
+    standby.service().kill();
+    active.turn("healthy=false");
+    try {
+      journal.assertUndisturbed(active.id(), start, LONGER_THAN_THE_LEASE);
+      assertThat(active.get("/active").code()).isEqualTo(200);
+
+      standby.startService();
+      assertThat(awaitFailover().cause()).contains("unhealthy");
+    } finally {
+      active.turn("healthy=true");
+    }
+  }
+
+  @Test
+  void aHealthCheckThatIsSlowerThanTheLeaseCostsNothing() throws Exception {
+    active.turn("checkMillis=" + LONGER_THAN_THE_LEASE.toMillis());
+    try {
+      journal.assertUndisturbed(active.id(), start, LONGER_THAN_THE_LEASE);
+    } finally {
+      active.turn("checkMillis=0");
+    }
   }
 }

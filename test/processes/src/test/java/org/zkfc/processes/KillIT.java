@@ -2,8 +2,13 @@ package org.zkfc.processes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.zkfc.elector.HistoryEntry;
+import org.zkfc.rig.Await;
+import org.zkfc.rig.Journal.Kind;
+import org.zkfc.rig.Ports;
+import org.zkfc.rig.Web;
 
 /** Services with no lease, which their own sidecars may kill. */
 class KillIT extends SharedCluster {
@@ -39,5 +44,35 @@ class KillIT extends SharedCluster {
     assertThat(active.sidecar().log()).containsPattern("killing the service.*failStandby is set");
     assertThat(promotion.proof()).contains("killed by its sidecar");
     assertThat(active.service().awaitExit()).isEqualTo(KILLED);
+  }
+
+  @Test
+  void aHungServiceWithNoStandbyIsLeftRunningUntilOneComes() throws Exception {
+    standby.service().kill();
+    active.service().freeze();
+    active.awaitReason("not responding");
+    Await.await("the only copy to be spared")
+        .during(Duration.ofSeconds(3))
+        .failFast(() -> !active.service().isAlive())
+        .until(() -> true);
+
+    standby.startService();
+    assertThat(awaitFailover().cause()).contains("not responding");
+    assertThat(active.service().awaitExit()).isEqualTo(KILLED);
+  }
+
+  @Test
+  void aSigtermWhoseSuccessorCannotStartLeavesTheServiceActive() throws Exception {
+    standby.turn("failActivation=true");
+    try {
+      assertThat(active.sidecar().terminate()).isZero();
+      assertThat(standby.service().log()).contains("failActivation is set");
+      long exit = System.nanoTime();
+      assertThat(Web.get(Ports.HOST, active.servicePort(), "/ha/status").field("state"))
+          .isEqualTo("active");
+      journal.await(active.id(), Kind.ACTED, exit);
+    } finally {
+      standby.turn("failActivation=false");
+    }
   }
 }

@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.zkfc.rig.Await;
 import org.zkfc.rig.Child;
 import org.zkfc.rig.Command;
+import org.zkfc.rig.Host;
 import org.zkfc.rig.Ports;
 
 /** Services that act until they are stopped, and a fence method that always fails. */
@@ -93,5 +94,30 @@ class NoLeaseIT extends SharedCluster {
     assertThat(second.err()).contains("is in use", first).doesNotContain("\tat ");
     assertThat(cluster.awaitSteady()).isEqualTo(active);
     journal.assertUndisturbed(active.id(), start, Duration.ZERO);
+  }
+
+  @Test
+  void aRestartedSidecarDoesNotBelieveAnOlderZooKeeperThatNamesIt() throws Exception {
+    cluster.zookeeper().backUp();
+    cluster.zookeeper().start();
+    Host former = cluster.awaitSteady();
+    Host present = cluster.other(former);
+    cluster.haadmin("-failover", present).output();
+    assertThat(cluster.awaitSteady()).isEqualTo(present);
+
+    former.sidecar().kill();
+    cluster.zookeeper().restore();
+    // The sidecar that knows better is late, so that the race is not left to luck.
+    present.sidecar().freeze();
+    cluster.zookeeper().start();
+    former.startSidecar();
+    Await.until("the restored term", () -> former.status("zookeeper").equals("true"));
+    Await.await("one active")
+        .during(Duration.ofSeconds(3))
+        .failFast(journal::assertOneAtATime)
+        .until(() -> true);
+    present.sidecar().thaw();
+
+    cluster.awaitSteady().awaitTakeover(System.nanoTime());
   }
 }

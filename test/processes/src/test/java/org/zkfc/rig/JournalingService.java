@@ -1,6 +1,7 @@
 package org.zkfc.rig;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Map.entry;
 
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -17,6 +18,7 @@ import org.zkfc.rig.Journal.Kind;
 import org.zkfc.sdk.ControlEndpoint;
 import org.zkfc.sdk.Health;
 import org.zkfc.sdk.Lease;
+import org.zkfc.sdk.Link;
 import org.zkfc.sdk.ManagedService;
 import org.zkfc.sdk.Position;
 import org.zkfc.sdk.Upstream;
@@ -29,29 +31,36 @@ import org.zkfc.sdk.Upstream;
  *
  * <ul>
  *   <li>At the start only: {@code lease=false}, {@code bind=ADDRESS}, {@code token=SECRET}.
- *   <li>{@code healthy=false}, {@code complaint=WORDS}, {@code position=N}, {@code
+ *   <li>{@code healthy=false}, {@code complaint=WORDS}, {@code checkMillis=N}, {@code
  *       recoverMillis=N}, {@code failActivation=true}, {@code failStandby=true}.
+ *   <li>{@code position=N} is its data. With one, and no token, it copies from whomever it follows,
+ *       unless that is {@code ignores=ID}. {@code detach=true} makes it forget whom it follows.
  *   <li>While it is active: {@code deaf=true} closes its port, and it acts on for ever.
  * </ul>
  */
 public final class JournalingService implements ManagedService {
   private final Map<String, String> knobs =
       new ConcurrentHashMap<>(
-          Map.of(
-              "lease", "true",
-              "bind", Ports.HOST,
-              "token", "",
-              "healthy", "true",
-              "complaint", "the test says so",
-              "position", "",
-              "recoverMillis", "0",
-              "failActivation", "false",
-              "failStandby", "false",
-              "deaf", "false"));
+          Map.ofEntries(
+              entry("lease", "true"),
+              entry("bind", Ports.HOST),
+              entry("token", ""),
+              entry("healthy", "true"),
+              entry("complaint", "the test says so"),
+              entry("checkMillis", "0"),
+              entry("position", ""),
+              entry("ignores", ""),
+              entry("detach", "false"),
+              entry("recoverMillis", "0"),
+              entry("failActivation", "false"),
+              entry("failStandby", "false"),
+              entry("deaf", "false")));
   private final String id;
   private final Journal journal;
   private volatile Lease lease = Lease.NONE;
   private volatile long dataEpoch;
+  private volatile Upstream upstream;
+  private volatile Link link = Link.NONE;
 
   private JournalingService(String id, Journal journal) {
     this.id = id;
@@ -69,6 +78,9 @@ public final class JournalingService implements ManagedService {
     Arrays.stream(args).skip(3).forEach(service::turn);
     ControlEndpoint endpoint = service.listen(Integer.parseInt(args[1]));
     new Thread(service::work).start();
+    if (service.replicates()) {
+      new Thread(service::replicate).start();
+    }
     try {
       BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
       for (String line = input.readLine(); line != null; line = input.readLine()) {
@@ -107,9 +119,37 @@ public final class JournalingService implements ManagedService {
     }
   }
 
+  private boolean replicates() {
+    return !knobs.get("position").isEmpty();
+  }
+
+  private void replicate() {
+    while (true) {
+      Upstream source = is("detach") ? null : upstream;
+      link = source == null ? Link.NONE : copyFrom(source);
+      LockSupport.parkNanos(20_000_000);
+    }
+  }
+
+  /** The source may be a standby, so the data epoch is the source's and not the call's. */
+  private Link copyFrom(Upstream source) {
+    Web data = Web.get(source.service().getHost(), source.service().getPort(), "/ha/status");
+    synchronized (this) {
+      if (data.code() != 200
+          || source.id().equals(knobs.get("ignores"))
+          || !source.equals(upstream)) {
+        return Link.down(source.id(), "it gets no data");
+      }
+      knobs.put("position", data.field("position"));
+      dataEpoch = Long.parseLong(data.field("dataEpoch"));
+      return Link.up(source.id());
+    }
+  }
+
   @Override
   public void becomeActive(Lease granted) throws IOException, InterruptedException {
     failIf("failActivation");
+    follow(null);
     granted.actingEpoch().ifPresent(this::epochRaised);
     note(Kind.ACTIVATED);
     Thread.sleep(Long.parseLong(knobs.get("recoverMillis")));
@@ -130,15 +170,22 @@ public final class JournalingService implements ManagedService {
   }
 
   @Override
-  public void follow(Upstream upstream) {
-    if (upstream != null) {
-      dataEpoch = upstream.epoch();
+  public synchronized void follow(Upstream source) {
+    upstream = source;
+    knobs.put("detach", "false");
+    if (source != null) {
       note(Kind.FOLLOWED);
     }
   }
 
   @Override
-  public Health health() {
+  public Optional<Link> link() {
+    return replicates() ? Optional.of(link) : Optional.empty();
+  }
+
+  @Override
+  public Health health() throws InterruptedException {
+    Thread.sleep(Long.parseLong(knobs.get("checkMillis")));
     return is("healthy") ? Health.OK : Health.unhealthy(knobs.get("complaint"));
   }
 

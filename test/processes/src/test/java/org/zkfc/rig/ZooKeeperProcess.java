@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.server.ZooKeeperServerMain;
@@ -27,6 +28,10 @@ public final class ZooKeeperProcess {
 
   public String connectString() {
     return Ports.HOST + ":" + port;
+  }
+
+  public int port() {
+    return port;
   }
 
   /** Adds lines to {@code zoo.cfg}, from the next start. */
@@ -66,6 +71,19 @@ public final class ZooKeeperProcess {
     Rig.deleteTree(data());
   }
 
+  /** Kills it, and copies its data aside. */
+  public void backUp() throws IOException, InterruptedException {
+    child.kill();
+    Rig.deleteTree(backup());
+    rig.run(Command.of("cp", "-r", data(), backup())).output();
+  }
+
+  /** Kills it, and puts back what {@link #backUp} copied. */
+  public void restore() throws IOException, InterruptedException {
+    wipe();
+    Files.move(backup(), data());
+  }
+
   /** A connected client, which the caller closes. */
   public ZooKeeper connect() throws IOException {
     ZooKeeper client = new ZooKeeper(connectString(), 30_000, event -> {});
@@ -85,6 +103,10 @@ public final class ZooKeeperProcess {
 
   private Path data() {
     return rig.dir().resolve("zookeeper");
+  }
+
+  private Path backup() {
+    return rig.dir().resolve("zookeeper-backup");
   }
 
   private boolean serves() {

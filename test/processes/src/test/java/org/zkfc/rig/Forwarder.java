@@ -1,4 +1,4 @@
-package org.zkfc.processes;
+package org.zkfc.rig;
 
 import java.io.IOException;
 import java.net.InetAddress;
@@ -8,15 +8,25 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
 /** Passes connections from one loopback port to another, as a container's published port does. */
-final class Forwarder implements AutoCloseable {
+public final class Forwarder implements AutoCloseable {
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final ServerSocket listener;
   private final int target;
+  private volatile boolean cut;
 
-  Forwarder(int port, int target) throws IOException {
+  public Forwarder(int port, int target) throws IOException {
     this.listener = new ServerSocket(port, 50, InetAddress.getLoopbackAddress());
     this.target = target;
     threads.execute(this::accept);
+  }
+
+  public String address() {
+    return Ports.HOST + ":" + listener.getLocalPort();
+  }
+
+  /** From now on it loses every byte, as a broken network does. */
+  public void cut() {
+    cut = true;
   }
 
   private void accept() {
@@ -40,9 +50,12 @@ final class Forwarder implements AutoCloseable {
     }
   }
 
-  private static void copy(Socket from, Socket to) {
+  private void copy(Socket from, Socket to) {
     try (to) {
-      from.getInputStream().transferTo(to.getOutputStream());
+      byte[] buffer = new byte[8192];
+      for (int count = 0; count >= 0; count = from.getInputStream().read(buffer)) {
+        to.getOutputStream().write(buffer, 0, cut ? 0 : count);
+      }
     } catch (IOException expected) {
       // One side hung up.
     }
