@@ -1,96 +1,114 @@
 package org.zkfc.faults;
 
+import static java.util.stream.Collectors.toSet;
+
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.zkfc.faults.Network.Node;
+import org.zkfc.faults.history.Ack;
+import org.zkfc.faults.history.Look;
+import org.zkfc.faults.history.Look.Role;
+import org.zkfc.faults.history.Promises;
 import org.zkfc.rig.Await;
 import org.zkfc.rig.Command;
-import org.zkfc.rig.Journal;
-import org.zkfc.rig.Rig;
 import org.zkfc.rig.Web;
 
 /** Three members on a site's hosts, and their clients. */
 final class Cluster implements AutoCloseable {
+  /** The default {@code election.lease}. */
   static final Duration LEASE = Duration.ofSeconds(3);
+
   static final Duration POLL = Duration.ofMillis(200);
   private static final Duration SETTLED_FOR = Duration.ofMillis(800);
-  private static final int STATUS_PORT = 8019;
   private static final String SETTLED = "settled";
 
-  /** How a silent active is stopped. */
-  enum Kind {
-    /** By its lease alone. */
-    LEASED,
-    /** By kill, sshfence or the power switch. */
-    PLAIN
-  }
-
-  record Member(Node node, Daemon service, Daemon sidecar, Daemon sshd, Path ledger) {
-    String id() {
-      return node.name();
-    }
-
-    Web status() {
-      return Web.get(node.address(), STATUS_PORT, "/status");
-    }
-  }
-
   final Site site;
-  final String name;
+  final Setup setup;
+  final Service service;
+  final List<Member> members = new ArrayList<>();
+  final Recorder recorder;
   private final Path config;
-  private final Journal journal;
-  private final List<Member> members = new ArrayList<>();
-  private final Writers writers;
+  private final List<Daemon> sshds = new ArrayList<>();
 
-  Cluster(Site site, Kind kind) throws IOException, InterruptedException {
+  /** Starts no process yet. Its name is also that of its folder and its znode. */
+  Cluster(Site site, Setup setup, String name) throws IOException {
     this.site = site;
-    name = kind == Kind.LEASED ? "leased" : "plain";
-    config = site.rig.write(name + "/zkfc.properties", configuration(kind));
-    journal = new Journal(config.resolveSibling("journal"));
+    this.setup = setup;
+    Path folder = Files.createDirectory(site.rig.dir().resolve(name));
+    service = setup.factory().create(site, folder);
+    config = Files.writeString(folder.resolve("zkfc.properties"), configuration(name));
     for (Node host : site.hosts) {
       String id = host.name();
-      Path ledger = config.resolveSibling("ledger-" + id);
-      Command service =
-          Command.java(LedgerService.class, id, kind == Kind.LEASED, ledger, journal.file());
+      Path data = Files.createDirectory(folder.resolve("data-" + id));
       members.add(
           new Member(
               host,
-              new Daemon(host, name + "/service-" + id, service),
-              new Daemon(host, name + "/sidecar-" + id, site.zkfc("--config", config, "--id", id)),
-              new Daemon(host, name + "/sshd-" + id, site.sshd()),
-              ledger));
+              new Daemon(host, name + "/service-" + id, service.install(host, data)),
+              data,
+              new Daemon(host, name + "/sidecar-" + id, sidecar(site.build, id))));
+      if (setup.fencing().contains(Setup.Fence.SSH)) {
+        sshds.add(new Daemon(host, name + "/sshd-" + id, site.sshd()));
+      }
     }
-    writers = new Writers(site.hosts);
+    recorder = new Recorder(service, members);
+  }
+
+  /** Starts the servers alone, to learn their settings before a sidecar can change them. */
+  Promises startServers() throws IOException, InterruptedException {
+    for (Member member : members) {
+      member.service().revive();
+    }
+    Map<String, Map<String, String>> settings = new TreeMap<>();
+    for (Member member : members) {
+      try (Service.Client client = service.client(member.node())) {
+        Look.State first =
+            Await.await("the server of " + member.id())
+                .ignoreExceptionsInstanceOf(IOException.class)
+                .until(client::look, state -> state.role() == Role.STANDBY);
+        settings.put(member.id(), first.settings());
+      }
+    }
+    return new Promises(
+        members.stream().filter(this::electable).map(Member::id).collect(toSet()),
+        service.synchronous(),
+        settings);
+  }
+
+  boolean electable(Member member) {
+    return !setup.unelectable().contains(member.id());
   }
 
   List<Member> others(Member one) {
     return members.stream().filter(member -> !member.equals(one)).toList();
   }
 
-  Rig.Result haadmin(Object... arguments) throws IOException, InterruptedException {
-    return site.rig.run(Command.haadmin("--config", config).plus(arguments));
+  Command sidecar(Path build, String id) {
+    return site.command(build, "zkfc").plus("--config", config, "--id", id);
   }
 
-  void awaitWriteOnAnotherThan(Member old, long since) {
-    Await.until(
-        "a member other than " + old.id() + " to take writes",
-        () -> writers.servingSince(since).filter(id -> !id.equals(old.id())).isPresent());
+  Command haadmin(Object... arguments) {
+    return site.command(site.build, "haadmin").plus("--config", config).plus(arguments);
   }
 
-  /** Undoes every fault, waits until the cluster has settled, and returns its active. */
-  Member heal() throws IOException, InterruptedException {
+  /** Mends the network, and thaws every process. */
+  void release() throws IOException, InterruptedException {
     site.network.heal();
     for (Node node : Stream.concat(site.hosts.stream(), site.ensemble.nodes.stream()).toList()) {
       node.signalAll("CONT");
     }
+  }
+
+  /** Starts what is not running, and waits for one active from which the others replicate. */
+  Member settle() {
     AtomicLong healedAt = new AtomicLong(System.nanoTime());
     Await.await("the cluster to settle")
         .pollInterval(POLL)
@@ -107,110 +125,94 @@ final class Cluster implements AutoCloseable {
     return serving(healedAt.get()).orElseThrow();
   }
 
-  /** Acknowledgements are taken before the ledger is read, so that it must hold them all. */
-  History history(Member active, List<History.Episode> episodes) throws IOException {
-    List<History.Ack> acks = writers.acks();
-    Set<Long> ledger = new HashSet<>(new Ledger(active.ledger()).from(0));
-    List<Journal.Entry> entries = new ArrayList<>();
-    entries.addAll(journal.since(Long.MIN_VALUE, Journal.Kind.ACTED));
-    // Read second, so that no act lacks its activation; put first, so that it wins a tie.
-    entries.addAll(0, journal.since(Long.MIN_VALUE, Journal.Kind.ACTIVATED));
-    return new History(entries, acks, ledger, List.copyOf(episodes));
+  /** Who gave the latest acknowledgement, if that write was sent after the instant. */
+  Optional<Member> serving(long since) {
+    Optional<String> id = recorder.ackSince(since).map(Ack::member);
+    return members.stream().filter(member -> id.equals(Optional.of(member.id()))).findFirst();
   }
 
   /** What each sidecar says, for a failure's report. */
   List<String> reasons() {
-    return members.stream().map(member -> member.id() + ": " + member.status().body()).toList();
+    return members.stream()
+        .map(member -> member.id() + ": " + member.get("/status").body())
+        .toList();
   }
 
   @Override
   public void close() throws InterruptedException {
-    writers.close();
+    recorder.close();
     for (Member member : members) {
       member.sidecar().kill();
     }
     for (Member member : members) {
       member.service().kill();
-      member.sshd().kill();
+    }
+    for (Daemon sshd : sshds) {
+      sshd.kill();
     }
   }
 
   private boolean revive() throws IOException, InterruptedException {
-    boolean started = false;
-    for (Ensemble.Server server : site.ensemble.servers) {
-      started |= server.process().revive();
-    }
+    boolean started = site.ensemble.revive();
     for (Member member : members) {
-      for (Daemon daemon : List.of(member.service(), member.sidecar(), member.sshd())) {
-        started |= daemon.revive();
-      }
+      started |= member.service().revive();
+      started |= member.sidecar().revive();
+    }
+    for (Daemon sshd : sshds) {
+      started |= sshd.revive();
     }
     return started;
   }
 
-  private Optional<Member> serving(long since) {
-    Optional<String> id = writers.servingSince(since);
-    return members.stream().filter(member -> id.equals(Optional.of(member.id()))).findFirst();
-  }
-
-  private String state(long healedAt) throws IOException {
+  private String state(long healedAt) {
     Member active = serving(healedAt).orElse(null);
     if (active == null) {
       return "no member takes writes";
     }
+    List<Ack> recent = recorder.acksSince(Math.max(healedAt, System.nanoTime() - LEASE.toNanos()));
     for (Member member : members) {
-      Web status = member.status();
       boolean isActive = member.equals(active);
+      Look.State server = recorder.lastLookAt(member).orElseThrow().state();
+      if (server.role() != (isActive ? Role.ACTIVE : Role.STANDBY)
+          || !server.upstream().equals(isActive ? "" : active.id())
+          || recent.stream().noneMatch(ack -> server.holds().get(ack.value()))) {
+        return "%s takes writes, but %s lacks them or is %s"
+            .formatted(active.id(), member.id(), server);
+      }
+      Web status = member.get("/status");
       if (!status.field("active").equals(active.id())
           || !status.field("state").equals(isActive ? "active" : "standby")
-          || !Stream.of("healthy", "zookeeper", isActive ? "holding" : "candidate")
-              .allMatch(field -> status.field(field).equals("true"))) {
+          || !Stream.of("healthy", "zookeeper").allMatch(f -> status.field(f).equals("true"))
+          || !(isActive || status.field("candidate").equals(String.valueOf(electable(member))))
+          || member.get(isActive ? "/active" : "/standby").code() != 200) {
         return active.id() + " takes writes, but " + member.id() + " says " + status.body();
-      }
-      if (dataEpoch(member) != dataEpoch(active)) {
-        return member.id() + " does not replicate from " + active.id();
       }
     }
     return site.ensemble.whole() ? SETTLED : "a ZooKeeper server does not serve";
   }
 
-  private static long dataEpoch(Member member) throws IOException {
-    return new Ledger(member.ledger()).position().dataEpoch();
-  }
-
-  private String configuration(Kind kind) {
+  private String configuration(String name) throws IOException {
     StringBuilder text =
         new StringBuilder(
             """
             cluster = %s
             zookeeper.connect = %s
             zookeeper.auth = digest:zkfc:faults
-            service.token = %s
-            election.lease = %dms
-            health.timeout = 3s
             members = a, b, c
             """
-                .formatted(
-                    name, site.ensemble.connectString(), LedgerService.TOKEN, LEASE.toMillis()));
+                .formatted(name, site.ensemble.connectString()));
     for (Node host : site.hosts) {
       text.append(
           """
           member.%1$s.controller = %2$s:%3$d
-          member.%1$s.service = http://%2$s:%4$d
+          member.%1$s.service = %4$s
           """
-              .formatted(host.name(), host.address(), STATUS_PORT, LedgerService.CONTROL_PORT));
+              .formatted(host.name(), host.address(), Member.STATUS_PORT, service.url(host)));
     }
-    if (kind == Kind.PLAIN) {
-      text.append(
-          """
-          fencing.1 = kill
-          fencing.2 = sshfence
-          fencing.3 = shell('%s' "$target_id")
-          fencing.ssh.key = %s
-          fencing.ssh.connect-timeout = 2s
-          """
-              .formatted(site.powerOff, site.sshKey));
+    setup.unelectable().forEach(id -> text.append("member.%s.priority = 0\n".formatted(id)));
+    for (Setup.Fence fence : setup.fencing()) {
+      text.append("fencing.%d = %s\n".formatted(fence.ordinal() + 1, site.fenceMethod(fence)));
     }
-    return text.toString();
+    return text + service.configuration();
   }
 }

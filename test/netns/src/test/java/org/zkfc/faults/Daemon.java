@@ -7,46 +7,66 @@ import org.zkfc.faults.Network.Node;
 import org.zkfc.rig.Child;
 import org.zkfc.rig.Command;
 
-/** A program that is started again after it was killed, but must never exit by itself. */
-final class Daemon {
+/** A program that is started again after it was stopped, but must never exit by itself. */
+public final class Daemon {
   private static final int KILLED = 128 + 9;
 
   private final Node node;
   private final String name;
-  private final Command command;
-  private Child child;
+  private Command command;
+  private volatile Child child;
+  private boolean stopped = true;
 
-  Daemon(Node node, String name, Command command) throws IOException, InterruptedException {
+  /** The first {@link #revive} starts it. */
+  Daemon(Node node, String name, Command command) {
     this.node = node;
     this.name = name;
     this.command = command;
-    start();
+  }
+
+  public ProcessHandle process() {
+    return ProcessHandle.of(child.pid()).orElseThrow();
+  }
+
+  public boolean isAlive() {
+    return child != null && child.isAlive();
   }
 
   void kill() throws InterruptedException {
-    child.kill();
+    if (child != null) {
+      child.kill();
+    }
   }
 
   void freeze() throws IOException, InterruptedException {
     child.freeze();
   }
 
-  void restartGracefully() throws IOException, InterruptedException {
+  void stop() throws InterruptedException {
     child.terminate();
-    start();
+    stopped = true;
+  }
+
+  void restartGracefully() throws IOException, InterruptedException {
+    restartAs(command);
+  }
+
+  void restartAs(Command next) throws IOException, InterruptedException {
+    stop();
+    command = next;
+    revive();
   }
 
   /** Returns whether it had to be started. */
   boolean revive() throws IOException, InterruptedException {
-    if (child.isAlive()) {
+    if (isAlive()) {
       return false;
     }
-    assertThat(child.awaitExit()).as("%s exited by itself; its status", name).isEqualTo(KILLED);
-    start();
-    return true;
-  }
-
-  private void start() throws IOException, InterruptedException {
+    if (!stopped) {
+      assertThat(child.awaitExit()).as("%s exited by itself; its status", name).isEqualTo(KILLED);
+    }
     child = node.start(name, command);
+    stopped = false;
+    return true;
   }
 }

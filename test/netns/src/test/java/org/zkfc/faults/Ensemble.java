@@ -66,6 +66,16 @@ final class Ensemble {
       Command command = Command.java(QuorumPeerMain.class, config);
       servers.add(new Server(node, new Daemon(node, node.name(), command)));
     }
+    revive();
+  }
+
+  /** Returns whether a server had to be started. */
+  boolean revive() throws IOException, InterruptedException {
+    boolean started = false;
+    for (Server server : servers) {
+      started |= server.process().revive();
+    }
+    return started;
   }
 
   String connectString() {

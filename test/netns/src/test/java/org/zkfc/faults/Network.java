@@ -1,8 +1,13 @@
 package org.zkfc.faults;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Collection;
+import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.zkfc.rig.Child;
 import org.zkfc.rig.Command;
 import org.zkfc.rig.Rig;
@@ -11,9 +16,9 @@ import org.zkfc.rig.Rig;
  * Network namespaces that reach each other through this process's own, where packets are dropped.
  * The clients run here, so they reach both sides of every partition.
  */
-final class Network {
+public final class Network {
   /** One network namespace. */
-  record Node(Rig rig, String name, String address) {
+  public record Node(Rig rig, String name, String address) {
     Child start(String log, Command command) throws IOException, InterruptedException {
       // Linux shares the CPU out by session, so in its own a JVM that starts starves no other.
       return rig.start(log, command.under("setsid", "nsenter", "--net=/run/netns/" + name));
@@ -24,6 +29,9 @@ final class Network {
       rig.run(Command.of("sh", "-c", "kill -s $0 $(ip netns pids $1)", signal, name));
     }
   }
+
+  /** Servers' ports lie below the range that the kernel gives to clients. */
+  private static final int CLIENT_PORTS = 32768;
 
   private final Rig rig;
   private int nodes;
@@ -38,6 +46,9 @@ final class Network {
         ip link set lo up
         echo 1 >/proc/sys/net/ipv4/ip_forward
         nft 'add table ip faults; add chain ip faults cuts { type filter hook forward priority 0; }'
+        nft 'add set ip faults stalled { type ipv4_addr . inet_service; flags timeout; }'
+        nft 'add chain ip faults stalls { type filter hook forward priority 0; }'
+        nft 'add rule ip faults stalls ip daddr . tcp dport @stalled drop'
         """);
   }
 
@@ -66,8 +77,7 @@ final class Network {
   /** Silences the connections that {@code from} makes, and leaves those that {@code to} makes. */
   void dropCalls(Collection<Node> from, Collection<Node> to)
       throws IOException, InterruptedException {
-    // Servers' ports lie below the range that the kernel gives to clients.
-    addRule(from, to, "tcp dport < 32768");
+    addRule(from, to, "tcp dport < " + CLIENT_PORTS);
   }
 
   void partition(Collection<Node> one, Collection<Node> other)
@@ -76,8 +86,34 @@ final class Network {
     drop(other, one);
   }
 
+  /**
+   * For a time, drops what {@code to} sends over the connections that a process and its children
+   * have made to it. Other connections, and new ones, are left alone.
+   */
+  void stall(Node from, ProcessHandle process, Node to, Duration time)
+      throws IOException, InterruptedException {
+    List<String> owners =
+        Stream.concat(Stream.of(process), process.descendants())
+            .map(owner -> "pid=" + owner.pid() + ",")
+            .toList();
+    Command list =
+        Command.of("ss", "-N", from.name(), "-Htnp", "state", "established", "dst", to.address());
+    // The columns are two queues, the local address, the peer's, and the owners.
+    List<String> elements =
+        rig.run(list)
+            .output()
+            .lines()
+            .filter(line -> owners.stream().anyMatch(line::contains))
+            .map(line -> line.strip().split("\\s+", -1))
+            .filter(columns -> Integer.parseInt(columns[3].replaceAll(".*:", "")) < CLIENT_PORTS)
+            .map(columns -> columns[2].replace(":", " . ") + " timeout " + time.toMillis() + "ms")
+            .toList();
+    assertThat(elements).as("connections from %s to %s", from.name(), to.name()).isNotEmpty();
+    shell("nft 'add element ip faults stalled { %s }'".formatted(String.join(", ", elements)));
+  }
+
   void heal() throws IOException, InterruptedException {
-    shell("nft flush chain ip faults cuts");
+    shell("nft 'flush chain ip faults cuts; flush set ip faults stalled'");
   }
 
   private void addRule(Collection<Node> from, Collection<Node> to, String match)

@@ -13,16 +13,24 @@ import org.zkfc.rig.Programs;
 import org.zkfc.rig.Rig;
 
 /** What clusters run on: three hosts with ssh between them, a power switch, and ZooKeeper. */
-final class Site {
+public final class Site {
+  /** The checkout or unpacked tarball whose sidecars run. */
+  public final Path build;
+
+  /** The build that an upgrade starts from. */
+  final Path oldBuild;
+
   final Rig rig;
   final Network network;
   final Ensemble ensemble;
-  final List<Node> hosts = new ArrayList<>();
-  final Path sshKey;
-  final Path powerOff;
+  public final List<Node> hosts = new ArrayList<>();
+  private final Path sshKey;
+  private final Path powerOff;
   private final Path sshdConfig;
 
-  Site(Rig rig) throws IOException, InterruptedException {
+  Site(Rig rig, Path build, Path oldBuild) throws IOException, InterruptedException {
+    this.build = build;
+    this.oldBuild = oldBuild;
     this.rig = rig;
     network = new Network(rig);
     ensemble = new Ensemble(rig, network);
@@ -69,8 +77,17 @@ final class Site {
         Programs.assumeInstalled("sshd", "openssh-server"), "-D", "-e", "-f", sshdConfig);
   }
 
-  Command zkfc(Object... arguments) {
-    return Command.zkfc(arguments)
+  /** The value of {@code fencing.N}, and any lines that go with it. */
+  String fenceMethod(Setup.Fence fence) {
+    return switch (fence) {
+      case KILL -> "kill";
+      case SSH -> "sshfence\nfencing.ssh.key = " + sshKey + "\nfencing.ssh.connect-timeout = 2s";
+      case POWER_OFF -> "shell('" + powerOff + "' \"$target_id\")";
+    };
+  }
+
+  Command command(Path home, String launcher) {
+    return Command.of(home.resolve("bin").resolve(launcher))
         .with("PATH", rig.dir().resolve("bin") + ":" + System.getenv("PATH"));
   }
 

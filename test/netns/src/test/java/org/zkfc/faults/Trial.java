@@ -5,74 +5,80 @@ import java.time.LocalTime;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
-import org.zkfc.faults.Cluster.Member;
-import org.zkfc.faults.History.Episode;
+import java.util.function.Supplier;
+import org.awaitility.core.ConditionTimeoutException;
+import org.zkfc.faults.history.Episode;
+import org.zkfc.faults.history.History;
+import org.zkfc.faults.history.Outage;
+import org.zkfc.faults.history.Promises;
 
-/** Takes one cluster through faults, and checks its whole history after each. */
+/** Takes one cluster through faults, and checks its history after each. */
 final class Trial {
   private final Cluster cluster;
-  private final List<Episode> episodes = new ArrayList<>();
-  private final Map<String, Integer> counts = new TreeMap<>();
+  private final Tally tally;
+  private final Promises promises;
+  private long settledAt = System.nanoTime();
   private Member active;
-  private History history;
 
   /** Waits for the first active. */
-  Trial(Cluster cluster) throws IOException, InterruptedException {
+  Trial(Cluster cluster, Tally tally) throws IOException, InterruptedException {
     this.cluster = cluster;
-    settle("the start", Long.MIN_VALUE, 1);
-  }
-
-  int faults() {
-    return episodes.size() - 1;
+    this.tally = tally;
+    promises = cluster.startServers();
+    judge("the start", 1, List::of, () -> {});
   }
 
   void run(Schedule.Step step) throws IOException, InterruptedException {
     Fault fault = step.fault();
-    Member before = active;
-    Member standby = cluster.others(before).get(step.standby());
-    int activations = history.activations().size();
+    Scene scene = new Scene(cluster, active, step);
     System.out.printf(
-        "%tT.%<tL %-6s %-33s active %s, standby %s: ",
+        "%tT.%<tL %-9s %-44s active %s, standby %s: ",
         LocalTime.now(ZoneId.systemDefault()),
-        cluster.name,
+        cluster.setup.name(),
         fault.name(),
-        before.id(),
-        standby.id());
-    long from = System.nanoTime();
-    fault.injection().inject(new Fault.Scene(cluster, before, standby));
-    if (step.awaitsFailover()) {
-      cluster.awaitWriteOnAnotherThan(before, from);
-      System.out.printf("replaced within %d ms, ", (System.nanoTime() - from) / 1_000_000);
-    }
-    Thread.sleep(step.lasts().toMillis());
-    System.out.printf("healed at %d ms, ", (System.nanoTime() - from) / 1_000_000);
-    settle(fault.name(), from, fault.outcome() == Fault.Outcome.STAYS ? 0 : 1);
-    counts.merge(fault.name(), 1, Integer::sum);
-    System.out.println(
-        active.id() + (history.activations().size() > activations ? " promoted" : " stayed"));
-  }
-
-  void printCounts() {
+        active.id(),
+        scene.standby.id());
+    History history =
+        judge(
+            fault.name(),
+            fault.outcome().promotions,
+            scene::outages,
+            () -> {
+              fault.injection().inject(scene);
+              if (step.awaitsFailover()) {
+                System.out.printf("replaced within %d ms, ", scene.awaitSuccessor().toMillis());
+              }
+              Thread.sleep(step.lasts().toMillis());
+              System.out.printf("healed at %d ms, ", scene.elapsed().toMillis());
+              scene.heal();
+            });
+    tally.add(history);
     System.out.printf(
-        "%s: %d faults, %d failovers, %d acts, %d acknowledged writes, no violation%n",
-        cluster.name,
-        faults(),
-        history.activations().size() - 1,
-        history.journal().size() - history.activations().size(),
-        history.acks().size());
-    counts.forEach((fault, count) -> System.out.printf("%5d %s%n", count, fault));
+        "%s %s%s%n",
+        active.id(),
+        history.promotions().isEmpty() ? "stayed" : "promoted",
+        history.lost().isEmpty() ? "" : ", unsent tail of " + history.lost().size());
   }
 
-  private void settle(String fault, long from, int allowed)
+  /** A fault that goes wrong, or a cluster that never settles, is checked too: that says why. */
+  private History judge(
+      String name, int allowed, Supplier<List<Outage>> outages, Scene.Action fault)
       throws IOException, InterruptedException {
-    active = cluster.heal();
-    episodes.add(new Episode(fault, from, System.nanoTime(), allowed));
-    history = cluster.history(active, episodes);
-    List<String> violations = history.violations();
+    List<String> violations = new ArrayList<>();
+    try {
+      fault.run();
+      active = cluster.settle();
+    } catch (ConditionTimeoutException | AssertionError stuck) {
+      violations.add(stuck.getMessage());
+    }
+    Episode episode = new Episode(name, settledAt, System.nanoTime(), allowed, outages.get());
+    settledAt = episode.to();
+    History history = cluster.recorder.cut(promises, episode);
+    violations.addAll(0, history.violations());
+    violations.addAll(0, cluster.service.violations());
     if (!violations.isEmpty()) {
       throw new AssertionError(String.join("\n", violations));
     }
+    return history;
   }
 }

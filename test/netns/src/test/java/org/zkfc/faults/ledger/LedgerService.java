@@ -1,10 +1,11 @@
-package org.zkfc.faults;
+package org.zkfc.faults.ledger;
 
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -14,6 +15,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.stream.LongStream;
 import org.zkfc.rig.Journal;
 import org.zkfc.rig.Journal.Kind;
 import org.zkfc.sdk.ControlEndpoint;
@@ -41,6 +43,7 @@ public final class LedgerService implements ManagedService {
   private Lease lease = Lease.NONE;
   private volatile Upstream upstream;
   private long replicated;
+  private long activatedIn;
 
   private LedgerService(String id, Ledger ledger, Journal journal) {
     this.id = id;
@@ -73,6 +76,7 @@ public final class LedgerService implements ManagedService {
     long at = System.nanoTime();
     long epoch = granted.actingEpoch().orElseThrow();
     journal.append(new Journal.Entry(at, id, Kind.ACTIVATED, epoch));
+    activatedIn = epoch;
     epochRaised(epoch);
     lease = granted;
     act();
@@ -119,11 +123,13 @@ public final class LedgerService implements ManagedService {
   private Void answer(Socket client) throws InterruptedException {
     try (client) {
       List<Long> request = Wire.receive(client);
-      Wire.send(
-          client,
-          request.get(0) == Wire.WRITE
-              ? write(request.get(1))
-              : pull(new Position(request.get(1), request.get(2))));
+      if (request.get(0) == Wire.WRITE) {
+        Wire.send(client, write(request.get(1)));
+      } else if (request.get(0) == Wire.PULL) {
+        Wire.send(client, pull(new Position(request.get(1), request.get(2))));
+      } else {
+        Wire.send(client, look());
+      }
     } catch (IOException e) {
       System.out.println("a request failed: " + e);
     }
@@ -139,7 +145,17 @@ public final class LedgerService implements ManagedService {
     long offset = ledger.position().offset();
     notifyAll();
     awaitBriefly(() -> replicated >= offset || !lease.actingEpoch().equals(epoch));
-    return replicated >= offset && act().equals(epoch) ? List.of(epoch.getAsLong()) : List.of();
+    return replicated >= offset && act().equals(epoch) ? List.of(activatedIn) : List.of();
+  }
+
+  private synchronized List<Long> look() {
+    BitSet values = new BitSet();
+    ledger.from(0).forEach(value -> values.set(Math.toIntExact(value)));
+    Upstream source = upstream;
+    LongStream head =
+        LongStream.of(
+            act().isPresent() ? activatedIn : 0, source == null ? 0 : source.id().charAt(0));
+    return LongStream.concat(head, LongStream.of(values.toLongArray())).boxed().toList();
   }
 
   private synchronized List<Long> pull(Position standby) throws InterruptedException {

@@ -1,4 +1,4 @@
-package org.zkfc.faults;
+package org.zkfc.faults.ledger;
 
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
@@ -11,11 +11,17 @@ import java.util.List;
 
 /** The ledger's data protocol: on each connection, one list of numbers goes each way. */
 final class Wire {
-  /** {@code WRITE value} is answered by the epoch that it was written in, or by nothing. */
+  /** {@code WRITE value} is answered by the epoch of the server's activation, or by nothing. */
   static final long WRITE = 1;
 
   /** {@code PULL dataEpoch offset} is answered by the source's data epoch and what is missing. */
   static final long PULL = 2;
+
+  /**
+   * {@code LOOK} is answered by the epoch of the activation or 0, the letter of the member that it
+   * follows or 0, and the words of a bit set of its values.
+   */
+  static final long LOOK = 3;
 
   static final int PORT = 9001;
   static final int TIMEOUT_MILLIS = 1000;

@@ -1,4 +1,4 @@
-package org.zkfc.faults;
+package org.zkfc.faults.ledger;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -1,18 +1,15 @@
-package org.zkfc.faults;
+package org.zkfc.faults.ledger;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
-import org.zkfc.faults.History.Ack;
-import org.zkfc.faults.History.Episode;
 import org.zkfc.rig.Journal.Entry;
 import org.zkfc.rig.Journal.Kind;
 
 /** Each test spoils one sound history: a serves, crashes at 100, and b takes over. */
-class HistoryTest {
+class ActsTest {
   private final List<Entry> journal =
       new ArrayList<>(
           List.of(
@@ -20,13 +17,9 @@ class HistoryTest {
               acted(20, "a", 5),
               activated(110, "b", 6),
               acted(120, "b", 6)));
-  private final List<Ack> acks =
-      new ArrayList<>(List.of(new Ack(20, "a", 5, 1), new Ack(120, "b", 6, 2)));
-  private final List<Episode> episodes =
-      new ArrayList<>(List.of(new Episode("start", 0, 100, 1), new Episode("crash", 100, 200, 1)));
 
   @Test
-  void aSoundHistoryPassesWithUnacknowledgedWritesAndAnAdoption() {
+  void aSoundHistoryPassesWithAnAdoption() {
     journal.add(acted(130, "b", 7));
 
     assertThat(violations()).isEmpty();
@@ -55,7 +48,6 @@ class HistoryTest {
 
   @Test
   void anEpochMayNotBeUsedTwice() {
-    episodes.add(new Episode("crash", 200, 300, 1));
     journal.add(activated(210, "c", 6));
 
     assertOnly("falling epoch");
@@ -76,40 +68,10 @@ class HistoryTest {
   }
 
   @Test
-  void anAcknowledgedWriteMustBeInTheLedger() {
-    acks.add(new Ack(30, "a", 5, 44));
-
-    assertOnly("lost writes: 1");
-  }
-
-  @Test
-  void aHarmlessFaultMayNotEvenReactivateTheSameMember() {
-    episodes.add(new Episode("ZooKeeper's leader dies", 200, 300, 0));
-    journal.add(activated(210, "b", 7));
-
-    assertOnly("needless failover: ZooKeeper's leader dies");
-  }
-
-  @Test
-  void aReturningMemberMayNotDisplaceItsSuccessor() {
-    journal.add(activated(150, "a", 7));
-
-    assertOnly("needless failover: crash");
-  }
-
-  @Test
-  void aFailoverNeedsAFault() {
-    journal.add(activated(500, "a", 7));
-
-    assertOnly("needless failover: no fault");
-  }
-
-  @Test
   void anEmptyHistoryFails() {
     journal.clear();
-    acks.clear();
 
-    assertOnly("idle");
+    assertOnly("empty record");
   }
 
   private void assertOnly(String kind) {
@@ -117,7 +79,7 @@ class HistoryTest {
   }
 
   private List<String> violations() {
-    return new History(journal, acks, Set.of(1L, 2L, 3L), episodes).violations();
+    return new Acts(journal).violations();
   }
 
   private static Entry activated(long at, String member, long epoch) {

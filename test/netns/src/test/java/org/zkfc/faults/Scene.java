@@ -1,0 +1,220 @@
+package org.zkfc.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Random;
+import org.zkfc.faults.Network.Node;
+import org.zkfc.faults.history.Look;
+import org.zkfc.faults.history.Outage;
+import org.zkfc.rig.Await;
+import org.zkfc.rig.Rig;
+
+/**
+ * A settled cluster, and what a fault can do to it. A server that is put out other than through
+ * this class counts as working, and as able to give up what it holds.
+ */
+public final class Scene {
+  /** A step of a fault, or its undoing. */
+  public interface Action {
+    void run() throws IOException, InterruptedException;
+  }
+
+  public final Member active;
+
+  /** The standby that the seed picked. Its priority is not 0. */
+  public final Member standby;
+
+  /** The other standby. */
+  public final Member third;
+
+  public final Random random;
+  final Cluster cluster;
+  private final long start = System.nanoTime();
+  private final List<Outage> outages = new ArrayList<>();
+  private final Deque<Action> mends = new ArrayDeque<>();
+
+  Scene(Cluster cluster, Member active, Schedule.Step step) {
+    this.cluster = cluster;
+    this.active = active;
+    List<Member> others = cluster.others(active);
+    int pick = cluster.electable(others.get(step.standby())) ? step.standby() : 1 - step.standby();
+    standby = others.get(pick);
+    third = others.get(1 - pick);
+    random = new Random(step.seed());
+  }
+
+  public <S extends Service> S service(Class<S> kind) {
+    return kind.cast(cluster.service);
+  }
+
+  public List<Member> standbys() {
+    return List.of(standby, third);
+  }
+
+  /** The active comes last. */
+  public List<Member> members() {
+    return List.of(standby, third, active);
+  }
+
+  /** Records, before it is done, that the fault puts this server out until the healing. */
+  public void note(Member member, Outage.Kind kind) {
+    outages.add(new Outage(member.id(), kind, System.nanoTime(), Long.MAX_VALUE));
+  }
+
+  public void onHealing(Action mend) {
+    mends.push(mend);
+  }
+
+  /** Lets the fault last for a time that the seed picks. */
+  public void last(double leastSeconds, double mostSeconds) throws InterruptedException {
+    Thread.sleep((long) (1000 * random.nextDouble(leastSeconds, mostSeconds)));
+  }
+
+  public void crash(Member member) throws InterruptedException {
+    note(member, Outage.Kind.STOPPED);
+    member.service().kill();
+  }
+
+  public void restartEmpty(Member member) throws IOException, InterruptedException {
+    crash(member);
+    Rig.deleteTree(member.data());
+    Files.createDirectory(member.data());
+    member.service().revive();
+  }
+
+  /** Returns how long after the fault's start another member was seen to take writes. */
+  public Duration awaitSuccessor() {
+    Await.until(
+        "a member other than " + active.id() + " to take writes",
+        () -> cluster.serving(start).filter(member -> !member.equals(active)).isPresent());
+    return elapsed();
+  }
+
+  /** For a fault in which the successor may have no standby, and so refuse writes. */
+  public void awaitPromotion() {
+    Await.until(
+        "a standby to be promoted",
+        () ->
+            standbys().stream()
+                .flatMap(member -> cluster.recorder.lastLookAt(member).stream())
+                .anyMatch(look -> look.is(Look.Role.ACTIVE)));
+  }
+
+  /** Orders a handover, and returns whether haadmin reported success, which must be true. */
+  public boolean handOver() throws IOException, InterruptedException {
+    boolean done = cluster.site.rig.run(cluster.haadmin("-failover", standby.id())).exit() == 0;
+    long verdictAt = System.nanoTime();
+    Await.until("writes after the handover", () -> cluster.serving(verdictAt).isPresent());
+    assertThat(cluster.serving(verdictAt).orElseThrow().equals(standby))
+        .as("untrue status: whether %s takes writes, against haadmin's verdict", standby.id())
+        .isEqualTo(done);
+    return done;
+  }
+
+  public boolean saysCandidate(Member member) {
+    return member.get("/status").field("candidate").equals("true");
+  }
+
+  /**
+   * Restarts the sidecars as docs/operations.md says for an upgrade or a new configuration.
+   *
+   * @param change made during the pause
+   */
+  public void restartSidecars(Action change) throws IOException, InterruptedException {
+    restartSidecars(cluster.site.build, change);
+  }
+
+  void restartSidecars(Path build, Action change) throws IOException, InterruptedException {
+    cluster.site.rig.run(cluster.haadmin("-pause")).output();
+    change.run();
+    for (Member member : members()) {
+      member.sidecar().restartAs(cluster.sidecar(build, member.id()));
+      Await.await("the new sidecar of " + member.id())
+          .pollInterval(Cluster.POLL)
+          .until(
+              () -> member.get("/status"),
+              said -> said.field("paused").equals("true") && said.field("healthy").equals("true"));
+    }
+    cluster.site.rig.run(cluster.haadmin("-resume")).output();
+  }
+
+  /** Stalls a standby's replication, and lets the active get ahead. */
+  void lag(List<Member> standbys, Duration stall) throws IOException, InterruptedException {
+    for (Member member : standbys) {
+      network().stall(member.node(), member.service().process(), active.node(), stall);
+    }
+    last(0.3, 0.6);
+  }
+
+  void freezeService(Member member) throws IOException, InterruptedException {
+    note(member, Outage.Kind.BLOCKED);
+    member.service().freeze();
+  }
+
+  void freezeHost(Member member) throws IOException, InterruptedException {
+    note(member, Outage.Kind.BLOCKED);
+    member.node().signalAll("STOP");
+  }
+
+  void stopService(Member member) throws InterruptedException {
+    note(member, Outage.Kind.STOPPED);
+    member.service().stop();
+  }
+
+  void isolate(Member member) throws IOException, InterruptedException {
+    note(member, Outage.Kind.CUT_OFF);
+    isolate(member.node());
+  }
+
+  void isolate(Node node) throws IOException, InterruptedException {
+    network().partition(List.of(node), cluster.site.allBut(node));
+  }
+
+  /** The network, for a rule that comes between the active and its standbys. */
+  Network cutOffActive() {
+    note(active, Outage.Kind.CUT_OFF);
+    return network();
+  }
+
+  Network network() {
+    return cluster.site.network;
+  }
+
+  Ensemble ensemble() {
+    return cluster.site.ensemble;
+  }
+
+  List<Node> activeHost() {
+    return List.of(active.node());
+  }
+
+  List<Node> allButActive() {
+    return cluster.site.allBut(active.node());
+  }
+
+  Duration elapsed() {
+    return Duration.ofNanos(System.nanoTime() - start);
+  }
+
+  /** Undoes the fault, but for the processes that it ended. */
+  void heal() throws IOException, InterruptedException {
+    cluster.release();
+    while (!mends.isEmpty()) {
+      mends.pop().run();
+    }
+    long healedAt = System.nanoTime();
+    outages.replaceAll(outage -> outage.endedAt(healedAt));
+  }
+
+  List<Outage> outages() {
+    return List.copyOf(outages);
+  }
+}

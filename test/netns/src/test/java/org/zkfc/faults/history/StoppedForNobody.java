@@ -1,0 +1,54 @@
+package org.zkfc.faults.history;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.zkfc.faults.history.Look.Role;
+
+/**
+ * An active that the run did not stop may be demoted or killed only for a successor. If it was only
+ * demoted, it may be its own.
+ */
+final class StoppedForNobody {
+  /** Two leases, in which a failed handover is taken back, and time for a busy machine. */
+  static final Duration REPLACED_WITHIN = Duration.ofSeconds(8);
+
+  private StoppedForNobody() {}
+
+  static Optional<String> find(History history) {
+    List<Promotion> promotions = history.promotions();
+    Episode episode = history.episode();
+    for (String member : history.promises().members()) {
+      if (episode.had(member, Outage.Kind.STOPPED)
+          || episode.had(member, Outage.Kind.DEMOTED)
+          || episode.had(member, Outage.Kind.PROMOTED)) {
+        continue;
+      }
+      Look active = null;
+      for (Look look : history.looksAt(member)) {
+        if (look.is(Role.ACTIVE)) {
+          active = look;
+        } else if (active != null && !look.is(Role.SILENT)) {
+          if (!replaced(active, look, promotions)) {
+            return Optional.of(
+                "stopped for nobody: %s was %s at %s, and no successor came within %d s"
+                    .formatted(
+                        member,
+                        look.is(Role.DOWN) ? "killed" : "demoted",
+                        history.time(look.at()),
+                        REPLACED_WITHIN.toSeconds()));
+          }
+          active = null;
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static boolean replaced(Look active, Look stopped, List<Promotion> promotions) {
+    return promotions.stream()
+        .filter(next -> next.at() > active.askedAt() && !next.began(active))
+        .filter(next -> next.at() - stopped.at() <= REPLACED_WITHIN.toNanos())
+        .anyMatch(next -> !stopped.is(Role.DOWN) || !next.member().equals(active.member()));
+  }
+}
