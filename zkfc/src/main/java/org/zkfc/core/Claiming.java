@@ -1,5 +1,6 @@
 package org.zkfc.core;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.elector.FailoverOrder;
 import org.zkfc.elector.Snapshot;
@@ -44,10 +45,13 @@ final class Claiming implements Phase {
         succession = Succession.after(term.active(), Why.HOLDER_SILENT.with(term.active()).text());
       }
     }
+    // Nothing tells in which epoch such a member was activated, so only the clock can exceed it.
+    List<String> unrecorded = context.peers.unrecordedActives(term);
+    long epoch = unrecorded.isEmpty() ? context.nextEpoch() : context.freshEpoch();
     Term claim =
-        term.heldAs(context.nextEpoch(), context.plan.holder(), Term.Stage.PROVING, lease(context))
+        term.heldAs(epoch, context.plan.holder(), Term.Stage.PROVING, lease(context))
             .withSuccession(succession);
-    for (String member : context.peers.unrecordedActives(term)) {
+    for (String member : unrecorded) {
       claim = claim.suspecting(Suspect.presumed(member, term.epoch(), false));
     }
     Claiming claiming =

@@ -76,7 +76,7 @@ final class ClusterFacts {
     if (seen == null || seen.epoch() >= 2 * MAX_EPOCH) {
       return null;
     }
-    boolean rolledBack = lastTerm != null && sameLineage(next) && seen.epoch() < lastTerm.epoch();
+    boolean rolledBack = lastTerm != null && seen.epoch() < lastTerm.epoch();
     return rolledBack || seen.epoch() < begunEpoch ? null : seen;
   }
 

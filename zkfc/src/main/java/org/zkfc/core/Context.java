@@ -116,6 +116,11 @@ final class Context {
     return Math.max(cluster.highestEpoch(), service.floor()) + 1;
   }
 
+  /** Also above those that nobody remembers, as epochs never outrun the wall clock. */
+  long freshEpoch() {
+    return Math.max(nextEpoch(), agenda.wallMillis() + 1);
+  }
+
   private void noteDiscarded(Reason loss) {
     agenda.emit(new Effect.Explain(loss));
     remember(HistoryEntry.Kind.OPERATOR, nextEpoch() - 1, loss);

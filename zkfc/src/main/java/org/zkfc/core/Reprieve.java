@@ -3,7 +3,6 @@ package org.zkfc.core;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.elector.Suspect;
-import org.zkfc.health.Position;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceStatus;
 
@@ -15,20 +14,22 @@ final class Reprieve {
   private final Timing timing;
   private final Agenda agenda;
   private final LocalService own;
+  private final RecentPosition recent;
   private @Nullable Call<ServiceStatus> latest;
-  private @Nullable Position goal;
-  private long goalAt;
-  private long caughtUpTo = Agenda.LONG_AGO;
   private OptionalLong refusingSince = OptionalLong.empty();
 
   Reprieve(Timing timing, Agenda agenda, LocalService own) {
     this.timing = timing;
     this.agenda = agenda;
     this.own = own;
+    recent = new RecentPosition(timing, agenda);
   }
 
-  /** Takes the last probe of the holder's service that has ended, as often as it likes. */
+  /** Takes the last probe of the holder's service that has ended. */
   void probed(Call<ServiceStatus> probe) {
+    if (probe == latest) {
+      return;
+    }
     latest = probe;
     refusingSince =
         probe.failed() && probe.answered()
@@ -36,21 +37,13 @@ final class Reprieve {
             : OptionalLong.empty();
     noteCatchingUp();
     ServiceStatus status = probe.value();
-    if (status != null && (goal == null || !lately(goalAt))) {
-      goal = status.position();
-      goalAt = probe.startedAt;
+    if (status != null) {
+      recent.activeAt(status.position());
     }
   }
 
   void noteCatchingUp() {
-    if (goal != null && Eligibility.reaches(own.position(), goal)) {
-      caughtUpTo = goalAt;
-      goal = null;
-    }
-  }
-
-  private boolean lately(long instant) {
-    return agenda.now() - instant <= timing.catchUpWindow();
+    recent.standbyAt(own.position());
   }
 
   /** Why this holder's service must be left alone; null if it need not be. */
@@ -76,7 +69,7 @@ final class Reprieve {
     if (ours != null && !ours.ready()) {
       return "this member is not ready";
     }
-    return status.position() == null || lately(caughtUpTo)
+    return status.position() == null || recent.standbyKeepsUp()
         ? null
         : "this member has not caught up with it";
   }

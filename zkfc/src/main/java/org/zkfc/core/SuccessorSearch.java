@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.elector.Term;
-import org.zkfc.health.Position;
 import org.zkfc.health.ProcessState;
 import org.zkfc.health.ServiceStatus;
 
@@ -17,6 +16,7 @@ final class SuccessorSearch {
   private final Context context;
   private final Agenda agenda;
   private final LocalService service;
+  private final RecentPosition recent;
   private @Nullable Call<ProcessState> exit;
   private @Nullable Canvass canvass;
   private @Nullable Call<Boolean> remedy;
@@ -25,15 +25,11 @@ final class SuccessorSearch {
   private boolean running = true;
   private @Nullable String obstacle;
 
-  /** A position that the service had lately. A standby that has it is keeping up. */
-  private @Nullable Position goal;
-
-  private long goalAt = Agenda.LONG_AGO;
-
   SuccessorSearch(Context context) {
     this.context = context;
     this.agenda = context.agenda;
     this.service = context.service;
+    recent = new RecentPosition(context.timing, agenda);
     pause = context.timing.eighths(1) / 32;
   }
 
@@ -52,7 +48,8 @@ final class SuccessorSearch {
       }
       running = exit != null && exit.value() == ProcessState.RUNNING;
       exit = null;
-      renewGoal(term);
+      // Standbys follow only an active that the term names.
+      recent.activeAt(term.active() == null ? null : service.position());
       canvass = new Canvass(context, peer -> only == null || only.equals(peer));
     }
     if (canvass.anyWithout(this::shortcoming)) {
@@ -79,15 +76,6 @@ final class SuccessorSearch {
     return exit == null || !exit.pending();
   }
 
-  private void renewGoal(Term term) {
-    if (service.position() == null || term.active() == null) {
-      goal = null;
-    } else if (goal == null || agenda.now() - goalAt > context.timing.catchUpWindow()) {
-      goal = service.position();
-      goalAt = agenda.now();
-    }
-  }
-
   private @Nullable String shortcoming(StatusReport standby) {
     ServiceStatus status = standby.service();
     if (!standby.candidate() || status == null) {
@@ -97,9 +85,7 @@ final class SuccessorSearch {
     if (!status.ready() && !service.silent()) {
       return "it is not ready (" + status.detail() + ")";
     }
-    return goal == null || Eligibility.reaches(status.position(), goal)
-        ? null
-        : "it has not caught up";
+    return recent.reachedBy(status.position()) ? null : "it has not caught up";
   }
 
   /** The gentle remedy comes last before a failover, and is tried once. */

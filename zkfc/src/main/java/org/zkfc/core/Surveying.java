@@ -27,6 +27,7 @@ final class Surveying implements Phase {
   private final Agenda agenda;
   private final Plan plan;
   private final long startedAt;
+  private final RecentPosition recent;
   private final Map<String, Call<?>> round = new TreeMap<>();
   private long roundAt = Agenda.LONG_AGO;
   private Reason reason;
@@ -36,6 +37,7 @@ final class Surveying implements Phase {
     this.agenda = context.agenda;
     this.plan = context.plan;
     startedAt = agenda.now();
+    recent = new RecentPosition(context.timing, agenda);
     reason = Why.ASKING_EVERYONE.with(plan.base(), String.join(", ", plan.peers()));
   }
 
@@ -140,7 +142,7 @@ final class Surveying implements Phase {
       return this;
     }
     boolean adopt = ours && adoptable() && (chosen || hasNewestData(answers));
-    String spared = ours && !adopt ? groundsToSpare() : null;
+    String spared = ours && !adopt ? groundsToSpare(answers) : null;
     if (spared != null) {
       reason = Why.NOT_ADOPTED.with(plan.self(), spared);
       return this;
@@ -153,7 +155,7 @@ final class Surveying implements Phase {
   }
 
   /** Why our service, the one active, is left alone although it cannot be adopted; else null. */
-  private @Nullable String groundsToSpare() {
+  private @Nullable String groundsToSpare(Map<String, ServiceStatus> answers) {
     ServiceStatus own = requireNonNull(context.service.status());
     if (context.steering.stopping() || adoptable()) {
       return null;
@@ -161,9 +163,17 @@ final class Surveying implements Phase {
     if (own.obstacle() != null) {
       return own.obstacle();
     }
+    recent.activeAt(own.position());
     for (String peer : plan.peers()) {
+      ServiceStatus theirs = answers.get(peer);
       MemberRecord said = context.cluster.snapshot().members().get(peer);
-      if (said != null && said.candidate()) {
+      if (said != null
+          && said.candidate()
+          && theirs != null
+          && theirs.healthy()
+          && theirs.ready()
+          && theirs.obstacle() == null
+          && recent.reachedBy(theirs.position())) {
         return null;
       }
     }
@@ -227,7 +237,7 @@ final class Surveying implements Phase {
   }
 
   private Phase found(Map<String, ServiceStatus> answers, List<String> members, boolean adopt) {
-    long epoch = Math.max(context.nextEpoch(), agenda.wallMillis() + 1);
+    long epoch = context.freshEpoch();
     // Beside a stock controller, the breadcrumb tells of any activation in flight.
     boolean unanswered = !context.cluster.stockSeen();
     Term.Needs needs = needs(answers, adopt);

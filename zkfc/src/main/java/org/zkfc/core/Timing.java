@@ -22,11 +22,6 @@ public record Timing(
     return lease.toNanos() / 8 * count;
   }
 
-  /** A standby that has what the active had this recently is keeping up. In nanoseconds. */
-  long catchUpWindow() {
-    return Math.max(maxLag.toNanos(), lease.toNanos());
-  }
-
   /** How long a peer's status server gets to answer a question about the lease. */
   Duration peerTimeout() {
     return Duration.ofNanos(eighths(2));
