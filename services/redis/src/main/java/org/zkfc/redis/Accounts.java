@@ -26,7 +26,9 @@ final class Accounts {
 
   private static final String ACTIVATOR_RIGHTS =
       "+info +ping +fcall_ro +function|load +replicaof +config|get +config|set +client|kill"
-          + " +acl|getuser +acl|setuser";
+          + " +acl|getuser +acl|setuser +acl|dryrun +client|list +role +multi +exec +script|kill"
+          + " +function|kill +pfcount ~"
+          + Limits.GATE_KEY;
 
   private final String user;
   private final @Nullable String password;
@@ -43,21 +45,47 @@ final class Accounts {
     this.password = password;
   }
 
+  String user() {
+    return user;
+  }
+
+  /** What a new connection must send first. */
   @Nullable List<String> login() {
-    return password == null ? null : List.of("AUTH", user, password);
+    return password == null ? null : loginAgain();
+  }
+
+  /**
+   * Fails just when a new connection could not log in, and then leaves this one as it was. A user
+   * with no password accepts any.
+   */
+  List<String> loginAgain() {
+    return List.of("AUTH", user, requireNonNullElse(password, ""));
+  }
+
+  List<String> defineActivator() {
+    return define(ACTIVATOR, derive(ACTIVATOR), ACTIVATOR_RIGHTS);
   }
 
   /** Turns the connection that sends this into one that any step-down closes. */
   Batch becomeActivator() {
-    String secret = derive(ACTIVATOR);
-    return new Batch()
-        .add(define(ACTIVATOR, secret, ACTIVATOR_RIGHTS))
-        .add("AUTH", ACTIVATOR, secret);
+    return new Batch().add(defineActivator()).add("AUTH", ACTIVATOR, derive(ACTIVATOR));
   }
 
   /** Replicas that are connected stay so. */
   List<String> admitReplicas(long epoch) {
     return define(REPLICA, replicaPassword(epoch), "+psync +sync +replconf +ping");
+  }
+
+  /** Replicas that are connected stay so. */
+  static List<String> admitNoReplicas() {
+    return List.of("ACL", "SETUSER", REPLICA, "off", "resetpass");
+  }
+
+  /**
+   * @param description the strings of ACL GETUSER, which shows a password as its hash
+   */
+  boolean admitsReplicas(List<String> description, long epoch) {
+    return description.contains("on") && description.contains(sha256(replicaPassword(epoch)));
   }
 
   /** It differs for each epoch, so a copy that was saved to disk soon admits nobody. */
@@ -73,8 +101,12 @@ final class Accounts {
   }
 
   private String derive(String purpose) {
+    return sha256(purpose + "\n" + requireNonNullElse(password, ""));
+  }
+
+  private static String sha256(String text) {
     try {
-      byte[] input = (purpose + "\n" + requireNonNullElse(password, "")).getBytes(UTF_8);
+      byte[] input = text.getBytes(UTF_8);
       return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(input));
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException("every JVM has SHA-256", e);

@@ -3,6 +3,7 @@ package org.zkfc.redis;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.util.Collections;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.zkfc.health.HostNames;
@@ -18,6 +19,8 @@ record Address(String host, int port, boolean tls) {
   private static final Pattern URL =
       Pattern.compile("(rediss?)://(?:\\[([0-9A-Fa-f:.]+)]|([\\w.-]+))(?::(\\d{1,5}))?(?:/0?)?");
 
+  private static final Pattern NUMERIC = Pattern.compile("[0-9.]+|.*:.*");
+
   static Address of(URI service) {
     Matcher url = URL.matcher(service.toString());
     int port =
@@ -31,6 +34,15 @@ record Address(String host, int port, boolean tls) {
     }
     return new Address(
         url.group(2) == null ? url.group(3) : url.group(2), port, url.group(1).equals("rediss"));
+  }
+
+  boolean numeric() {
+    return NUMERIC.matcher(host).matches();
+  }
+
+  /** The command that makes a server a replica of this one. */
+  List<String> replicaOf() {
+    return List.of("REPLICAOF", host, Integer.toString(port));
   }
 
   /** Whether another name, or a number, stands for this host. */

@@ -2,17 +2,21 @@ package org.zkfc.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.SSLSocketFactory;
@@ -20,6 +24,7 @@ import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.health.HostNames;
+import org.zkfc.health.LockedOutException;
 import org.zkfc.health.ServiceRefusedException;
 import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.Protocol;
@@ -38,6 +43,7 @@ final class Connection implements AutoCloseable {
 
   private final Address address;
   private final Socket tcp;
+  private final BufferedInputStream incoming;
   private final RedisInputStream in;
   private final RedisOutputStream out;
   private @Nullable List<String> login;
@@ -49,7 +55,8 @@ final class Connection implements AutoCloseable {
     this.address = address;
     this.tcp = tcp;
     this.login = login;
-    in = new RedisInputStream(new Bounded(socket.getInputStream()));
+    incoming = new BufferedInputStream(socket.getInputStream());
+    in = new RedisInputStream(new Bounded(incoming));
     out = new RedisOutputStream(socket.getOutputStream());
   }
 
@@ -83,12 +90,31 @@ final class Connection implements AutoCloseable {
     SSLParameters parameters = socket.getSSLParameters();
     parameters.setEndpointIdentificationAlgorithm("HTTPS");
     socket.setSSLParameters(parameters);
-    socket.startHandshake();
+    try {
+      socket.startHandshake();
+    } catch (SSLException | SocketException e) {
+      if (e instanceof SocketException || e.getCause() instanceof IOException) {
+        // Over TLS, a full Redis has no way to say so.
+        throw new LockedOutException(
+            "it hangs up before the TLS handshake, as Redis does at maxclients");
+      }
+      throw e;
+    }
     return socket;
   }
 
-  /** One reply for each command. If it throws, the connection is closed. */
+  /** The address at which the server sees this host. */
+  InetAddress localAddress() {
+    return tcp.getLocalAddress();
+  }
+
+  /** One reply for each command. If this or one of its halves throws, the connection is closed. */
   List<Reply> send(Batch batch, Deadline until) throws IOException {
+    write(batch, until);
+    return read(batch);
+  }
+
+  void write(Batch batch, Deadline until) throws IOException {
     deadline = until;
     received = 0;
     try {
@@ -100,8 +126,34 @@ final class Connection implements AutoCloseable {
         write(command);
       }
       out.flush();
+    } catch (JedisConnectionException | IOException e) {
+      throw fail(e);
+    }
+  }
+
+  /** Whether an answer, or the end of the stream, is there to be read by then. */
+  boolean answersWithin(int millis) throws IOException {
+    try {
+      tcp.setSoTimeout(Math.max(1, millis));
+      incoming.mark(1);
+      if (incoming.read() >= 0) {
+        incoming.reset();
+      }
+      return true;
+    } catch (SocketTimeoutException e) {
+      return false;
+    } catch (IOException e) {
+      throw fail(e);
+    }
+  }
+
+  List<Reply> read(Batch batch) throws IOException {
+    try {
       if (login != null) {
-        read(login).require();
+        Reply reply = read(login);
+        if (!reply.error().isEmpty()) {
+          throw new LockedOutException(reply.refusal());
+        }
         login = null;
       }
       List<Reply> replies = new ArrayList<>();
@@ -109,13 +161,15 @@ final class Connection implements AutoCloseable {
         replies.add(read(command));
       }
       return replies;
-    } catch (JedisConnectionException e) {
-      close();
-      throw explain(e.getCause() instanceof IOException cause ? cause : e, address, deadline);
-    } catch (IOException e) {
-      close();
-      throw explain(e, address, deadline);
+    } catch (JedisConnectionException | IOException e) {
+      throw fail(e);
     }
+  }
+
+  private IOException fail(Exception e) {
+    close();
+    boolean wrapped = e instanceof JedisConnectionException;
+    return explain(wrapped && e.getCause() instanceof IOException io ? io : e, address, deadline);
   }
 
   private void write(List<String> words) {
@@ -126,11 +180,18 @@ final class Connection implements AutoCloseable {
     Protocol.sendCommand(out, arguments);
   }
 
-  private Reply read(List<String> command) {
+  private Reply read(List<String> command) throws LockedOutException {
     try {
       return new Reply(command.get(0), Protocol.read(in), null);
     } catch (JedisDataException e) {
-      return new Reply(command.get(0), null, String.valueOf(e.getMessage()));
+      Reply reply = new Reply(command.get(0), null, String.valueOf(e.getMessage()));
+      if (reply.failedWith("ERR max number of clients")) {
+        throw new LockedOutException("Redis has too many clients (maxclients)");
+      }
+      if (reply.failedWith("NOAUTH", "DENIED")) {
+        throw new LockedOutException(reply.refusal());
+      }
+      return reply;
     }
   }
 
@@ -141,9 +202,15 @@ final class Connection implements AutoCloseable {
     if (e instanceof SocketTimeoutException) {
       return deadline.passed();
     }
+    if (e instanceof ConnectException) {
+      return new ConnectException(address + ": " + e.getMessage());
+    }
     String cause = e instanceof UnknownHostException ? "unknown host" : e.getMessage();
     if (e instanceof SSLException) {
       cause = "TLS failed (check %s and %s): %s".formatted(Tls.CA, Tls.CERT, cause);
+    }
+    if (e instanceof SSLHandshakeException) {
+      return new LockedOutException(address + ": " + cause);
     }
     return new IOException(address + ": " + cause, e);
   }

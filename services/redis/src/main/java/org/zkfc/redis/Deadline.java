@@ -10,8 +10,17 @@ final class Deadline {
   private final long endsAt;
 
   Deadline(Duration timeout) {
+    this(timeout, System.nanoTime() + timeout.toNanos());
+  }
+
+  private Deadline(Duration timeout, long endsAt) {
     this.timeout = timeout;
-    endsAt = System.nanoTime() + timeout.toNanos();
+    this.endsAt = endsAt;
+  }
+
+  /** Ends a tenth of the timeout sooner, which leaves time for one more step. */
+  Deadline early() {
+    return new Deadline(timeout, endsAt - timeout.toNanos() / 10);
   }
 
   /** Never 0, which to a socket means for ever. */

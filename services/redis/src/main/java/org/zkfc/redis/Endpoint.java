@@ -2,22 +2,28 @@ package org.zkfc.redis;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.net.ConnectException;
 import java.util.List;
-import java.util.concurrent.BlockingDeque;
-import java.util.concurrent.LinkedBlockingDeque;
 import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.health.ServiceRefusedException;
+import org.zkfc.health.LockedOutException;
 
-/** The way to one Redis, with a few connections kept open between calls. */
+/** The way to one Redis. It prefers the connections that it holds, which outlast a lock-out. */
 final class Endpoint implements AutoCloseable {
-  private static final int KEPT_OPEN = 2;
+  /** How long a held connection may be silent before a new one is tried beside it. */
+  private static final int PATIENCE_MILLIS = 250;
+
+  /** Redis answers in order of arrival, so this need only cover the way back. */
+  private static final int GRACE_MILLIS = 50;
+
+  /** A batch's replies, and the connection that they came over. */
+  record Exchange(Connection connection, List<Reply> replies) {}
 
   private final Address address;
   private final @Nullable SSLSocketFactory tls;
   private final Accounts accounts;
-  private final BlockingDeque<Connection> idle = new LinkedBlockingDeque<>(KEPT_OPEN);
-  private volatile boolean closed;
+  private final Pool pool = new Pool();
+  private volatile boolean lacksRights;
 
   Endpoint(Address address, @Nullable SSLSocketFactory tls, Accounts accounts) {
     this.address = address;
@@ -33,46 +39,144 @@ final class Endpoint implements AutoCloseable {
     return accounts;
   }
 
-  /** A connection of the caller's own. */
+  Pool pool() {
+    return pool;
+  }
+
+  /** A new connection of the caller's own. */
   Connection connect(Deadline deadline) throws IOException {
     return Connection.open(address, tls, accounts.login(), deadline);
   }
 
+  /** Opens connections until the pool is full. */
+  void fillPool(Deadline deadline) throws IOException {
+    for (int held = pool.size(); held < Pool.CAPACITY; held++) {
+      pool.put(overNew(ping(), deadline).connection());
+    }
+  }
+
   /** Every demotion closes our connections too, so the batch must be harmless if sent twice. */
   List<Reply> send(Batch batch, Deadline deadline) throws IOException {
-    Connection kept = idle.pollFirst();
-    Connection first = kept == null ? connect(deadline) : kept;
+    Exchange exchange = exchange(batch, deadline);
+    pool.put(exchange.connection());
+    return exchange.replies();
+  }
+
+  /** For a batch that disconnects every other client, and so our other connections too. */
+  List<Reply> sendClosingOthers(Batch batch, Deadline deadline) throws IOException {
+    Exchange exchange = exchange(batch, deadline);
+    pool.closeIdle();
+    pool.put(exchange.connection());
+    return exchange.replies();
+  }
+
+  /** Sends as the activator, if the sidecar's user is denied a command that that one may run. */
+  List<Reply> sendWithRights(Batch batch, Deadline deadline) throws IOException {
+    if (!lacksRights) {
+      List<Reply> replies = send(batch, deadline);
+      if (replies.stream().noneMatch(reply -> reply.failedWith("NOPERM"))) {
+        return replies;
+      }
+      lacksRights = true;
+    }
+    Exchange exchange = take(accounts.becomeActivator().add(batch), deadline);
+    giveBack(exchange.connection(), deadline);
+    List<Reply> replies = exchange.replies();
+    return replies.subList(replies.size() - batch.commands().size(), replies.size());
+  }
+
+  /** As {@link #send}, but the connection becomes the caller's. */
+  Exchange take(Batch batch, Deadline deadline) throws IOException {
+    Exchange exchange = exchange(batch, deadline);
+    pool.forget(exchange.connection());
+    return exchange;
+  }
+
+  /** Returns a connection to the sidecar's own user and to the pool, or else closes it. */
+  void giveBack(Connection taken, Deadline deadline) {
     try {
-      return send(first, batch, deadline);
-    } catch (ServiceRefusedException | InterruptedIOException e) {
+      Reply.requireAll(taken.send(new Batch().add(accounts.loginAgain()), deadline));
+      pool.put(taken);
+    } catch (IOException e) {
+      taken.close();
+    }
+  }
+
+  private Exchange exchange(Batch batch, Deadline deadline) throws IOException {
+    Connection held = pool.borrow();
+    Exchange exchange = held == null ? null : overHeld(held, batch, deadline);
+    try {
+      return exchange != null ? exchange : overNewTwice(batch, deadline);
+    } catch (LockedOutException lockedOut) {
+      while (exchange == null) {
+        held = pool.awaitAny(deadline);
+        if (held == null) {
+          throw lockedOut;
+        }
+        exchange = overHeld(held, batch, deadline);
+      }
+      return exchange;
+    } catch (ConnectException e) {
+      pool.closeIdle();
+      throw e;
+    }
+  }
+
+  /** Null if the connection is dead, which says nothing about the server. */
+  private @Nullable Exchange overHeld(Connection held, Batch batch, Deadline deadline)
+      throws InterruptedIOException {
+    try {
+      held.write(batch, deadline);
+      if (held.answersWithin(Math.min(PATIENCE_MILLIS, deadline.millisLeft() / 4))
+          || !reactsToNewConnection(deadline.early())
+          || held.answersWithin(Math.min(GRACE_MILLIS, deadline.millisLeft() / 4))) {
+        return new Exchange(held, held.read(batch));
+      }
+    } catch (InterruptedIOException e) {
+      pool.discard(held);
+      throw e;
+    } catch (IOException expected) {
+      // A demotion, a restart or an operator closed it.
+    }
+    pool.discard(held);
+    return null;
+  }
+
+  /** A snapshot's child keeps open the sockets that the server closes, so they just fall silent. */
+  private boolean reactsToNewConnection(Deadline deadline) {
+    try {
+      overNew(ping(), deadline).connection().close();
+      return true;
+    } catch (IOException e) {
+      return !(e instanceof InterruptedIOException);
+    }
+  }
+
+  /** A demotion closes even the newest connection, and so does a server that is exiting. */
+  private Exchange overNewTwice(Batch batch, Deadline deadline) throws IOException {
+    try {
+      return overNew(batch, deadline);
+    } catch (ConnectException | InterruptedIOException e) {
       throw e;
     } catch (IOException e) {
-      dropIdle();
-      return send(connect(deadline), batch, deadline);
+      if (e instanceof LockedOutException && tls == null) {
+        throw e;
+      }
+      return overNew(batch, deadline);
     }
   }
 
-  private List<Reply> send(Connection connection, Batch batch, Deadline deadline)
-      throws IOException {
-    List<Reply> replies = connection.send(batch, deadline);
-    if (!idle.offerFirst(connection)) {
-      connection.close();
-    }
-    if (closed) {
-      dropIdle();
-    }
-    return replies;
+  private Exchange overNew(Batch batch, Deadline deadline) throws IOException {
+    Connection connection = connect(deadline);
+    return new Exchange(connection, connection.send(batch, deadline));
   }
 
-  private void dropIdle() {
-    for (Connection next = idle.poll(); next != null; next = idle.poll()) {
-      next.close();
-    }
+  private static Batch ping() {
+    return new Batch().add("PING");
   }
 
   @Override
   public void close() {
-    closed = true;
-    dropIdle();
+    pool.close();
   }
 }

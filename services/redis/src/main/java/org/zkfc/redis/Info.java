@@ -1,8 +1,12 @@
 package org.zkfc.redis;
 
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.zkfc.health.ServiceRefusedException;
 
 /** What INFO says of a server. */
@@ -10,15 +14,21 @@ final class Info {
   static final List<String> COMMAND =
       List.of("INFO", "server", "persistence", "replication", "keyspace");
 
-  private final Map<String, String> fields = new HashMap<>();
-  private boolean hasKeys;
+  private static final Pattern KEYS = Pattern.compile(":keys=(\\d{1,18})");
+  private static final Pattern REPLICA = Pattern.compile("ip=([^,]+),port=(\\d{1,5}),.*");
 
-  Info(Reply reply) throws ServiceRefusedException {
-    for (String line : reply.text().split("\n", -1)) {
+  private final Map<String, String> fields = new HashMap<>();
+  private long keys;
+
+  Info(Reply reply) throws IOException {
+    for (String line : reply.admitted().text().split("\n", -1)) {
       int colon = line.indexOf(':');
       if (colon > 0) {
         fields.put(line.substring(0, colon), line.substring(colon + 1).strip());
-        hasKeys |= line.startsWith("keys=", colon + 1);
+        if (line.startsWith("keys=", colon + 1)) {
+          Matcher count = KEYS.matcher(line);
+          keys += count.find() ? Long.parseLong(count.group(1)) : 0;
+        }
       }
     }
     String mode = fields.getOrDefault("redis_mode", text("server_mode"));
@@ -45,8 +55,42 @@ final class Info {
     return text("aof_enabled").equals("1");
   }
 
-  boolean hasKeys() {
-    return hasKeys;
+  long keys() {
+    return keys;
+  }
+
+  /** Empty if it was started with none. */
+  String configFile() {
+    return text("config_file");
+  }
+
+  long pid() throws ServiceRefusedException {
+    return number("process_id");
+  }
+
+  /** Without a backlog, writes do not move the offset. */
+  boolean countsWrites() {
+    return text("repl_backlog_active").equals("1");
+  }
+
+  boolean writableReplica() {
+    return text("slave_read_only").equals("0");
+  }
+
+  boolean neverToBePromoted() {
+    return text("slave_priority").equals("0");
+  }
+
+  /** Where its replicas say that they listen. */
+  List<Address> replicas() {
+    List<Address> replicas = new ArrayList<>();
+    for (int i = 0; fields.containsKey("slave" + i); i++) {
+      Matcher replica = REPLICA.matcher(text("slave" + i));
+      if (replica.matches()) {
+        replicas.add(new Address(replica.group(1), Integer.parseInt(replica.group(2)), false));
+      }
+    }
+    return replicas;
   }
 
   /** The replication id, which names the history that {@link #offset} counts in. */
@@ -70,18 +114,38 @@ final class Info {
 
   /** Whether all its data came from a master, which admits replicas only once it is activated. */
   boolean copied() {
-    return !master()
-        && (text("master_link_status").equals("up")
-            || !text("master_link_down_since_seconds").equals("-1"));
+    return !master() && (linkUp() || !text("master_link_down_since_seconds").equals("-1"));
   }
 
-  /** A working link counts under any name, as Sentinel points replicas at numbers. */
-  boolean follows(Address upstream) {
-    String host = text("master_host");
-    return !master()
-        && text("master_port").equals(Integer.toString(upstream.port()))
-        && (host.equalsIgnoreCase(upstream.host())
-            || (text("master_link_status").equals("up") && upstream.resolvesLike(host)));
+  boolean linkUp() {
+    return text("master_link_status").equals("up");
+  }
+
+  boolean copyingInFull() {
+    return text("master_sync_in_progress").equals("1");
+  }
+
+  /** For a link that is up. */
+  long silentSeconds() throws ServiceRefusedException {
+    return number("master_last_io_seconds_ago");
+  }
+
+  /** For a replica. */
+  Address upstream() throws ServiceRefusedException {
+    return new Address(text("master_host"), (int) number("master_port"), false);
+  }
+
+  /** Under any name, as Sentinel points replicas at numbers. */
+  boolean follows(Address wanted) throws ServiceRefusedException {
+    if (master()) {
+      return false;
+    }
+    Address actual = upstream();
+    // A name that has led nowhere may take long to look up.
+    boolean resolvable = actual.numeric() || linkUp() || copyingInFull();
+    return actual.port() == wanted.port()
+        && (actual.host().equalsIgnoreCase(wanted.host())
+            || (resolvable && wanted.resolvesLike(actual.host())));
   }
 
   private String text(String field) {

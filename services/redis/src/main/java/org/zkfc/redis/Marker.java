@@ -1,7 +1,6 @@
 package org.zkfc.redis;
 
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -23,19 +22,19 @@ record Marker(long epoch, String runId, String history, long offset) {
   private static final Pattern TEXT =
       Pattern.compile("(\\d{1,18}) ([0-9a-f]{40}) ([0-9a-f]{40}) (\\d{1,18})");
 
-  /** The settings under which a sound master refuses writes; 0 lifts each. */
-  private static final List<String> LIMITS = List.of("maxmemory", "min-replicas-to-write");
+  /** A replication id that {@link #historyForCopies} made, with the offset that it stands for. */
+  private static final Pattern PINNED = Pattern.compile("0{12}([0-7][0-9a-f]{15})[0-9a-f]{12}");
 
   static Marker of(long epoch, Info master) throws ServiceRefusedException {
     return new Marker(epoch, master.runId(), master.history(), master.offset());
   }
 
   /** Null if the server has none, or cannot tell because it is loading. */
-  static @Nullable Marker read(Reply reply) throws ServiceRefusedException {
+  static @Nullable Marker read(Reply reply) throws IOException {
     if (reply.failedWith("ERR Function not found", "LOADING")) {
       return null;
     }
-    Matcher text = TEXT.matcher(reply.text());
+    Matcher text = TEXT.matcher(reply.admitted().text());
     if (!text.matches()) {
       throw new ServiceRefusedException(
           "its function zkfc_marker is not the sidecar's; run FUNCTION DELETE zkfc on the master");
@@ -56,36 +55,47 @@ record Marker(long epoch, String runId, String history, long offset) {
    * not make it look fresher than a replica.
    */
   Position position(Info server) throws ServiceRefusedException {
+    long counted = 0;
     if (server.formerHistory().equals(history)) {
-      return new Position(epoch, server.formerOffset());
+      counted = server.formerOffset();
+    } else if (server.history().equals(history) || server.runId().equals(runId)) {
+      counted = server.offset();
     }
-    boolean sameData = server.history().equals(history) || server.runId().equals(runId);
+    Matcher pinned = PINNED.matcher(history);
+    if (pinned.matches()) {
+      counted = Math.min(counted, Long.parseLong(pinned.group(1), 16));
+    }
     // An append-only file keeps no offset, which leaves the one written here.
-    return new Position(epoch, sameData ? server.offset() : offset);
+    return new Position(epoch, Math.max(counted, offset));
+  }
+
+  static boolean isPinned(String history) {
+    return PINNED.matcher(history).matches();
+  }
+
+  /**
+   * The replication id under which a copy of this standby gets the standby's own position. A copy
+   * inherits id and offset, but not where the id branched off. So an offset that counts anything
+   * else than the activated master's writes goes with an id that spells out the position.
+   */
+  String historyForCopies(Info server) throws ServiceRefusedException {
+    long position = position(server).offset();
+    boolean branched = server.formerHistory().equals(history);
+    if (position == server.offset() && (!branched || server.countsWrites())) {
+      return branched ? history : server.history();
+    }
+    return "%012x%016x%s".formatted(0, position, server.history().substring(28));
   }
 
   /** Writes it over an activator's connection, right after the commands of {@code first}. */
   void write(Connection activator, Batch first, Deadline deadline) throws IOException {
-    Batch write = new Batch().add(first).add(load());
-    List<Reply> replies = activator.send(write, deadline);
-    if (replies.get(replies.size() - 1).failedWith("OOM", "NOREPLICAS")) {
-      replies = sendPastLimits(activator, write, deadline);
+    List<Reply> replies = activator.send(new Batch().add(first).add(load()), deadline);
+    Reply.requireAll(replies.subList(0, replies.size() - 1));
+    Reply written = replies.get(replies.size() - 1);
+    if (written.failedWith("OOM", "NOREPLICAS")) {
+      written = Limits.sendPast(activator, load(), deadline);
     }
-    Reply.requireAll(replies);
-  }
-
-  /** A master that is full, or so new that it has no replicas yet, must still be able to start. */
-  private static List<Reply> sendPastLimits(Connection activator, Batch write, Deadline deadline)
-      throws IOException {
-    List<String> get = new ArrayList<>(List.of("CONFIG", "GET"));
-    List<String> lift = new ArrayList<>(List.of("CONFIG", "SET"));
-    List<String> restore = new ArrayList<>(lift);
-    for (String limit : LIMITS) {
-      get.add(limit);
-      lift.addAll(List.of(limit, "0"));
-    }
-    restore.addAll(activator.send(new Batch().add(get), deadline).get(0).texts());
-    return activator.send(new Batch().add(lift).add(write).add(restore), deadline);
+    written.require();
   }
 
   private List<String> load() {

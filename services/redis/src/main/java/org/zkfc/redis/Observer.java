@@ -1,8 +1,8 @@
 package org.zkfc.redis;
 
+import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.health.ServiceRefusedException;
 
 /** Reads a server's state, and remembers its marker in case an application deletes that. */
 final class Observer {
@@ -11,8 +11,13 @@ final class Observer {
   /** The replication id under which a marker arrived from a master. */
   private record Copy(Marker marker, String history) {}
 
+  private final Accounts accounts;
   private @Nullable Marker last;
   private @Nullable Copy copied;
+
+  Observer(Accounts accounts) {
+    this.accounts = accounts;
+  }
 
   /** Ends a batch with the commands whose replies {@link #read} takes. */
   static Batch ask(Batch batch) {
@@ -24,21 +29,28 @@ final class Observer {
         .add("PING");
   }
 
-  /** Fails if any earlier command of the batch did. */
-  Reading read(List<Reply> replies) throws ServiceRefusedException {
+  /** Takes the last replies of a batch. */
+  Reading read(List<Reply> replies) throws IOException {
     int first = replies.size() - COMMANDS;
-    Reply.requireAll(replies.subList(0, first));
     Info info = new Info(replies.get(first + 1));
     Marker stored = Marker.read(replies.get(first));
     Marker marker = recall(stored, info);
-    boolean admitsReplicas = !replies.get(first + 2).isNil();
+    Reply user = replies.get(first + 2);
     Reply ping = replies.get(first + 3);
-    boolean current = stored != null && stored.history().equals(info.history());
-    return new Reading(
-        info,
-        marker,
-        current && admitsReplicas && epochOf(stored) == epochOf(marker),
-        ping.failedWith("MISCONF") ? ping.error() : "");
+    boolean intact =
+        stored != null
+            && stored.equals(marker)
+            && info.master()
+            && stored.history().equals(info.history())
+            && user.error().isEmpty()
+            && accounts.admitsReplicas(user.texts(), stored.epoch());
+    return new Reading(info, marker, intact, ping.failedWith("MISCONF") ? ping.error() : "");
+  }
+
+  /** Fails if any earlier command of the batch did. */
+  Reading readAfter(List<Reply> replies) throws IOException {
+    Reply.requireAll(replies.subList(0, replies.size() - COMMANDS));
+    return read(replies);
   }
 
   private static long epochOf(@Nullable Marker marker) {
@@ -64,7 +76,8 @@ final class Observer {
    * at the next poll. A replica shows the new id, which it forgets if it is promoted or restarted.
    */
   private Marker withPresentId(Marker stored, Info info) {
-    if (info.copied() && !info.formerHistory().equals(stored.history())) {
+    if (Marker.isPinned(info.history())
+        || (info.copied() && !info.formerHistory().equals(stored.history()))) {
       copied = new Copy(stored, info.history());
     }
     return copied != null && copied.marker().equals(stored)

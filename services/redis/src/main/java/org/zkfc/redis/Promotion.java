@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.zkfc.health.Activation;
 import org.zkfc.health.ServiceStatus;
 
@@ -12,33 +13,17 @@ final class Promotion implements Activation {
   private final Connection connection;
   private final Accounts accounts;
   private final ServiceStatus identified;
+  private final Upkeep upkeep;
+  private final AtomicBoolean owned = new AtomicBoolean(true);
 
-  private Promotion(Connection connection, Accounts accounts, ServiceStatus identified) {
+  /**
+   * @param connection the activator's, over which the server said {@code identified}
+   */
+  Promotion(Connection connection, Accounts accounts, ServiceStatus identified, Upkeep upkeep) {
     this.connection = connection;
     this.accounts = accounts;
     this.identified = identified;
-  }
-
-  static Promotion prepare(Endpoint endpoint, Observer observer, Deadline deadline)
-      throws IOException {
-    return open(endpoint, endpoint.accounts().becomeActivator(), observer, deadline);
-  }
-
-  /** Prepares without becoming the activator, and so changes nothing. */
-  static void exercise(Endpoint endpoint, Observer observer, Deadline deadline) throws IOException {
-    open(endpoint, new Batch(), observer, deadline).close();
-  }
-
-  private static Promotion open(
-      Endpoint endpoint, Batch first, Observer observer, Deadline deadline) throws IOException {
-    Connection connection = endpoint.connect(deadline);
-    try {
-      ServiceStatus status = observer.read(connection.send(Observer.ask(first), deadline)).status();
-      return new Promotion(connection, endpoint.accounts(), status);
-    } catch (IOException e) {
-      connection.close();
-      throw e;
-    }
+    this.upkeep = upkeep;
   }
 
   @Override
@@ -65,10 +50,16 @@ final class Promotion implements Activation {
             .add("CLIENT", "KILL", "USER", Accounts.ACTIVATOR)
             .add(accounts.admitReplicas(epoch));
     Marker.of(epoch, new Info(replies.get(replies.size() - 1))).write(connection, first, deadline);
+    if (owned.getAndSet(false)) {
+      // A server at maxclients would give it no other.
+      upkeep.inherit(connection);
+    }
   }
 
   @Override
   public void close() {
-    connection.close();
+    if (owned.getAndSet(false)) {
+      connection.close();
+    }
   }
 }

@@ -1,7 +1,9 @@
 package org.zkfc.redis;
 
 import org.jspecify.annotations.Nullable;
+import org.zkfc.health.Lineage;
 import org.zkfc.health.Position;
+import org.zkfc.health.ReplicationLink;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
@@ -21,7 +23,8 @@ record Reading(Info info, @Nullable Marker marker, boolean intact, String diskEr
     return marker != null && marker.activated(info) ? marker : null;
   }
 
-  ServiceStatus status() throws ServiceRefusedException {
+  ServiceStatus status(@Nullable String obstacle, @Nullable ReplicationLink link)
+      throws ServiceRefusedException {
     if (info.loading()) {
       // Whatever its role, it serves nobody yet, and could not be demoted.
       return new ServiceStatus(
@@ -35,12 +38,35 @@ record Reading(Info info, @Nullable Marker marker, boolean intact, String diskEr
         marker == null ? 0 : marker.epoch(),
         position(),
         null,
-        diskError);
+        diskError,
+        obstacle,
+        link,
+        lineage());
+  }
+
+  /**
+   * Whether its own {@code replica-priority} forbids a promotion. The last master may come back
+   * from a handover that failed.
+   */
+  boolean barredByPriority() {
+    return info.neverToBePromoted() && (marker == null || !marker.runId().equals(info.runId()));
   }
 
   private Position position() throws ServiceRefusedException {
     return marker != null
         ? marker.position(info)
-        : new Position(info.hasKeys() ? UNMARKED : 0, info.offset());
+        : new Position(info.keys() > 0 ? UNMARKED : 0, info.offset());
+  }
+
+  /** Replicas and snapshots keep their master's replication id. An append-only file keeps none. */
+  private @Nullable Lineage lineage() throws ServiceRefusedException {
+    if (marker != null || info.keys() == 0) {
+      return null;
+    }
+    String contents = info.keys() + (info.keys() == 1 ? " key" : " keys");
+    // Writes that moved no offset would pass for none.
+    return info.formerOffset() >= 0 && info.countsWrites()
+        ? new Lineage(info.history(), info.formerHistory(), info.formerOffset(), contents)
+        : new Lineage(info.history(), "", 0, contents);
   }
 }

@@ -17,11 +17,20 @@ final class RedisService implements HAService {
   private static final Traits TRAITS = new Traits(Traits.Binding.STEP_DOWN, false);
 
   private final Endpoint endpoint;
-  private final Observer observer = new Observer();
+  private final Observer observer;
+  private final Following following;
+  private final Readiness readiness;
+  private final Demotion demotion;
+  private final CopySource source;
   private final Upkeep upkeep;
 
   RedisService(Endpoint endpoint) {
     this.endpoint = endpoint;
+    observer = new Observer(endpoint.accounts());
+    following = new Following(endpoint);
+    readiness = new Readiness(endpoint, following);
+    demotion = new Demotion(endpoint, observer, following);
+    source = new CopySource(endpoint, observer);
     upkeep = new Upkeep(endpoint, observer);
   }
 
@@ -37,65 +46,65 @@ final class RedisService implements HAService {
 
   @Override
   public ServiceStatus status(Duration timeout) throws IOException {
-    Reading reading = look(new Batch(), new Deadline(timeout));
+    return status(observer.read(endpoint.send(Observer.ask(new Batch()), new Deadline(timeout))));
+  }
+
+  private ServiceStatus status(Reading reading) throws ServiceRefusedException {
+    return reading.status(readiness.obstacle(reading), following.link(reading.info()));
+  }
+
+  @Override
+  public ServiceStatus poll(Duration timeout) throws IOException {
+    Deadline deadline = new Deadline(timeout);
+    Batch login = new Batch().add(endpoint.accounts().loginAgain());
+    List<Reply> replies = endpoint.send(Observer.ask(login), deadline);
+    Reading reading = observer.read(replies);
+    readiness.renew(reading.info(), replies.get(0), deadline);
     upkeep.consider(reading);
-    return reading.status();
+    return status(reading);
   }
 
   @Override
   public Activation prepareActivation(Duration timeout) throws IOException {
-    return Promotion.prepare(endpoint, observer, new Deadline(timeout));
+    Batch identify = Observer.ask(endpoint.accounts().becomeActivator());
+    return promotion(endpoint.take(identify, new Deadline(timeout)));
+  }
+
+  private Promotion promotion(Endpoint.Exchange identify) throws IOException {
+    try {
+      ServiceStatus status = status(observer.readAfter(identify.replies()));
+      return new Promotion(identify.connection(), endpoint.accounts(), status, upkeep);
+    } catch (IOException e) {
+      identify.connection().close();
+      throw e;
+    }
   }
 
   @Override
   public void transitionToStandby(long epoch, @Nullable Upstream follow, Duration timeout)
       throws IOException {
-    Deadline deadline = new Deadline(timeout);
-    // Activations end first, so a server that then says it is a replica stays one.
-    Reading reading = look(endActivations(), deadline);
-    Info info = reading.info();
-    Marker activation = reading.activation();
-    if (activation != null && activation.epoch() > epoch) {
-      throw new ServiceRefusedException(
-          "it is master in epoch %d, which is later than %d".formatted(activation.epoch(), epoch));
-    }
-    if (follow == null && !info.master()) {
-      return;
-    }
-    Address upstream = follow == null ? Address.NOWHERE : Address.of(follow.service());
-    boolean moves = !info.follows(upstream);
-    if (moves && info.loading()) {
-      throw new ServiceRefusedException("it is loading its data");
-    }
-    Batch batch = endActivations();
-    if (follow != null) {
-      logInToUpstream(batch, upstream, epoch);
-    }
-    if (moves) {
-      batch.add("REPLICAOF", upstream.host(), Integer.toString(upstream.port()));
-    }
-    if (info.master()) {
-      // Replicas stay connected, so that they get the last writes. Clients must find the new
-      // master.
-      batch
-          .add("CLIENT", "KILL", "TYPE", "normal")
-          .add("CLIENT", "KILL", "TYPE", "pubsub")
-          .add("CLIENT", "UNPAUSE");
-    }
-    Reply.requireAll(endpoint.send(batch, deadline));
+    demotion.run(epoch, follow, new Deadline(timeout));
   }
 
-  private static Batch endActivations() {
-    return new Batch().add("ACL", "DELUSER", Accounts.ACTIVATOR);
+  @Override
+  public void serveCopies(long epoch, Duration timeout) throws IOException {
+    source.serve(epoch, new Deadline(timeout));
   }
 
-  /** This takes effect at the next connection, and leaves a working link alone. */
-  private void logInToUpstream(Batch batch, Address upstream, long epoch) {
-    String password = endpoint.accounts().replicaPassword(epoch);
-    batch.add("CONFIG", "SET", "masteruser", Accounts.REPLICA, "masterauth", password);
-    if (upstream.tls()) {
-      batch.add("CONFIG", "SET", "tls-replication", "yes");
+  /** Redis ends only a script that has written nothing. */
+  @Override
+  public boolean unblock(Duration timeout) throws IOException {
+    Batch kill = new Batch().add("SCRIPT", "KILL").add("FUNCTION", "KILL");
+    List<Reply> replies = endpoint.sendWithRights(kill, new Deadline(timeout));
+    if (replies.stream().anyMatch(reply -> reply.error().isEmpty())) {
+      return true;
     }
+    for (Reply reply : replies) {
+      if (reply.failedWith("NOPERM")) {
+        throw new ServiceRefusedException(reply.refusal());
+      }
+    }
+    return false;
   }
 
   @Override
@@ -110,19 +119,19 @@ final class RedisService implements HAService {
 
   @Override
   public void exercise(Duration timeout) throws IOException {
-    Promotion.exercise(endpoint, observer, new Deadline(timeout));
+    Deadline deadline = new Deadline(timeout);
+    Connection connection = endpoint.connect(deadline);
+    List<Reply> replies = connection.send(Observer.ask(new Batch()), deadline);
+    promotion(new Endpoint.Exchange(connection, replies)).close();
   }
 
   private void run(List<String> command, Duration timeout) throws IOException {
     Reply.requireAll(endpoint.send(new Batch().add(command), new Deadline(timeout)));
   }
 
-  private Reading look(Batch first, Deadline deadline) throws IOException {
-    return observer.read(endpoint.send(Observer.ask(first), deadline));
-  }
-
   @Override
   public void close() {
+    source.close();
     upkeep.close();
     endpoint.close();
   }

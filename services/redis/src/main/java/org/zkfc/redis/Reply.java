@@ -2,9 +2,14 @@ package org.zkfc.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.health.LockedOutException;
+import org.zkfc.health.ServiceBusyException;
 import org.zkfc.health.ServiceRefusedException;
 
 /** Redis's answer to one command: a value, or an error. */
@@ -20,7 +25,7 @@ final class Reply {
     this.error = error == null ? null : error.replaceFirst("(?s), with args beginning.*", "");
   }
 
-  static void requireAll(List<Reply> replies) throws ServiceRefusedException {
+  static void requireAll(List<Reply> replies) throws IOException {
     for (Reply reply : replies) {
       reply.require();
     }
@@ -40,35 +45,60 @@ final class Reply {
     return false;
   }
 
-  void require() throws ServiceRefusedException {
+  void require() throws IOException {
+    if (failedWith("BUSY ")) {
+      throw new ServiceBusyException("Redis is busy running a script");
+    }
     if (error != null) {
-      throw new ServiceRefusedException("Redis refused " + command + ": " + error + advice());
+      throw new ServiceRefusedException(refusal());
     }
   }
 
-  boolean isNil() throws ServiceRefusedException {
-    require();
-    return value == null;
+  /** For a command without which nothing can be known of the server, which may well be working. */
+  Reply admitted() throws LockedOutException {
+    if (failedWith("NOPERM", "ERR unknown command")) {
+      throw new LockedOutException(refusal());
+    }
+    return this;
   }
 
-  String text() throws ServiceRefusedException {
+  /** The error, with what to do about it. */
+  String refusal() {
+    return "Redis refused " + command + ": " + error + advice();
+  }
+
+  String text() throws IOException {
     require();
     return text(value);
   }
 
-  List<String> texts() throws ServiceRefusedException {
+  /** The strings of an array, and of the arrays in it. Empty for nil. */
+  List<String> texts() throws IOException {
     require();
-    if (!(value instanceof List<?> items)) {
-      throw nonsense();
-    }
     List<String> texts = new ArrayList<>();
-    for (Object item : items) {
-      texts.add(text(item));
-    }
+    collect(value, texts);
     return texts;
   }
 
-  private String text(@Nullable Object item) throws ServiceRefusedException {
+  private static void collect(@Nullable Object item, List<String> texts) {
+    if (item instanceof List<?> items) {
+      items.forEach(inner -> collect(inner, texts));
+    } else if (item instanceof byte[] bytes) {
+      texts.add(new String(bytes, UTF_8));
+    }
+  }
+
+  /** The answer to CONFIG GET. */
+  Map<String, String> settings() throws IOException {
+    List<String> texts = texts();
+    Map<String, String> settings = new TreeMap<>();
+    for (int i = 0; i + 1 < texts.size(); i += 2) {
+      settings.put(texts.get(i), texts.get(i + 1));
+    }
+    return settings;
+  }
+
+  private String text(@Nullable Object item) throws IOException {
     if (item instanceof byte[] bytes) {
       return new String(bytes, UTF_8);
     }

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the marker and the replicas' user true on an activated master. The replication id changes
- * when a first replica attaches, FUNCTION FLUSH deletes the marker, ACL LOAD deletes the user, and
- * an append-only file has no offset but the marker's.
+ * when a first replica attaches, FUNCTION FLUSH deletes the marker, ACL LOAD deletes the user, a
+ * new service.password outdates it, and an append-only file has no offset but the marker's.
  *
  * <p>It writes on a thread of its own, because a pause of writes must not hold up a health check.
  */
@@ -48,6 +48,19 @@ final class Upkeep implements AutoCloseable {
     }
   }
 
+  /** Takes over the connection of an activation that has succeeded. */
+  synchronized void inherit(Connection activator) {
+    keep(activator);
+  }
+
+  private void keep(Connection activator) {
+    Connection spare = closed ? activator : kept;
+    kept = closed ? null : activator;
+    if (spare != null) {
+      spare.close();
+    }
+  }
+
   private void run(@Nullable Connection open) {
     Connection connection = open;
     String failure = "it was cut short";
@@ -59,7 +72,8 @@ final class Upkeep implements AutoCloseable {
         look = endpoint.accounts().becomeActivator();
       }
       // Read again as the activator, so that a step-down or a newer epoch cancels what follows.
-      refresh(connection, observer.read(connection.send(Observer.ask(look), deadline)), deadline);
+      refresh(
+          connection, observer.readAfter(connection.send(Observer.ask(look), deadline)), deadline);
       failure = "";
     } catch (IOException e) {
       failure = String.valueOf(e.getMessage());
@@ -81,8 +95,8 @@ final class Upkeep implements AutoCloseable {
   private synchronized void finish(@Nullable Connection connection, String failure) {
     busy = false;
     doneAt = System.nanoTime();
-    if (failure.isEmpty() && !closed) {
-      kept = connection;
+    if (connection != null && failure.isEmpty() && kept == null) {
+      keep(connection);
     } else if (connection != null) {
       connection.close();
     }

@@ -4,21 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.net.URI;
-import java.nio.file.Files;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInfo;
 import org.zkfc.health.Activation;
 import org.zkfc.health.HAService;
 import org.zkfc.health.Position;
@@ -27,38 +16,11 @@ import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Upstream;
 import org.zkfc.rig.Await;
-import org.zkfc.rig.Command;
-import org.zkfc.rig.Ports;
-import org.zkfc.rig.Programs;
-import org.zkfc.rig.Rig;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 
 /** The calls that a controller makes, on real servers with no sidecars. */
-class RedisServiceIT {
-  private static final Duration LONG = Duration.ofSeconds(30);
-  private static final long EPOCH = 100;
-
-  private final Map<String, String> settings =
-      new HashMap<>(Map.of("service.password", Server.PASSWORD));
-  private final List<HAService> opened = new ArrayList<>();
-  private Rig rig;
-  private Server a;
-  private Server b;
-
-  @BeforeEach
-  void prepare(TestInfo test) throws IOException {
-    rig = new Rig("RedisServiceIT/" + test.getTestMethod().orElseThrow().getName());
-    a = new Server(rig, "a");
-    b = new Server(rig, "b");
-  }
-
-  @AfterEach
-  void close() {
-    opened.forEach(HAService::close);
-    rig.close();
-  }
-
+class RedisServiceIT extends AdapterCase {
   @Test
   void aStepDownOfAReplicaEndsItsActivationAndDisturbsNothingElse() throws Exception {
     replicate(open(a.start()), open(b.start()));
@@ -142,7 +104,7 @@ class RedisServiceIT {
     Await.await("a new marker")
         .untilAsserted(
             () -> {
-              master.status(LONG);
+              master.poll(LONG);
               assertThat((byte[]) a.call("FCALL_RO", "zkfc_marker", "0")).isNotEqualTo(before);
             });
   }
@@ -175,7 +137,7 @@ class RedisServiceIT {
     Await.until(
         "the repair",
         () -> {
-          assertThat(master.status(LONG).position().dataEpoch()).isEqualTo(EPOCH);
+          assertThat(master.poll(LONG).position().dataEpoch()).isEqualTo(EPOCH);
           return b.info("master_link_status").equals("up")
               && b.list("later").size() == 1
               && open(b).status(LONG).epoch() == EPOCH;
@@ -258,10 +220,8 @@ class RedisServiceIT {
     ServiceStatus status = service.status(LONG);
     assertThat(status.role()).isEqualTo(Role.STANDBY);
     assertThat(status.position().dataEpoch()).isEqualTo(EPOCH);
-    try (Jedis client = a.connect()) {
-      assertThat(client.configGet("maxmemory", "min-replicas-to-write"))
-          .isEqualTo(Map.of("maxmemory", "1000", "min-replicas-to-write", "1"));
-    }
+    assertThat(a.setting("maxmemory") + " " + a.setting("min-replicas-to-write"))
+        .isEqualTo("1000 1");
   }
 
   @Test
@@ -275,12 +235,7 @@ class RedisServiceIT {
 
   @Test
   void theUserInTheManualHasTheRightsItNeeds() throws Exception {
-    String user =
-        Files.readAllLines(Command.home().resolve("docs/redis.md")).stream()
-            .filter(line -> line.startsWith("user zkfc "))
-            .findFirst()
-            .orElseThrow();
-    settings.putAll(Map.of("service.user", "zkfc", "service.password", "PASSWORD"));
+    String user = userOfTheManual();
     HAService master = open(a.start(user));
     replicate(master, open(b.start(user)));
     master.pauseWrites(LONG, LONG);
@@ -297,71 +252,16 @@ class RedisServiceIT {
 
   @Test
   void tlsCarriesCallsAndReplicationAndChecksTheName() throws Exception {
-    String request =
-        "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=redis"
-            + " -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem";
-    Command openssl = Command.of(Programs.assumeInstalled("openssl", "openssl"));
-    rig.run(openssl.plus((Object[]) request.split(" "))).output();
-    String files =
-        "tls-cert-file ../cert.pem\ntls-ca-cert-file ../cert.pem\ntls-key-file ../key.pem";
-    int portA = Ports.free();
-    int portB = Ports.free();
-    a.start(files, "tls-port " + portA);
-    b.start(files, "tls-port " + portB);
-    Await.until("TLS", () -> Ports.isOpen(portA) && Ports.isOpen(portB));
-    String urlA = "rediss://127.0.0.1:" + portA;
+    String urlA = startWithTls(a);
+    String urlB = startWithTls(b);
     assertThatThrownBy(() -> open(urlA).status(LONG)).hasMessageContaining("service.tls.ca");
 
-    String certificate = Files.readString(rig.dir().resolve("cert.pem"));
-    settings.put("service.tls.ca", certificate);
-    settings.put("service.tls.cert", certificate);
-    settings.put("service.tls.key", Files.readString(rig.dir().resolve("key.pem")));
+    useTheCertificate();
     activate(open(urlA), EPOCH);
-    open("rediss://127.0.0.1:" + portB).transitionToStandby(EPOCH, upstream(urlA), LONG);
+    open(urlB).transitionToStandby(EPOCH, upstream(urlA), LONG);
     b.awaitCopyOf(a);
 
-    assertThatThrownBy(() -> open("rediss://localhost:" + portA).status(LONG))
+    assertThatThrownBy(() -> open(urlA.replace("127.0.0.1", "localhost")).status(LONG))
         .hasMessageContainingAll("TLS failed", "localhost");
-  }
-
-  private HAService open(Server server) {
-    return open(server.url());
-  }
-
-  private HAService open(String url) {
-    HAService service = new RedisKind().open("cache", "member", URI.create(url), settings);
-    opened.add(service);
-    return service;
-  }
-
-  private static Upstream upstream(String url) {
-    return new Upstream("a", URI.create(url));
-  }
-
-  private static ServiceStatus awaitLoaded(HAService service) {
-    return Await.await("the data").until(() -> service.status(LONG), ServiceStatus::healthy);
-  }
-
-  /** Makes a the master, and waits until b has its position. */
-  private void replicate(HAService master, HAService replica) throws IOException {
-    activate(master, EPOCH);
-    replica.transitionToStandby(EPOCH, upstream(a.url()), LONG);
-    b.awaitCopyOf(a);
-    Await.until(
-        "equal positions",
-        () -> {
-          Position position = master.status(LONG).position();
-          return position.offset() > 0 && position.equals(replica.status(LONG).position());
-        });
-  }
-
-  private static void activate(HAService service, long epoch) throws IOException {
-    activate(service.prepareActivation(LONG), epoch);
-  }
-
-  private static void activate(Activation activation, long epoch) throws IOException {
-    try (activation) {
-      activation.transitionToActive(epoch, OptionalLong.empty(), LONG);
-    }
   }
 }

@@ -1,12 +1,15 @@
 package org.zkfc.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.zkfc.rig.Await;
 import org.zkfc.rig.Child;
 import org.zkfc.rig.Command;
@@ -20,6 +23,12 @@ import redis.clients.jedis.exceptions.JedisException;
 /** A real Redis. The property {@code redis.server} names another program, such as Valkey's. */
 final class Server {
   static final String PASSWORD = "correct horse";
+
+  /** Lua that does nothing for as many seconds as its argument says. */
+  static final String SPIN =
+      "local t = redis.call('TIME')[1] + ARGV[1] while redis.call('TIME')[1] + 0 < t do end";
+
+  private static final Executor OWN_THREAD = work -> new Thread(work, "script").start();
 
   final String id;
   final int port = Ports.free();
@@ -103,6 +112,36 @@ final class Server {
       return client.sendCommand(
           () -> words[0].getBytes(UTF_8), Arrays.copyOfRange(words, 1, words.length));
     }
+  }
+
+  String setting(String name) {
+    try (Jedis client = connect()) {
+      return client.configGet(name).get(name);
+    }
+  }
+
+  /** Starts a script or a function, and returns once Redis says BUSY. */
+  CompletableFuture<?> spin(String... command) {
+    CompletableFuture<?> run =
+        new CompletableFuture<>().completeAsync(() -> call(command), OWN_THREAD);
+    Await.await("a script to run")
+        .untilAsserted(() -> assertThatThrownBy(() -> call("PING")).hasMessageContaining("BUSY"));
+    return run;
+  }
+
+  /** Has it refuse every new client. The one that is returned is the last to get in. */
+  Jedis fill() {
+    Jedis last = connect();
+    last.configSet("maxclients", "1");
+    return last;
+  }
+
+  /** Starts a snapshot that takes minutes. Its child has a copy of every socket. */
+  void beginALongSave() {
+    call("EVAL", "for i = 1, 300 do redis.call('SET', i, i) end", "0");
+    call("CONFIG", "SET", "rdb-key-save-delay", "500000");
+    Await.until("the last save to end", () -> info("rdb_bgsave_in_progress").equals("0"));
+    call("BGSAVE");
   }
 
   List<String> list(String key) {

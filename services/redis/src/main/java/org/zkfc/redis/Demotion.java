@@ -1,0 +1,74 @@
+package org.zkfc.redis;
+
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.zkfc.health.ServiceRefusedException;
+import org.zkfc.health.Upstream;
+
+/** Makes a server a replica that takes no writes, and that no activation in flight can promote. */
+final class Demotion {
+  static final List<String> READ_ONLY = List.of("CONFIG", "SET", "replica-read-only", "yes");
+
+  private final Endpoint endpoint;
+  private final Observer observer;
+  private final Following following;
+
+  Demotion(Endpoint endpoint, Observer observer, Following following) {
+    this.endpoint = endpoint;
+    this.observer = observer;
+    this.following = following;
+  }
+
+  void run(long epoch, @Nullable Upstream follow, Deadline deadline) throws IOException {
+    // Activations end first, so a server that then says it is a replica stays one.
+    Reading reading = observer.readAfter(endpoint.send(Observer.ask(endActivations()), deadline));
+    Info info = reading.info();
+    Marker activation = reading.activation();
+    if (activation != null && activation.epoch() > epoch) {
+      throw new ServiceRefusedException(
+          "it is master in epoch %d, which is later than %d".formatted(activation.epoch(), epoch));
+    }
+    if (info.master() && info.loading()) {
+      throw new ServiceRefusedException("it is loading its data");
+    }
+    Batch batch = endActivations();
+    if (follow != null) {
+      batch.add(following.commands(info, follow, epoch, deadline));
+    } else if (info.master()) {
+      batch.add(Address.NOWHERE.replicaOf());
+    }
+    if (info.master()) {
+      demote(batch, deadline);
+    } else if (info.writableReplica()) {
+      Reply.requireAll(endpoint.send(batch.add(READ_ONLY), deadline));
+    } else if (follow != null) {
+      Reply.requireAll(endpoint.send(batch, deadline));
+    }
+    if (follow != null) {
+      following.told(follow, epoch);
+    }
+  }
+
+  private void demote(Batch steps, Deadline deadline) throws IOException {
+    // Replicas stay connected, so that they get the last writes. Clients must find the new master.
+    Batch batch =
+        new Batch()
+            .add(READ_ONLY)
+            .add(steps)
+            .add("CLIENT", "KILL", "TYPE", "normal")
+            .add("CLIENT", "KILL", "TYPE", "pubsub")
+            .add("CLIENT", "UNPAUSE")
+            .add(Info.COMMAND);
+    List<Reply> replies = endpoint.sendClosingOthers(batch, deadline);
+    Reply.requireAll(replies.subList(1, replies.size()));
+    // A server that hides CONFIG can be demoted all the same, if it is read-only already.
+    if (new Info(replies.get(replies.size() - 1)).writableReplica()) {
+      replies.get(0).require();
+    }
+  }
+
+  private static Batch endActivations() {
+    return new Batch().add("ACL", "DELUSER", Accounts.ACTIVATOR);
+  }
+}

@@ -1,0 +1,106 @@
+package org.zkfc.redis;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What INFO does not tell: whether the commands of a transition would be run, and how the server
+ * reaches its master.
+ *
+ * @param obstacle why a transition would fail
+ * @param settings empty if they cannot be read
+ * @param masterAddress the number that its link leads to; empty if there is none
+ */
+record Inspection(@Nullable String obstacle, Map<String, String> settings, String masterAddress) {
+  /** What the sidecar's own user runs, with arguments that pass for valid. */
+  private static final List<String> OWN =
+      List.of(
+          "REPLICAOF NO ONE",
+          "CONFIG SET masteruser x",
+          "CLIENT KILL TYPE normal",
+          "CLIENT PAUSE 0 WRITE",
+          "CLIENT UNPAUSE",
+          "ACL GETUSER x",
+          "ACL SETUSER x",
+          "ACL DELUSER x");
+
+  /** What only the activator runs. It has the rights, so these need only exist. */
+  private static final List<String> ACTIVATORS =
+      List.of("FUNCTION LOAD x", String.join(" ", Limits.GATE));
+
+  private static final Pattern MASTER = Pattern.compile("\\baddr=\\[?(\\S+?)]?:\\d+ ");
+  private static final int DEFAULT_PING_SECONDS = 10;
+
+  static Inspection of(Endpoint endpoint, Deadline deadline) throws IOException {
+    List<String> commands = new ArrayList<>(OWN);
+    commands.addAll(ACTIVATORS);
+    Batch batch = new Batch();
+    for (String command : commands) {
+      List<String> dryRun = new ArrayList<>(List.of("ACL", "DRYRUN", endpoint.accounts().user()));
+      dryRun.addAll(List.of(command.split(" ")));
+      batch.add(dryRun);
+    }
+    batch.add("CONFIG", "GET", "masteruser", "masterauth", "repl-ping-replica-period");
+    batch.add("CLIENT", "LIST", "TYPE", "master");
+    List<Reply> replies = endpoint.sendWithRights(batch, deadline);
+
+    Reply settings = replies.get(commands.size());
+    Reply clients = replies.get(commands.size() + 1);
+    Matcher master = MASTER.matcher(clients.error().isEmpty() ? clients.text() : "");
+    return new Inspection(
+        obstacle(commands, replies, endpoint.accounts().user()),
+        settings.error().isEmpty() ? settings.settings() : Map.of(),
+        master.find() ? master.group(1) : "");
+  }
+
+  private static @Nullable String obstacle(List<String> commands, List<Reply> dryRuns, String user)
+      throws IOException {
+    Set<String> missing = new LinkedHashSet<>();
+    List<String> denied = new ArrayList<>();
+    for (int i = 0; i < commands.size(); i++) {
+      String[] words = commands.get(i).split(" ", -1);
+      Reply dryRun = dryRuns.get(i);
+      if (dryRun.failedWith("ERR unknown command")) {
+        missing.add("ACL");
+      } else if (dryRun.failedWith("ERR Command")) {
+        missing.add(words[0]);
+      } else if (dryRun.failedWith("NOPERM")) {
+        // Not even the activator could be made.
+        denied = List.of("+acl|setuser");
+        break;
+      } else if (!dryRun.text().equals("OK") && i < OWN.size()) {
+        String right = words[0].equals("REPLICAOF") ? words[0] : words[0] + "|" + words[1];
+        denied.add("+" + right.toLowerCase(Locale.ROOT));
+      }
+    }
+    if (!missing.isEmpty()) {
+      return "Redis has no command %s, which a failover needs; remove its rename-command line"
+          .formatted(String.join(" or ", missing));
+    }
+    return denied.isEmpty()
+        ? null
+        : "Redis denies commands that a failover needs; run ACL SETUSER %s %s"
+            .formatted(user, String.join(" ", denied));
+  }
+
+  /** Whether it is known to log in to its master in another way than this. */
+  boolean logsInOtherwise(String password) {
+    return !settings.isEmpty()
+        && !(Accounts.REPLICA.equals(settings.get("masteruser"))
+            && password.equals(settings.get("masterauth")));
+  }
+
+  /** How often an idle master with the same settings shows life. */
+  long pingSeconds() {
+    String period = settings.get("repl-ping-replica-period");
+    return period == null ? DEFAULT_PING_SECONDS : Long.parseLong(period);
+  }
+}
