@@ -3,6 +3,7 @@ package org.zkfc.health;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +62,17 @@ public interface HAService extends AutoCloseable {
    */
   default @Nullable String standbyTest() {
     return null;
+  }
+
+  /**
+   * For {@code zkfc -check}: tries what a failover needs, beyond what {@link #status} tells. It
+   * changes no role and no data.
+   *
+   * @param local the service runs on this host, so its files can be read
+   */
+  default List<Finding> check(List<Upstream> members, boolean local, Duration timeout)
+      throws IOException {
+    return List.of();
   }
 
   /** Lets a service that reports a clock act until that clock reads {@code until}. */

@@ -16,7 +16,9 @@ import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
 import org.zkfc.core.StatusReport;
 import org.zkfc.elector.ClusterView;
+import org.zkfc.health.Finding;
 import org.zkfc.health.ServiceStatus;
+import org.zkfc.health.Upstream;
 import org.zkfc.status.PeerClient;
 import org.zkfc.status.SharedSettings;
 
@@ -33,6 +35,7 @@ final class MemberChecks {
   private record Questions(
       Member member,
       @Nullable Trial<ServiceStatus> service,
+      Trial<List<Finding>> details,
       Trial<StatusReport> sidecar,
       Trial<SharedSettings> settings) {}
 
@@ -42,19 +45,24 @@ final class MemberChecks {
     this.self = self;
     this.findings = findings;
     Duration timeout = Collections.max(List.of(setup.timing().healthTimeout(), Trial.PATIENCE));
+    List<Upstream> all =
+        setup.members().stream().map(member -> new Upstream(member.id(), member.uri())).toList();
     for (Member member : setup.members()) {
-      boolean reachable = member.equals(self) || member.service().traits().reachableByPeers();
+      boolean local = member.equals(self);
+      boolean reachable = local || member.service().traits().reachableByPeers();
       asked.add(
           new Questions(
               member,
               reachable ? new Trial<>(() -> member.service().status(timeout)) : null,
+              new Trial<>(
+                  () -> reachable ? member.service().check(all, local, timeout) : List.of()),
               new Trial<>(() -> PeerClient.ask(member, false, Trial.PATIENCE)),
               new Trial<>(() -> PeerClient.settings(member, Trial.PATIENCE))));
     }
   }
 
   /** Returns the answers of the services that gave one, by member. */
-  Map<String, ServiceStatus> services() throws InterruptedException {
+  Map<String, ServiceStatus> services(Takeovers takeovers) throws InterruptedException {
     Map<String, ServiceStatus> answers = new LinkedHashMap<>();
     List<String> acting = new ArrayList<>();
     for (Questions questions : asked) {
@@ -67,6 +75,14 @@ final class MemberChecks {
         }
       }
     }
+    for (Questions questions : asked) {
+      Member member = questions.member();
+      ServiceStatus status = answers.get(member.id());
+      if (status != null) {
+        StatusReport sidecar = questions.sidecar().result();
+        takeovers.judge(member, status, details(questions), sidecar, !acting.isEmpty());
+      }
+    }
     if (acting.size() > 1) {
       findings.fail(
           "services",
@@ -74,6 +90,16 @@ final class MemberChecks {
               + " say that they are active. A service must start as standby: demote all but one.");
     }
     return answers;
+  }
+
+  private static List<Finding> details(Questions questions) throws InterruptedException {
+    List<Finding> details = questions.details().result();
+    if (details != null) {
+      return details;
+    }
+    String failure = questions.details().failure();
+    return List.of(
+        new Finding(Finding.Kind.OBSTACLE, "what a failover needs cannot be tried: " + failure));
   }
 
   private @Nullable ServiceStatus service(Questions questions) throws InterruptedException {

@@ -23,12 +23,14 @@ public final class Preflight {
   private final Member self;
   private final Terminal terminal;
   private final Findings findings;
+  private final Takeovers takeovers;
 
   private Preflight(Setup setup, Member self, Terminal terminal) {
     this.setup = setup;
     this.self = self;
     this.terminal = terminal;
     this.findings = new Findings(terminal);
+    this.takeovers = new Takeovers(findings);
   }
 
   /** Returns the exit code: 1 if a check failed, else 0. */
@@ -47,7 +49,7 @@ public final class Preflight {
     ClusterView view = new ZooKeeperChecks(setup.zookeeper(), findings).run();
     MemberChecks members = new MemberChecks(setup, self, findings);
     FenceChecks fences = new FenceChecks(setup, self, findings);
-    Map<String, ServiceStatus> services = members.services();
+    Map<String, ServiceStatus> services = members.services(takeovers);
     members.sidecars(view);
     boolean running = services.containsKey(self.id());
     Grip grip = running ? fences.process() : Grip.NONE;
@@ -71,8 +73,9 @@ public final class Preflight {
       return List.of("unknown, because that depends on the service. Start it, and check again.");
     }
     boolean leased = services.values().stream().allMatch(status -> status.clock() != null);
-    return new Survival(self.service().traits(), leased, grip, methods, self.fencer().selfFences())
-        .lines();
+    Survival survival =
+        new Survival(self.service().traits(), leased, grip, methods, self.fencer().selfFences());
+    return takeovers.qualify(setup.members(), survival.lines());
   }
 
   private static Tone tone(String verdict) {

@@ -16,6 +16,8 @@ import org.zkfc.health.Traits;
 record Survival(Traits traits, boolean leased, Grip grip, Set<Reach> methods, boolean selfFences) {
   private static final String LEASE = "yes, once its lease has run out";
   private static final String SSH = "yes, a successor fences it on its host";
+  private static final String KILLED_SCRIPT =
+      "yes, if script.status says standby once it is killed";
   private static final String STORE = "yes, the store rejects its writes";
   private static final String PRETENCE =
       "no, because a fence method reports success and stops nothing, so there can be two actives";
@@ -52,7 +54,7 @@ record Survival(Traits traits, boolean leased, Grip grip, Set<Reach> methods, bo
 
   private String hang() {
     if (grip == Grip.KILLS) {
-      return "yes, its sidecar kills it";
+      return traits.exitIsProof() ? "yes, its sidecar kills it" : KILLED_SCRIPT;
     }
     return ofWhatMayRun(
         true,
@@ -119,7 +121,10 @@ record Survival(Traits traits, boolean leased, Grip grip, Set<Reach> methods, bo
     if (leased) {
       return LEASE;
     }
-    return hostAnswers && methods.contains(Reach.PROCESS) ? SSH : ofWhatIsGone(otherwise);
+    if (hostAnswers && methods.contains(Reach.PROCESS)) {
+      return traits.exitIsProof() ? SSH : KILLED_SCRIPT;
+    }
+    return ofWhatIsGone(otherwise);
   }
 
   private String noProof() {

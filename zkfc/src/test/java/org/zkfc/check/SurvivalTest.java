@@ -26,8 +26,8 @@ class SurvivalTest {
     "EXIT,      storage,   NONE,  NOTHING, yes yes yes yes yes",
     "EXIT,      storage,   NONE,  ,        yes yes yes yes yes",
     "SENDER,    -,         SEES,  ,        if if no no no",
-    "SENDER,    selffence, KILLS, ,        if yes no yes if",
-    "SENDER,    -,         KILLS, PROCESS, if yes yes no no",
+    "SENDER,    selffence, KILLS, ,        if if no yes if",
+    "SENDER,    -,         KILLS, PROCESS, if if if no no",
   })
   void followsTheProofsThatTheControllerAccepts(
       Traits.Binding binding, String guard, Grip grip, Reach method, String expected) {

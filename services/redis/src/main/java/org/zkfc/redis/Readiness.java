@@ -8,8 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Tries, or holds ready, all that an activation and a later demotion need of the local server. */
 final class Readiness {
-  static final String PRIORITY = "its replica-priority is 0, so it must not be promoted";
-
+  private static final String PRIORITY = "its replica-priority is 0, which forbids a promotion";
   private static final Logger LOG = LogManager.getLogger(Readiness.class);
   private static final long INSPECT_EVERY = TimeUnit.SECONDS.toNanos(1);
 

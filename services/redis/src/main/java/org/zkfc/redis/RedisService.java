@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.health.Activation;
+import org.zkfc.health.Finding;
 import org.zkfc.health.HAService;
 import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
@@ -46,7 +47,11 @@ final class RedisService implements HAService {
 
   @Override
   public ServiceStatus status(Duration timeout) throws IOException {
-    return status(observer.read(endpoint.send(Observer.ask(new Batch()), new Deadline(timeout))));
+    return status(look(new Deadline(timeout)));
+  }
+
+  private Reading look(Deadline deadline) throws IOException {
+    return observer.read(endpoint.send(Observer.ask(new Batch()), deadline));
   }
 
   private ServiceStatus status(Reading reading) throws ServiceRefusedException {
@@ -105,6 +110,13 @@ final class RedisService implements HAService {
       }
     }
     return false;
+  }
+
+  @Override
+  public List<Finding> check(List<Upstream> members, boolean local, Duration timeout)
+      throws IOException {
+    Deadline deadline = new Deadline(timeout);
+    return Checkup.of(endpoint, look(deadline), members, local, deadline);
   }
 
   @Override

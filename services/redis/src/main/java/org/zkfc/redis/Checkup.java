@@ -1,0 +1,56 @@
+package org.zkfc.redis;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.zkfc.health.Finding;
+import org.zkfc.health.Finding.Kind;
+import org.zkfc.health.Upstream;
+
+/** What {@code zkfc -check} has to say about one Redis. */
+final class Checkup {
+  private Checkup() {}
+
+  static List<Finding> of(
+      Endpoint endpoint, Reading reading, List<Upstream> members, boolean local, Deadline deadline)
+      throws IOException {
+    Info info = reading.info();
+    List<Address> known = members.stream().map(member -> Address.of(member.service())).toList();
+    List<Finding> findings = new ArrayList<>();
+    String obstacle = Inspection.of(endpoint, deadline).obstacle();
+    findings.add(
+        obstacle == null
+            ? new Finding(Kind.OK, "it would run the commands of a failover")
+            : new Finding(Kind.OBSTACLE, obstacle));
+    if (info.writableReplica()) {
+      findings.add(
+          new Finding(
+              Kind.UNSAFE,
+              "it takes writes as a standby, and they are lost. Set replica-read-only yes."));
+    }
+    if (info.linkUp() && !among(known, info.upstream())) {
+      findings.add(
+          new Finding(
+              Kind.OBSTACLE, "it replicates from " + info.upstream() + ", which is no member"));
+    }
+    for (Address replica : info.replicas()) {
+      if (!among(known, replica)) {
+        findings.add(
+            new Finding(
+                Kind.WARNING,
+                ("its replica at %s is no member, so it will not follow a failover. Make it a"
+                        + " member with priority 0, or point it at the balancer.")
+                    .formatted(replica)));
+      }
+    }
+    if (local) {
+      findings.add(StartupConfig.judge(info.configFile(), info.pid()));
+    }
+    return findings;
+  }
+
+  private static boolean among(List<Address> members, Address server) {
+    return members.stream()
+        .anyMatch(member -> member.port() == server.port() && member.resolvesLike(server.host()));
+  }
+}
