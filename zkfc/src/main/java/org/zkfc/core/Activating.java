@@ -137,12 +137,7 @@ final class Activating extends Holding {
           : this;
     }
     if (call.failed()) {
-      // A second activation would hide one that can still land.
-      boolean over =
-          call.answered()
-              || context.plan.traits().binding() != Traits.Binding.EXIT
-              || context.plan.traits().storageFences();
-      return adopting && over
+      return adopting && mayActivateAgain()
           ? abandon(failure(call.failure()))
           : new Releasing(context, tenure, failure(call.failure()));
     }
@@ -156,6 +151,14 @@ final class Activating extends Holding {
     }
     HistoryEntry.Kind kind = adopting ? HistoryEntry.Kind.ADOPTED : HistoryEntry.Kind.PROMOTED;
     return new Recovering(context, tenure, answered, kind);
+  }
+
+  /** A second activation must not hide one that can still land. */
+  private boolean mayActivateAgain() {
+    Traits traits = context.plan.traits();
+    return (activation != null && activation.answered())
+        || traits.binding() != Traits.Binding.EXIT
+        || traits.storageFences();
   }
 
   private Departure failure(String why) {
@@ -184,7 +187,9 @@ final class Activating extends Holding {
       takeBack();
     }
     // A service that was to be adopted stays as it is, until a term says otherwise.
-    return adopting && activation == null ? new Standby(context) : super.lost();
+    boolean adoptAgain =
+        context.cluster.termMissing() && !tenure.lease.superseded() && mayActivateAgain();
+    return adopting && (activation == null || adoptAgain) ? new Standby(context) : super.lost();
   }
 
   @Override

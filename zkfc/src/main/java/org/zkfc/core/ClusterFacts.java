@@ -77,7 +77,17 @@ final class ClusterFacts {
       return null;
     }
     boolean rolledBack = lastTerm != null && seen.epoch() < lastTerm.epoch();
-    return rolledBack || seen.epoch() < begunEpoch ? null : seen;
+    return rolledBack || seen.epoch() < begunEpoch || predatesUs(next, seen) ? null : seen;
+  }
+
+  /** Whether it is from before this run of the sidecar took up the epoch that it holds. */
+  private boolean predatesUs(Snapshot next, Term seen) {
+    return lastTerm != null
+        && seen.epoch() == lastTerm.epoch()
+        && plan.holder().equals(lastTerm.holder())
+        && !plan.holder().equals(seen.holder())
+        && sameLineage(next)
+        && next.basis().termVersion() < lastBasis.termVersion();
   }
 
   /** Some member has seen this epoch. An earlier term is a stale reading, or a restored one. */

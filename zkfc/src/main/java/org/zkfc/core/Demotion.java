@@ -27,6 +27,7 @@ final class Demotion {
   private @Nullable Call<ProcessState> exit;
   private @Nullable Call<Request.Done> kill;
   private boolean hurried;
+  private boolean askedAgain;
   private boolean stuck;
 
   /**
@@ -81,8 +82,7 @@ final class Demotion {
   /** The proof that the service has stopped, once there is one. */
   @Nullable Reason step() {
     if (stepDown == null && (!onlyAnExitEndsActivations() || !service.activating())) {
-      stepDown =
-          agenda.start(new Request.StepDown(plan.self(), epoch, null, plan.timing().stepDown()));
+      ask();
     }
     Reason proof = proof();
     if (proof == null && stepDown != null) {
@@ -94,6 +94,11 @@ final class Demotion {
       service.changed();
     }
     return proof;
+  }
+
+  private void ask() {
+    stepDown =
+        agenda.start(new Request.StepDown(plan.self(), epoch, null, plan.timing().stepDown()));
   }
 
   private @Nullable Reason proof() {
@@ -177,6 +182,13 @@ final class Demotion {
     if (asked.pending() && graceEndsAt.isEmpty() && !outOfTime) {
       return null;
     }
+    if (!outOfTime && mayHaveBeenBusy(asked)) {
+      if (service.pollSince(asked.endedAt())) {
+        askedAgain = true;
+        ask();
+      }
+      return null;
+    }
     if (process != null && exit == null) {
       exit = agenda.start(new Request.AwaitExit(process, plan.timing().fenceGrace()));
     }
@@ -208,6 +220,17 @@ final class Demotion {
     }
     stuck = true;
     return null;
+  }
+
+  /** A busy service fails the call at once. It gets the health timeout, and then a second call. */
+  private boolean mayHaveBeenBusy(Call<ServiceStatus> asked) {
+    return asked.failed()
+        && !asked.answered()
+        && asked.endedAt() - asked.startedAt < plan.timing().stepDown().toNanos() / 2
+        && !service.silent()
+        && !askedAgain
+        && !hurried
+        && kill == null;
   }
 
   /** The process may hold the only copy of the data, so it is never killed for nobody. */

@@ -81,8 +81,13 @@ final class Follower {
     } else if (service.silent()) {
       following = null;
     }
-    if (follow != null && follow.succeeded()) {
+    ServiceStatus told = follow == null ? null : follow.value();
+    if (told != null) {
       failure = null;
+      // Its former upstream may have sent more since the poll.
+      if (term != null && term.active() != null) {
+        noteLoss(term, told);
+      }
     }
     if (follow != null && (follow.pending() || (follow.failed() && !mayRetry(follow)))) {
       return;
@@ -117,11 +122,7 @@ final class Follower {
   }
 
   private void tell(Following wanted, Term term, ServiceStatus status) {
-    Reason loss = source == null ? Forks.loss(term, status) : null;
-    if (loss != null && !Objects.equals(status.position(), discarded)) {
-      discarded = status.position();
-      discards.accept(loss);
-    }
+    noteLoss(term, status);
     following = wanted;
     followedAt = agenda.now();
     positionWhenFollowed = status.position();
@@ -129,6 +130,14 @@ final class Follower {
         agenda.start(
             new Request.StepDown(
                 plan.self(), wanted.epoch(), wanted.upstream(), plan.timing().stepDown()));
+  }
+
+  private void noteLoss(Term term, ServiceStatus status) {
+    Reason loss = source == null ? Forks.loss(term, status) : null;
+    if (loss != null && !Objects.equals(status.position(), discarded)) {
+      discarded = status.position();
+      discards.accept(loss);
+    }
   }
 
   private void serveCopies(Term term) {

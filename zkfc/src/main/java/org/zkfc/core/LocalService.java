@@ -60,6 +60,7 @@ final class LocalService {
   private boolean blockedByActivation(HealthReport next) {
     boolean timedOut = agenda.now() - next.askedAt() >= plan.timing().healthTimeout().toNanos() / 2;
     return timedOut
+        && debt != null
         && activation != null
         && (activation.pending() || activation.endedAt() > next.askedAt());
   }

@@ -10,6 +10,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.elector.MemberRecord;
 import org.zkfc.elector.Term;
+import org.zkfc.health.Position;
 import org.zkfc.health.ServiceStatus;
 
 /**
@@ -47,11 +48,16 @@ final class PeerWatch {
     }
     if (!ownFloorHeard && service.status() != null) {
       ownFloorHeard = true;
-      cluster.knownToHaveBegun(service.floor());
+      cluster.knownToHaveBegun(Math.max(service.floor(), dataEpoch(service.position())));
     }
     for (Peer peer : peers.values()) {
       peer.step();
     }
+  }
+
+  /** Data outlives every process. A script's epoch, though, may be any number. */
+  private long dataEpoch(@Nullable Position position) {
+    return position != null && plan.traits().reachableByPeers() ? position.dataEpoch() : 0;
   }
 
   /** Whether every peer has had a chance to contradict the term since we connected. */
@@ -180,7 +186,7 @@ final class PeerWatch {
       Term term = cluster.term();
       boolean inQuestion = !serviceHeard || actingInSpiteOf != 0;
       if (!serviceHeard) {
-        cluster.knownToHaveBegun(status.epoch());
+        cluster.knownToHaveBegun(Math.max(status.epoch(), dataEpoch(status.position())));
       }
       serviceHeard = true;
       actingInSpiteOf = 0;

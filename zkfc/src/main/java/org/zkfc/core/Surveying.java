@@ -129,7 +129,13 @@ final class Surveying implements Phase {
       return this;
     }
     boolean waited = agenda.reached(startedAt + context.timing.eighths(8));
-    if (!silent.isEmpty() && !(waited && plan.traits().storageFences())) {
+    // One that locks us out may well be active, and we could not replace it while ours is silent.
+    boolean passOver =
+        waited
+            && plan.traits().storageFences()
+            && answers.containsKey(plan.self())
+            && round.values().stream().noneMatch(Call::lockedOut);
+    if (!silent.isEmpty() && !passOver) {
       reason =
           waited
               ? missing(silent)
