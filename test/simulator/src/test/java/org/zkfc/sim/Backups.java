@@ -3,6 +3,7 @@ package org.zkfc.sim;
 import java.util.ArrayList;
 import java.util.List;
 import org.zkfc.core.Request;
+import org.zkfc.elector.Suspect;
 import org.zkfc.elector.Term;
 import org.zkfc.elector.ZnodeTree;
 
@@ -20,7 +21,7 @@ final class Backups {
   private long restoredAt;
   private long restoredEpoch;
 
-  /** The highest epoch that a restore took away; 0 once a service has been activated above it. */
+  /** The highest epoch that a restore took away; 0 once the cluster has got past it. */
   private long forgotten;
 
   Backups(SimCluster cluster) {
@@ -43,6 +44,7 @@ final class Backups {
     cluster.zookeeper.restore(world.oneOf(copies));
     cluster.zookeeper.delete(SimSidecar.LAYOUT.order());
     Term after = cluster.term();
+    cluster.sparing.restored(after);
     restoredEpoch = after == null ? 0 : after.epoch();
     if (after == null) {
       forgotten = 0;
@@ -55,9 +57,21 @@ final class Backups {
     forgotten = service.epoch > forgotten ? 0 : forgotten;
   }
 
+  /** A term that starts afresh rests on a survey, and no longer on the restored one. */
+  void written(Term term) {
+    if (term != null
+        && term.epoch() > forgotten
+        && term.suspects().size() > 1
+        && term.suspects().stream().allMatch(Suspect::presumed)) {
+      forgotten = 0;
+    }
+  }
+
   void aboutTo(Host host, Request<?> request) {
     boolean acts =
         request instanceof Request.Activate
+            || (request instanceof Request.StepDown stepDown
+                && cluster.acting().contains(stepDown.member()))
             || (request instanceof Request.WriteTerm write
                 && write.write().term().stage() == Term.Stage.PROVING);
     if (forgotten == 0 || !acts || unwitnessed) {
@@ -75,7 +89,8 @@ final class Backups {
   private boolean knowsBetter(Host witness, Host asker, long since) {
     boolean bySidecar = witness == asker || witness.vitals.sidecarAnswered(asker, since);
     return (bySidecar && witness.sidecar.seenEpoch > restoredEpoch)
-        || (witness.vitals.answered(asker, since)
+        || (witness != asker
+            && witness.vitals.answered(asker, since)
             && witness.service.acting()
             && witness.service.actingSince <= since);
   }

@@ -86,8 +86,9 @@ record Data(Data.Branch branch, long offset) {
     return data;
   }
 
+  /** As Redis tells it, where epoch 0 means no data at all. */
   Position position() {
-    return new Position(branch.epoch, offset);
+    return new Position(lineage() == null ? branch.epoch : 1, offset);
   }
 
   Lineage lineage() {

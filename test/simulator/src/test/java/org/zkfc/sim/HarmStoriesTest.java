@@ -1,5 +1,6 @@
 package org.zkfc.sim;
 
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -188,6 +189,20 @@ final class HarmStoriesTest {
     assertThat(story.history())
         .map(HistoryEntry::toString)
         .anyMatch(entry -> entry.contains("discard") && entry.contains(" " + discarded + " "));
+  }
+
+  @Test
+  void aServiceThatRestartsAsActiveIsDemotedEvenWithoutZooKeeper() {
+    Story story = Story.of(redis("a", "b"));
+    story.cluster.exclusion.waived = true;
+    story.strike(Fault.ZOOKEEPER_IS_DOWN, "a");
+    story.runFor(ofSeconds(1));
+
+    story.strike(Fault.SERVICE_RESTARTS_AT_ONCE, "b");
+    story.host("b").service.setByHand(true);
+
+    assertThat(story.until("b to stop", () -> story.acting().equals(List.of("a"))))
+        .isLessThan(ofMillis(50));
   }
 
   @Test

@@ -6,6 +6,9 @@ import org.zkfc.health.ReplicationLink;
 final class Replica {
   private static final long NOBODY = -1;
 
+  /** The sidecar that ran when it was last told whom to follow. */
+  SimSidecar toldBy;
+
   /** The process that it is connected to; null if none. */
   private SimService source;
 
@@ -36,6 +39,7 @@ final class Replica {
       disconnect();
     }
     service.upstream = upstream;
+    toldBy = host.sidecarDown() ? null : host.sidecar;
     login = epoch;
     admits = NOBODY;
     loginSpoilt = false;

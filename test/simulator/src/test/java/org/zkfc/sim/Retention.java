@@ -1,8 +1,10 @@
 package org.zkfc.sim;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.zkfc.elector.HistoryEntry;
 
 /** P8: data that still exists is not lost, unless an operator has chosen so. */
 final class Retention {
@@ -12,6 +14,7 @@ final class Retention {
   private final SimCluster cluster;
   private final World world;
   private final Map<Host, Outset> outsets = new HashMap<>();
+  private final Map<Host, List<String>> notes = new HashMap<>();
 
   Retention(SimCluster cluster) {
     this.cluster = cluster;
@@ -66,8 +69,46 @@ final class Retention {
 
   /** A full copy is about to replace what the host holds. */
   void overwriting(Host host, SimService source) {
-    if (!source.acting() && lost(host.data, source.host.data) > 0 && host.data.epoch() == 0) {
+    long discarded = source.host.data.lacks(host.data);
+    if (discarded == 0) {
+      return;
+    }
+    if (source.acting()) {
+      expectNote(host, discarded);
+    } else if (lost(host.data, source.host.data) > 0) {
       throw new Violation("P8", host + " is overwritten by " + source.host + ", which is standby");
     }
+  }
+
+  void remembers(Host host, HistoryEntry entry) {
+    notes.computeIfAbsent(host, key -> new ArrayList<>()).add(entry.cause());
+  }
+
+  /** Only the term knows where histories forked, and only a sidecar that lives can tell of it. */
+  private void expectNote(Host host, long discarded) {
+    SimSidecar sidecar = host.sidecar;
+    long lease = cluster.scenario.lease();
+    if (cluster.stability.termLostAt != Long.MIN_VALUE || host.service.replica.toldBy != sidecar) {
+      return;
+    }
+    Data gone = host.data;
+    world.after(
+        lease,
+        () -> {
+          if (!host.vitals.sidecarRanSince(world.now() - lease)) {
+            return;
+          }
+          world.coverage.count(Coverage.Check.DISCARD_WAS_NOTED);
+          if (notes.getOrDefault(host, List.of()).stream()
+              .noneMatch(note -> tells(note, discarded, gone))) {
+            throw new Violation("P8", host + " discarded " + discarded + " writes with no note");
+          }
+        });
+  }
+
+  private static boolean tells(String note, long discarded, Data gone) {
+    return note.contains("discards " + discarded + " ")
+        || note.contains("(" + gone.position() + ")")
+        || note.contains("(" + gone.offset() + " writes)");
   }
 }

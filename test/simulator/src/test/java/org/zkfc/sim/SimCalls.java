@@ -15,6 +15,7 @@ import org.zkfc.core.StatusReport;
 import org.zkfc.core.Timing;
 import org.zkfc.elector.Suspect;
 import org.zkfc.health.ProcessState;
+import org.zkfc.health.Role;
 import org.zkfc.health.ServiceStatus;
 
 /** Carries a sidecar's requests over the simulated links, each under its timeout. */
@@ -206,6 +207,18 @@ final class SimCalls {
   }
 
   private void identify(Exchange<Request.Identity> exchange, Consumer<SimService> bind) {
+    if (scriptAlone()) {
+      exchange.send(
+          host,
+          reply -> {
+            if (scriptAlone()) {
+              reply.accept(ok(new Request.Identity(notRunning(), null)));
+            } else {
+              sidecar.workers.after(0, () -> identify(exchange, bind));
+            }
+          });
+      return;
+    }
     exchange.reachService(
         host,
         (service, reply) -> {
@@ -225,6 +238,16 @@ final class SimCalls {
             perhapsLater(service, service.busyFor(), answer);
           }
         });
+  }
+
+  /** Scripts run even when the service's process does not. */
+  private boolean scriptAlone() {
+    return cluster.scenario.kind == Kind.SCRIPT && host.serviceDown();
+  }
+
+  private ServiceStatus notRunning() {
+    Role role = host.lingering == null ? Role.STANDBY : Role.ACTIVE;
+    return new ServiceStatus(role, false, false, "", 0, null, null, "it is not running");
   }
 
   private void activate(long id, Request.Activate request) {
@@ -300,9 +323,18 @@ final class SimCalls {
     Host target = cluster.host(request.member());
     long decidedAt = world.now();
     endScripts();
-    if (host.lingering != null && host.listener() == null && !host.has(Quirk.DEMOTION_FAILS)) {
-      // The script needs no process to do this, though the status that follows it fails.
-      sidecar.workers.after(World.MILLISECOND, host::dropAddress);
+    if (scriptAlone()) {
+      exchange.send(
+          host,
+          reply -> {
+            if (host.has(Quirk.DEMOTION_FAILS) || !host.serviceDown()) {
+              reply.accept(new Outcome.Failed<>("exit 1", true));
+            } else {
+              host.dropAddress();
+              reply.accept(ok(notRunning()));
+            }
+          });
+      return;
     }
     exchange.askService(
         target,

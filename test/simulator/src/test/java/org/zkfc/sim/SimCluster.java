@@ -180,6 +180,7 @@ final class SimCluster {
     freshness.written(term);
     sparing.written(term);
     grants.written(term);
+    backups.written(term);
   }
 
   private static String describe(Term term) {

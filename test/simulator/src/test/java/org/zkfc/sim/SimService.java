@@ -240,6 +240,7 @@ final class SimService {
   void setByHand(boolean active) {
     world.log(this, active ? "is promoted by hand" : "is demoted by hand");
     activated = active;
+    replica.admitNobody();
     until = Long.MAX_VALUE;
   }
 

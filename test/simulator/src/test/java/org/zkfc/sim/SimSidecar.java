@@ -185,6 +185,7 @@ final class SimSidecar {
     } else if (effect instanceof Effect.Publish publish) {
       elector.publish(publish.member());
     } else if (effect instanceof Effect.Remember remember) {
+      host.cluster.retention.remembers(host, remember.entry());
       elector.remember(remember.entry());
     } else if (effect instanceof Effect.Explain explain) {
       world.coverage.count(explain.reason().why());

@@ -46,6 +46,12 @@ final class Sparing {
     deposed |= term.stage() == Term.Stage.PROVING && rightfulClaimants.contains(holder);
   }
 
+  /** A term that is restored to the middle of the activation is like a crash at that point. */
+  void restored(Term term) {
+    established &=
+        active == null || term == null || term.epoch() != active.epoch || term.active() != null;
+  }
+
   void claims(Host host) {
     if (!working() || hasCause(host)) {
       rightfulClaimants.add(host);
