@@ -36,11 +36,12 @@ final class Routes {
     boolean turning = standing.turning(now);
     String reason = turning ? report.reason() : STUCK;
     return switch (Objects.requireNonNullElse(uri.getPath(), "")) {
-      case "/status" -> wantsFresh(uri) ? fresh(now) : Reply.json(report);
-      case "/active" -> verdict(report.serving(), reason);
-      case "/standby" ->
-          verdict(
-              turning && report.healthy() && report.state().equals(Role.STANDBY.label()), reason);
+      case "/status" -> asks(uri, "fresh") ? fresh(now) : Reply.json(report);
+      case "/active" ->
+          asks(uri, "definite") && inDoubt(report, turning)
+              ? Reply.text(504, Printable.line(reason))
+              : verdict(report.serving(), reason);
+      case "/standby" -> turning ? standby(report) : verdict(false, STUCK);
       case "/health" -> verdict(turning, turning ? "the control loop is turning" : STUCK);
       case "/history" -> Reply.json(source.history());
       case "/metrics" ->
@@ -60,9 +61,20 @@ final class Routes {
     };
   }
 
-  private static boolean wantsFresh(URI uri) {
+  private static boolean asks(URI uri, String word) {
     String query = uri.getQuery();
-    return query != null && ("&" + query + "&").contains("&fresh&");
+    return query != null && ("&" + query + "&").contains("&" + word + "&");
+  }
+
+  private boolean inDoubt(StatusReport report, boolean turning) {
+    return !report.serving() && (!turning || Doubt.mayBeActive(report, source.snapshot().term()));
+  }
+
+  private static Reply standby(StatusReport report) {
+    String fault = report.replicationFault();
+    return fault != null
+        ? verdict(false, fault)
+        : verdict(report.healthy() && report.state().equals(Role.STANDBY.label()), report.reason());
   }
 
   private Reply fresh(long askedAt) throws InterruptedException {

@@ -17,6 +17,11 @@ final class Fixtures {
   }
 
   static StatusReport report(Role role, boolean healthy, boolean holding, String reason) {
+    return report(role, healthy, holding, reason, null);
+  }
+
+  static StatusReport report(
+      Role role, boolean healthy, boolean holding, String reason, String replicationFault) {
     ServiceStatus service =
         new ServiceStatus(role, healthy, true, "one", 7, new Position(7, 42), null, "");
     return new StatusReport(
@@ -33,9 +38,9 @@ final class Fixtures {
         holding,
         0,
         null,
-        true,
-        null,
-        null,
+        replicationFault == null,
+        replicationFault,
+        replicationFault,
         service);
   }
 }

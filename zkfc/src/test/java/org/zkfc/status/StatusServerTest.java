@@ -166,6 +166,31 @@ class StatusServerTest {
         .containsExactly(active, standby, up);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    // role, holding, turning
+    "ACTIVE,  true,  true,  200",
+    "ACTIVE,  false, true,  504",
+    "ACTIVE,  true,  false, 504",
+    "STANDBY, false, true,  503",
+  })
+  void tellsABalancerThatAsksWhenItDoesNotKnow(
+      Role role, boolean holding, boolean turning, int code) throws IOException {
+    source.report = report(role, true, holding, "why");
+    source.turning = turning;
+
+    assertThat(code("GET /active?definite")).isEqualTo(code);
+  }
+
+  @Test
+  void aStandbyThatIsNotReplicatingSaysSo() throws IOException {
+    source.report = report(Role.STANDBY, true, false, "following b", "its link is down");
+
+    assertThat(call("GET /standby")).contains(" 503 ").endsWith("\r\n\r\nits link is down\n");
+    assertThat(call("GET /cluster"))
+        .contains("\"candidate\":false,\"whyNotCandidate\":\"its link is down\"");
+  }
+
   @Test
   void aPeerReadsTheReportThatWasServed() throws IOException {
     assertThat(PeerClient.ask(self, false, PATIENCE)).isEqualTo(source.report);
