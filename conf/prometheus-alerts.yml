@@ -12,6 +12,15 @@ groups:
           summary: "No sidecar of {{ $labels.ha_cluster }} has a serving active"
           description: Run haadmin -status. Each member says what it is waiting for.
 
+      - alert: ZkfcActiveAiling
+        expr: zkfc_active == 1 and zkfc_healthy == 0
+        for: 30s
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.member }} of {{ $labels.ha_cluster }} is kept active, but is unhealthy or gives its sidecar no answer"
+          description: Run haadmin -status for what ails it, and why no standby has taken over.
+
       - alert: ZkfcTwoActives
         expr: sum by (job, ha_cluster) (zkfc_role{role="active"}) > 1
         # Members are scraped at different moments, so each failover shows two for a while.
@@ -29,7 +38,7 @@ groups:
           severity: warning
         annotations:
           summary: "No member of {{ $labels.ha_cluster }} could take over"
-          description: Run haadmin -status to see which standby is down, unhealthy or behind.
+          description: Run haadmin -status to see why each standby could not.
 
       - alert: ZkfcSidecarDown
         expr: up{job="zkfc"} == 0

@@ -33,6 +33,7 @@ final class Overview {
 
   /**
    * @param source {@code sidecar}, {@code zookeeper} or {@code none}
+   * @param whyNotCandidate null unless its own sidecar says
    * @param position as text, since a script's numbers are too small for an offset
    * @param error why its sidecar gave no answer
    */
@@ -43,6 +44,8 @@ final class Overview {
       String state,
       @Nullable Boolean healthy,
       boolean serving,
+      boolean candidate,
+      @Nullable String whyNotCandidate,
       @Nullable String position,
       String reason,
       @Nullable String error) {}
@@ -84,7 +87,7 @@ final class Overview {
     String error = heard == null ? null : heard.failure();
     MemberRecord znode = snapshot.obstacle() == null ? snapshot.members().get(id) : null;
     if (znode == null) {
-      return new Row(id, address, "none", "unknown", null, false, null, "", error);
+      return new Row(id, address, "none", "unknown", null, false, false, null, null, "", error);
     }
     return new Row(
         id,
@@ -93,6 +96,8 @@ final class Overview {
         znode.state(),
         znode.healthy(),
         false,
+        znode.candidate(),
+        null,
         null,
         znode.reason(),
         error);
@@ -107,6 +112,8 @@ final class Overview {
         report.state(),
         report.healthy(),
         report.serving(),
+        report.candidate(),
+        report.whyNotCandidate(),
         position == null ? null : Long.toString(position.offset()),
         report.reason(),
         null);

@@ -37,7 +37,17 @@ function duration(millis) {
   return `${Math.round(millis / 60000)} min`;
 }
 
-const isWellStandby = (member) => member.state === "standby" && member.healthy && !member.error;
+const couldTakeOver = (member) => member.candidate && !member.error;
+const isIdleStandby = (member) => member.state === "standby" && !couldTakeOver(member);
+const obstacleOf = (member) =>
+  member.error ? "its sidecar does not answer" : (member.whyNotCandidate ?? member.reason);
+
+function backing(others) {
+  const ready = others.filter(couldTakeOver).map((member) => member.id);
+  if (ready.length) return `Could take over: ${ready.join(", ")}.`;
+  const reasons = others.filter(obstacleOf).map((member) => `${member.id}: ${obstacleOf(member)}`);
+  return `Nobody could take over${reasons.length ? ` (${reasons.join("; ")})` : ""}.`;
+}
 
 function verdict(view) {
   const serving = view.members.filter((member) => member.serving);
@@ -45,12 +55,12 @@ function verdict(view) {
   // Answers differ in age, so two may claim the role for a moment.
   const active = serving.includes(named) ? named : serving[0];
   if (active || (named && named.source !== "sidecar" && !named.error)) {
-    const standbys = view.members.filter(isWellStandby).map((member) => member.id);
-    const calm = standbys.length > 0 && !view.paused && !view.zookeeperError && !view.stuck;
-    const backing = standbys.length
-      ? `Healthy standby${standbys.length > 1 ? "s" : ""}: ${standbys.join(", ")}.`
-      : "There is no healthy standby to take over.";
-    return [calm ? "good" : "warn", `${(active ?? named).id} is active`, `${backing} Epoch ${view.epoch}.`];
+    const { id, healthy } = active ?? named;
+    const others = view.members.filter((member) => member.id !== id);
+    const summary = `${backing(others)} Epoch ${view.epoch}.`;
+    if (healthy === false) return ["bad", `${id} is kept active, but is not well`, summary];
+    const calm = others.some(couldTakeOver) && !view.paused && !view.zookeeperError && !view.stuck;
+    return [calm ? "good" : "warn", `${id} is active`, summary];
   }
   if (named && named.source !== "sidecar") {
     return ["bad", `${named.id} does not answer`, `It was active in epoch ${view.epoch}, and may still be.`];
@@ -86,15 +96,19 @@ function memberTone(member) {
   if (member.error || member.healthy === false) return "bad";
   if (member.healthy === null) return "idle";
   if (member.state === "active") return member.serving || member.source !== "sidecar" ? "good" : "warn";
-  return member.state === "recovering" ? "warn" : "calm";
+  return member.state === "recovering" || isIdleStandby(member) ? "warn" : "calm";
+}
+
+function healthLabel(member) {
+  if (member.healthy === null) return ["idle", "health unknown"];
+  if (!member.healthy) return ["bad", member.serving ? "unhealthy, kept active" : "unhealthy"];
+  if (member.error) return ["idle", "was healthy"];
+  return isIdleStandby(member) ? ["warn", "could not take over"] : ["good", "healthy"];
 }
 
 function memberCard(member) {
-  const [healthTone, health] = new Map([
-    [true, [member.error ? "idle" : "good", member.error ? "was healthy" : "healthy"]],
-    [false, ["bad", "unhealthy"]],
-    [null, ["idle", "health unknown"]],
-  ]).get(member.healthy);
+  const [healthTone, health] = healthLabel(member);
+  const why = !member.serving && member.whyNotCandidate;
   const relayed = member.source === "zookeeper" ? " The above is what it last wrote in ZooKeeper." : "";
   const card = element(
     "li",
@@ -107,6 +121,7 @@ function memberCard(member) {
       element("span", `health end ${healthTone}`, health),
     ),
     element("p", "reason", member.reason),
+    why && !member.reason.includes(why) && element("p", "error", `It could not take over: ${why}.`),
     member.error && element("p", "error", `No answer from its sidecar at ${member.error}.${relayed}`),
     element("p", "quiet", member.address, member.position && ` · position ${member.position}`),
   );
