@@ -41,12 +41,26 @@ class FaultsIT {
 
   @Test
   void twoMinutesOfFaultsBreakNoPromise() throws Exception {
-    Child run = start();
+    assertPasses(start());
+  }
 
-    Await.await("the end of the run").atMost(Duration.ofMinutes(8)).until(() -> !run.isAlive());
+  /** One fault for each check, on the set-up that has limits and a member of priority 0. */
+  @Test
+  void faultsOnRedisDoNoHarm() throws Exception {
+    Programs.assumeInstalled("redis-server", "redis-server");
+    String faults =
+        String.join(
+            ",",
+            "isolate-host",
+            "lag-one-and-crash",
+            "lag-and-kill-sidecar",
+            "lag-and-misconf",
+            "long-reading-script-without-standbys",
+            "crash-during-snapshot",
+            "wrong-masterauth",
+            "handover");
 
-    System.out.println(run.log());
-    assertThat(run.awaitExit()).as(run.log()).isZero();
+    assertPasses(start("--service", "redis-aof", "--rounds", 1, "--only", faults));
   }
 
   @Test
@@ -64,8 +78,15 @@ class FaultsIT {
     Rig.deleteTree(Path.of(logs.substring("logs:".length()).strip()));
   }
 
-  private Child start() throws Exception {
-    return rig.start("faults", Command.of(Command.home().resolve("test/faults"), "--seed", SEED));
+  private Child start(Object... options) throws Exception {
+    Path script = Command.home().resolve("test/faults");
+    return rig.start("faults", Command.of(script, "--seed", SEED).plus(options));
+  }
+
+  private static void assertPasses(Child run) throws Exception {
+    Await.await("the end of the run").atMost(Duration.ofMinutes(8)).until(() -> !run.isAlive());
+    System.out.println(run.log());
+    assertThat(run.awaitExit()).as(run.log()).isZero();
   }
 
   private static boolean isSshd(ProcessHandle process) {

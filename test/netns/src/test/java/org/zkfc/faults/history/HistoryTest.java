@@ -172,6 +172,13 @@ class HistoryTest {
   }
 
   @Test
+  void aMemberThatStartsOnlyAfterTheStopIsNoSuccessor() {
+    look(5, "b", DOWN, "");
+
+    assertOnly("stopped for nobody: a was demoted");
+  }
+
+  @Test
   void aKilledActiveIsNotItsOwnSuccessor() {
     allowed = 2;
     look(61, "b", DOWN, "");

@@ -1,13 +1,12 @@
 package org.zkfc.faults.history;
 
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import org.zkfc.faults.history.Look.Role;
 
 /**
- * An active that the run did not stop may be demoted or killed only for a successor. If it was only
- * demoted, it may be its own.
+ * An active that the run did not stop may be demoted or killed only for a successor that was up by
+ * then. If it was only demoted, it may be its own.
  */
 final class StoppedForNobody {
   /** Two leases, in which a failed handover is taken back, and time for a busy machine. */
@@ -16,7 +15,6 @@ final class StoppedForNobody {
   private StoppedForNobody() {}
 
   static Optional<String> find(History history) {
-    List<Promotion> promotions = history.promotions();
     Episode episode = history.episode();
     for (String member : history.promises().members()) {
       if (episode.had(member, Outage.Kind.STOPPED)
@@ -29,9 +27,9 @@ final class StoppedForNobody {
         if (look.is(Role.ACTIVE)) {
           active = look;
         } else if (active != null && !look.is(Role.SILENT)) {
-          if (!replaced(active, look, promotions)) {
+          if (!replaced(history, active, look)) {
             return Optional.of(
-                "stopped for nobody: %s was %s at %s, and no successor came within %d s"
+                "stopped for nobody: %s was %s at %s, and no member that was up took over within %d s"
                     .formatted(
                         member,
                         look.is(Role.DOWN) ? "killed" : "demoted",
@@ -45,10 +43,18 @@ final class StoppedForNobody {
     return Optional.empty();
   }
 
-  private static boolean replaced(Look active, Look stopped, List<Promotion> promotions) {
-    return promotions.stream()
+  private static boolean replaced(History history, Look active, Look stopped) {
+    return history.promotions().stream()
         .filter(next -> next.at() > active.askedAt() && !next.began(active))
         .filter(next -> next.at() - stopped.at() <= REPLACED_WITHIN.toNanos())
-        .anyMatch(next -> !stopped.is(Role.DOWN) || !next.member().equals(active.member()));
+        .anyMatch(next -> wasUp(history, next.member(), Math.min(stopped.at(), next.at())));
+  }
+
+  private static boolean wasUp(History history, String member, long instant) {
+    return history.looksAt(member).stream()
+        .filter(look -> look.at() <= instant)
+        .reduce((earlier, later) -> later)
+        .filter(last -> !last.is(Role.DOWN))
+        .isPresent();
   }
 }

@@ -29,12 +29,12 @@ final class RedisClient implements Service.Client {
   /** These are read at every look, since they could be lifted for a moment. */
   private static final String LIMITS = "maxmemory min-replicas-to-write replica-read-only";
 
-  private static final int LOOKS_PER_FULL_READ = 4;
+  private static final Duration READ_ALL_EVERY = Duration.ofMillis(350);
   private static final String INFO = "INFO server persistence replication";
 
   private final Session session;
   private final List<Node> hosts;
-  private int looks;
+  private long readAllAt = System.nanoTime();
 
   RedisClient(Node host, List<Node> hosts) {
     session = new Session(host.address(), Duration.ofSeconds(1));
@@ -54,9 +54,11 @@ final class RedisClient implements Service.Client {
 
   @Override
   public Look.State look() throws IOException {
-    String names = looks % LOOKS_PER_FULL_READ == 0 ? "*" : LIMITS;
-    List<?> replies = session.atomically(INFO, "GET written", "CONFIG GET " + names);
-    looks++;
+    boolean all = System.nanoTime() >= readAllAt;
+    List<?> replies = session.atomically(INFO, "GET written", "CONFIG GET " + (all ? "*" : LIMITS));
+    if (all) {
+      readAllAt = System.nanoTime() + READ_ALL_EVERY.toNanos();
+    }
     Map<String, String> info = Session.fields(replies.get(0));
     return new Look.State(
         info.get("role").equals("master") ? Look.Role.ACTIVE : Look.Role.STANDBY,

@@ -10,6 +10,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import redis.clients.jedis.Connection;
+import redis.clients.jedis.DefaultJedisClientConfig;
+import redis.clients.jedis.DefaultJedisSocketFactory;
+import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 
 /**
@@ -107,8 +110,10 @@ final class Session implements AutoCloseable {
 
   private void connect() throws IOException {
     if (connection == null) {
-      connection = new Connection(host, Redises.PORT);
-      connection.setSoTimeout((int) timeout.toMillis());
+      var times =
+          DefaultJedisClientConfig.builder().timeoutMillis((int) timeout.toMillis()).build();
+      connection =
+          new Connection(new DefaultJedisSocketFactory(new HostAndPort(host, Redises.PORT), times));
       try {
         call("AUTH " + USER + " " + PASSWORD);
       } catch (RefusedException full) {
