@@ -74,7 +74,7 @@ class FencingIT {
     cluster.set(
         "script.active",
         "if test $ZKFC_MEMBER = a; then touch asked; timeout 90 sh -c 'until test -e b.on; do sleep 0.05; done'; fi;"
-            + " touch $ZKFC_MEMBER.on");
+            + " touch $ZKFC_MEMBER.on $ZKFC_MEMBER.was-on");
     try (Forwarder toZooKeeper = new Forwarder(Ports.free(), cluster.zookeeper().port());
         Forwarder toA = new Forwarder(Ports.free(), a.statusPort());
         Forwarder toB = new Forwarder(Ports.free(), b.statusPort())) {
@@ -92,7 +92,7 @@ class FencingIT {
       toB.cut();
 
       Await.until("the activation of b", () -> Files.exists(file("b.on")));
-      assertStaysAway("a.on");
+      assertStaysAway("a.was-on");
     }
   }
 
