@@ -74,7 +74,9 @@ final class Workers {
         outcome = new Outcome.Ok<>(job.work().call());
       } catch (LockedOutException e) {
         outcome = new Outcome.LockedOut<>(words(e));
-      } catch (ServiceRefusedException | ServiceBusyException | FenceException e) {
+      } catch (ServiceBusyException e) {
+        outcome = new Outcome.Busy<>(words(e));
+      } catch (ServiceRefusedException | FenceException e) {
         outcome = new Outcome.Failed<>(words(e), true);
       } catch (IOException | InterruptedException e) {
         outcome = new Outcome.Failed<>(words(e), false);

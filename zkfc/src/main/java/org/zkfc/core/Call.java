@@ -43,6 +43,10 @@ final class Call<R> {
     return outcome != null && !succeeded();
   }
 
+  boolean busy() {
+    return outcome instanceof Outcome.Busy<R>;
+  }
+
   boolean lockedOut() {
     return outcome instanceof Outcome.LockedOut<R>;
   }
@@ -53,6 +57,9 @@ final class Call<R> {
   }
 
   String failure() {
+    if (outcome instanceof Outcome.Busy<R> busy) {
+      return busy.why();
+    }
     if (outcome instanceof Outcome.LockedOut<R> lockedOut) {
       return lockedOut.why();
     }

@@ -225,7 +225,7 @@ final class Demotion {
   /** A busy service fails the call at once. It gets the health timeout, and then a second call. */
   private boolean mayHaveBeenBusy(Call<ServiceStatus> asked) {
     return asked.failed()
-        && !asked.answered()
+        && (asked.busy() || !asked.answered())
         && asked.endedAt() - asked.startedAt < plan.timing().stepDown().toNanos() / 2
         && !service.silent()
         && !askedAgain
@@ -256,7 +256,11 @@ final class Demotion {
 
   /** The step-down was refused, and no kill has followed yet. */
   private boolean refused() {
-    return stepDown != null && stepDown.failed() && stepDown.answered() && kill == null;
+    return stepDown != null
+        && stepDown.failed()
+        && stepDown.answered()
+        && !stepDown.busy()
+        && kill == null;
   }
 
   /** Under selffence a successor goes ahead after the grace, so nothing may put the kill off. */

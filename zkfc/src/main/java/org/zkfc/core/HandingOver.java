@@ -51,9 +51,9 @@ final class HandingOver extends Serving {
     if (troubled()) {
       return callOff("the active has failed");
     }
-    if (context.service.lockedOut() && !force) {
-      return callOff(
-          "the active does not let its sidecar in: " + context.service.report().detail());
+    String obstacle = force ? null : ownObstacle();
+    if (obstacle != null) {
+      return callOff("the active could not be demoted, or not come back: " + obstacle);
     }
     if (ordered != null && !ordered.order().equals(context.cluster.snapshot().order())) {
       return callOff("the order was withdrawn");
@@ -74,6 +74,11 @@ final class HandingOver extends Serving {
     return context.plan.knows(target)
         ? approach()
         : callOff("it is not in the active's configuration");
+  }
+
+  private @Nullable String ownObstacle() {
+    ServiceStatus status = context.service.status();
+    return status == null ? context.service.report().detail() : status.obstacle();
   }
 
   private Phase approach() {

@@ -12,6 +12,9 @@ public sealed interface Outcome<R> {
    */
   record Failed<R>(String why, boolean answered) implements Outcome<R> {}
 
+  /** The service says that it cannot do this just now. */
+  record Busy<R>(String why) implements Outcome<R> {}
+
   /** The service is alive, but does not let this sidecar in. */
   record LockedOut<R>(String why) implements Outcome<R> {}
 }

@@ -75,6 +75,11 @@ final class PositionQuery {
     if (last.pending()) {
       return false;
     }
+    if (question == null && last.answered()) {
+      // Its own sidecar may hold a connection to a service that turns us away.
+      askSidecar();
+      return false;
+    }
     // A closed port says so at once. A service that is busy or slow may yet tell.
     boolean quick = last.endedAt() - last.startedAt < context.timing.eighths(2);
     if (last.succeeded() || (quick && !last.answered())) {

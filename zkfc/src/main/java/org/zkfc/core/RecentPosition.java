@@ -12,6 +12,7 @@ final class RecentPosition {
   private final long window;
   private @Nullable Position goal;
   private long goalAt;
+  private boolean missedAGoal;
   private long reachedGoalOf = Agenda.LONG_AGO;
 
   RecentPosition(Timing timing, Agenda agenda) {
@@ -22,6 +23,7 @@ final class RecentPosition {
   /** The active is here now. That becomes the goal if there is none, or it is too old to count. */
   void activeAt(@Nullable Position position) {
     if (goal == null || position == null || !lately(goalAt)) {
+      missedAGoal |= goal != null;
       goal = position;
       goalAt = agenda.now();
     }
@@ -36,12 +38,18 @@ final class RecentPosition {
   void standbyAt(@Nullable Position standby) {
     if (goal != null && reachedBy(standby)) {
       reachedGoalOf = goalAt;
+      missedAGoal = false;
       goal = null;
     }
   }
 
   boolean standbyKeepsUp() {
     return lately(reachedGoalOf);
+  }
+
+  /** Whether it lacks a write that is too old to be part of an unsent tail. */
+  boolean standbyFellBehind() {
+    return missedAGoal;
   }
 
   private boolean lately(long instant) {

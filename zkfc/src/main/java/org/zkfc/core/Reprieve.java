@@ -16,7 +16,9 @@ final class Reprieve {
   private final LocalService own;
   private final RecentPosition recent;
   private @Nullable Call<ServiceStatus> latest;
-  private OptionalLong refusingSince = OptionalLong.empty();
+
+  /** From here it gets the health timeout, as it would from its own sidecar. */
+  private OptionalLong lifeSeenAt = OptionalLong.empty();
 
   Reprieve(Timing timing, Agenda agenda, LocalService own) {
     this.timing = timing;
@@ -31,10 +33,9 @@ final class Reprieve {
       return;
     }
     latest = probe;
-    refusingSince =
-        probe.failed() && probe.answered()
-            ? OptionalLong.of(refusingSince.orElse(probe.startedAt))
-            : OptionalLong.empty();
+    if (probe.succeeded() || (probe.answered() && lifeSeenAt.isEmpty())) {
+      lifeSeenAt = OptionalLong.of(probe.endedAt());
+    }
     noteCatchingUp();
     ServiceStatus status = probe.value();
     if (status != null) {
@@ -54,10 +55,19 @@ final class Reprieve {
     if (latest == null) {
       return "it has yet to be asked";
     }
-    if (latest.lockedOut()
-        || (refusingSince.isPresent()
-            && !agenda.reached(refusingSince.getAsLong() + timing.healthTimeout().toNanos()))) {
+    boolean portClosed =
+        !latest.answered() && latest.endedAt() - latest.startedAt < timing.eighths(1);
+    boolean mayBeSlow =
+        latest.failed()
+            && !portClosed
+            && lifeSeenAt.isPresent()
+            && !agenda.reached(lifeSeenAt.getAsLong() + timing.healthTimeout().toNanos());
+    if (latest.lockedOut() || mayBeSlow) {
       return "it cannot be examined: " + latest.failure();
+    }
+    // The term knows nothing of what it has taken since its sidecar fell silent.
+    if (latest.failed() && recent.standbyFellBehind()) {
+      return "this member lacks writes that it was seen to have";
     }
     ServiceStatus status = latest.value();
     if (status == null

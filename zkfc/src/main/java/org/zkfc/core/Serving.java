@@ -2,14 +2,17 @@ package org.zkfc.core;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.elector.FailoverOrder;
 import org.zkfc.elector.Suspect;
+import org.zkfc.health.ProcessState;
 import org.zkfc.health.ServiceStatus;
 
 /** A phase in which this member's service has been activated, and is meant to stay so. */
 abstract sealed class Serving extends Holding permits Recovering, Active, HandingOver, Parting {
   private @Nullable Reason trouble;
+  private @Nullable Call<ProcessState> exit;
 
   /** Set while the service ails, and is kept for want of a successor. */
   private @Nullable SuccessorSearch search;
@@ -91,6 +94,9 @@ abstract sealed class Serving extends Holding permits Recovering, Active, Handin
       return Departure.blameless(Why.STRAY_BREADCRUMB.with(stray));
     }
     Reason failure = context.service.failure(own());
+    if (exitedUnseen()) {
+      failure = Why.SERVICE_RESTARTED.with(context.self());
+    }
     if (failure == null) {
       return tenure.lease.refused()
           ? Departure.failure(Why.GRANTS_REFUSED.with(context.self()))
@@ -103,6 +109,21 @@ abstract sealed class Serving extends Holding permits Recovering, Active, Handin
     return lapsed
         ? Departure.blameless(Why.LEASE_LOST.with(context.self()))
         : Departure.failure(failure);
+  }
+
+  /** What locks us out may be a new process, started with another password. */
+  private boolean exitedUnseen() {
+    String process = own().process();
+    if (!context.service.lockedOut() || process == null || !context.plan.traits().exitIsProof()) {
+      return false;
+    }
+    if (exit != null && exit.value() == ProcessState.EXITED) {
+      return true;
+    }
+    if (exit == null || (!exit.pending() && exit.startedAt < context.service.report().askedAt())) {
+      exit = agenda.start(new Request.AwaitExit(process, Duration.ZERO));
+    }
+    return false;
   }
 
   /** Null unless the service is kept for want of a successor. */

@@ -22,6 +22,7 @@ final class SuccessorSearch {
   private @Nullable Call<Boolean> remedy;
   private long nextRoundAt = Agenda.LONG_AGO;
   private long pause;
+  private boolean remedied;
   private boolean running = true;
   private @Nullable String obstacle;
 
@@ -39,6 +40,12 @@ final class SuccessorSearch {
    * @param only the one member that will do; null if any will
    */
   boolean step(Term term, @Nullable String only) {
+    if (remedy != null && Boolean.TRUE.equals(remedy.value()) && !remedied) {
+      remedied = true;
+      agenda.emit(new Effect.Explain(Why.UNBLOCKED.with(context.self())));
+      service.pollSince(agenda.now());
+      endRound(context.timing.eighths(8));
+    }
     if (canvass == null) {
       if (!agenda.reached(nextRoundAt) || !lookedForExit()) {
         return false;
@@ -56,6 +63,10 @@ final class SuccessorSearch {
       return remedyFailed();
     }
     if (!canvass.pending()) {
+      // With nobody to take over, a slow command gets far longer, but not for ever.
+      if (service.silentFor() > context.timing.transition().toNanos()) {
+        tryRemedy();
+      }
       obstacle = canvass.objections(this::shortcoming);
       endRound(pause);
       pause = Math.min(2 * pause, context.timing.eighths(1));
@@ -90,20 +101,18 @@ final class SuccessorSearch {
 
   /** The gentle remedy comes last before a failover, and is tried once. */
   private boolean remedyFailed() {
-    if (remedy == null && service.silent()) {
-      remedy = agenda.start(new Request.Unblock(Duration.ofNanos(context.timing.eighths(1) / 2)));
-    }
+    tryRemedy();
     if (remedy != null && remedy.pending()) {
-      return false;
-    }
-    if (remedy != null && Boolean.TRUE.equals(remedy.value()) && nextRoundAt < remedy.endedAt()) {
-      agenda.emit(new Effect.Explain(Why.UNBLOCKED.with(context.self())));
-      service.pollSince(agenda.now());
-      endRound(context.timing.eighths(8));
       return false;
     }
     context.steering.successorIsReady();
     return true;
+  }
+
+  private void tryRemedy() {
+    if (remedy == null && service.silent()) {
+      remedy = agenda.start(new Request.Unblock(Duration.ofNanos(context.timing.eighths(1) / 2)));
+    }
   }
 
   private void endRound(long rest) {

@@ -82,7 +82,7 @@ final class SimCalls {
             if (to.has(Quirk.LOCKED_OUT)) {
               reply.accept(lockedOut(to));
             } else if (service.blocked()) {
-              reply.accept(new Outcome.Failed<>("busy", false));
+              reply.accept(new Outcome.Busy<>("busy"));
             } else {
               handler.accept(service, reply);
             }
