@@ -28,7 +28,8 @@ final class Checkup {
               Kind.UNSAFE,
               "it takes writes as a standby, and they are lost. Set replica-read-only yes."));
     }
-    if (info.linkUp() && !among(known, info.upstream())) {
+    // Another host may know the members by other addresses.
+    if (local && info.linkUp() && !among(known, info.upstream())) {
       findings.add(
           new Finding(
               Kind.OBSTACLE, "it replicates from " + info.upstream() + ", which is no member"));

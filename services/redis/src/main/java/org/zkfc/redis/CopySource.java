@@ -47,7 +47,8 @@ final class CopySource implements AutoCloseable {
             "it has data of epoch %d, which is later than %d".formatted(marker.epoch(), epoch));
       }
       if (!info.linkUp()) {
-        String history = marker == null ? info.history() : marker.historyForCopies(info);
+        String history =
+            marker == null ? info.history() : marker.historyForCopies(info, reading.member());
         attach(activator, new StandIn(activator.localAddress(), history, info.offset()), deadline);
       }
       Batch admit = new Batch().add(endpoint.accounts().admitReplicas(epoch));

@@ -3,6 +3,7 @@ package org.zkfc.redis;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.ConnectException;
+import java.util.HexFormat;
 import java.util.List;
 import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
@@ -19,16 +20,23 @@ final class Endpoint implements AutoCloseable {
   /** A batch's replies, and the connection that they came over. */
   record Exchange(Connection connection, List<Reply> replies) {}
 
+  private final String member;
   private final Address address;
   private final @Nullable SSLSocketFactory tls;
   private final Accounts accounts;
   private final Pool pool = new Pool();
   private volatile boolean lacksRights;
 
-  Endpoint(Address address, @Nullable SSLSocketFactory tls, Accounts accounts) {
+  Endpoint(String member, Address address, @Nullable SSLSocketFactory tls, Accounts accounts) {
+    this.member = HexFormat.of().toHexDigits(member.hashCode());
     this.address = address;
     this.tls = tls;
     this.accounts = accounts;
+  }
+
+  /** Stands for the member's id, and needs no quoting. */
+  String member() {
+    return member;
   }
 
   Address address() {

@@ -15,18 +15,19 @@ import org.zkfc.health.ServiceRefusedException;
  * @param runId the process that was activated
  * @param history that process's replication id
  * @param offset its offset just before it wrote this
+ * @param writer stands for the member whose process that was; empty if it is not known
  */
-record Marker(long epoch, String runId, String history, long offset) {
-  static final List<String> READ = List.of("FCALL_RO", "zkfc_marker", "0");
+record Marker(long epoch, String runId, String history, long offset, String writer) {
+  static final List<String> READ = List.of("FCALL_RO", "zkfc_marker", "0", "writer");
 
   private static final Pattern TEXT =
-      Pattern.compile("(\\d{1,18}) ([0-9a-f]{40}) ([0-9a-f]{40}) (\\d{1,18})");
+      Pattern.compile("(\\d{1,18}) ([0-9a-f]{40}) ([0-9a-f]{40}) (\\d{1,18}) ?(\\w*)");
 
   /** A replication id that {@link #historyForCopies} made, with the offset that it stands for. */
   private static final Pattern PINNED = Pattern.compile("0{12}([0-7][0-9a-f]{15})[0-9a-f]{12}");
 
-  static Marker of(long epoch, Info master) throws ServiceRefusedException {
-    return new Marker(epoch, master.runId(), master.history(), master.offset());
+  static Marker of(long epoch, Info master, String writer) throws ServiceRefusedException {
+    return new Marker(epoch, master.runId(), master.history(), master.offset(), writer);
   }
 
   /** Null if the server has none, or cannot tell because it is loading. */
@@ -40,7 +41,11 @@ record Marker(long epoch, String runId, String history, long offset) {
           "its function zkfc_marker is not the sidecar's; run FUNCTION DELETE zkfc on the master");
     }
     return new Marker(
-        Long.parseLong(text.group(1)), text.group(2), text.group(3), Long.parseLong(text.group(4)));
+        Long.parseLong(text.group(1)),
+        text.group(2),
+        text.group(3),
+        Long.parseLong(text.group(4)),
+        text.group(5));
   }
 
   /** Whether this is the master that was activated, and not one restarted or promoted by hand. */
@@ -53,8 +58,10 @@ record Marker(long epoch, String runId, String history, long offset) {
   /**
    * Counts only what the activated master wrote. Writes that a stray master has taken since must
    * not make it look fresher than a replica.
+   *
+   * @param member stands for the member that the server belongs to
    */
-  Position position(Info server) throws ServiceRefusedException {
+  Position position(Info server, String member) throws ServiceRefusedException {
     long counted = 0;
     if (server.formerHistory().equals(history)) {
       counted = server.formerOffset();
@@ -62,11 +69,13 @@ record Marker(long epoch, String runId, String history, long offset) {
       counted = server.offset();
     }
     Matcher pinned = PINNED.matcher(history);
-    if (pinned.matches()) {
-      counted = Math.min(counted, Long.parseLong(pinned.group(1), 16));
+    if (pinned.matches()
+        && (server.history().equals(history) || server.formerHistory().equals(history))) {
+      counted = Long.parseLong(pinned.group(1), 16);
     }
-    // An append-only file keeps no offset, which leaves the one written here.
-    return new Position(epoch, Math.max(counted, offset));
+    // An append-only file keeps no offset, which leaves the one written here. Among files that end
+    // after the same marker, the master's has whatever a replica's has, so it gets one byte more.
+    return new Position(epoch, Math.max(counted, writer.equals(member) ? offset + 1 : offset));
   }
 
   static boolean isPinned(String history) {
@@ -78,8 +87,8 @@ record Marker(long epoch, String runId, String history, long offset) {
    * inherits id and offset, but not where the id branched off. So an offset that counts anything
    * else than the activated master's writes goes with an id that spells out the position.
    */
-  String historyForCopies(Info server) throws ServiceRefusedException {
-    long position = position(server).offset();
+  String historyForCopies(Info server, String member) throws ServiceRefusedException {
+    long position = position(server, member).offset();
     boolean branched = server.formerHistory().equals(history);
     if (position == server.offset() && (!branched || server.countsWrites())) {
       return branched ? history : server.history();
@@ -98,6 +107,7 @@ record Marker(long epoch, String runId, String history, long offset) {
     written.require();
   }
 
+  /** Asked with no argument, as by an earlier release, it leaves the writer out. */
   private List<String> load() {
     String text = epoch + " " + runId + " " + history + " " + offset;
     return List.of(
@@ -105,8 +115,10 @@ record Marker(long epoch, String runId, String history, long offset) {
         "LOAD",
         "REPLACE",
         "#!lua name=zkfc\nredis.register_function{function_name='zkfc_marker',"
-            + "flags={'no-writes','allow-stale'},callback=function() return '"
+            + "flags={'no-writes','allow-stale'},callback=function(_,a) return '"
             + text
-            + "' end}");
+            + "'..(a[1] and ' "
+            + writer
+            + "' or '') end}");
   }
 }

@@ -11,12 +11,12 @@ final class Observer {
   /** The replication id under which a marker arrived from a master. */
   private record Copy(Marker marker, String history) {}
 
-  private final Accounts accounts;
+  private final Endpoint endpoint;
   private @Nullable Marker last;
   private @Nullable Copy copied;
 
-  Observer(Accounts accounts) {
-    this.accounts = accounts;
+  Observer(Endpoint endpoint) {
+    this.endpoint = endpoint;
   }
 
   /** Ends a batch with the commands whose replies {@link #read} takes. */
@@ -43,8 +43,9 @@ final class Observer {
             && info.master()
             && stored.history().equals(info.history())
             && user.error().isEmpty()
-            && accounts.admitsReplicas(user.texts(), stored.epoch());
-    return new Reading(info, marker, intact, ping.failedWith("MISCONF") ? ping.error() : "");
+            && endpoint.accounts().admitsReplicas(user.texts(), stored.epoch());
+    return new Reading(
+        endpoint.member(), info, marker, intact, ping.failedWith("MISCONF") ? ping.error() : "");
   }
 
   /** Fails if any earlier command of the batch did. */
@@ -81,7 +82,8 @@ final class Observer {
       copied = new Copy(stored, info.history());
     }
     return copied != null && copied.marker().equals(stored)
-        ? new Marker(stored.epoch(), stored.runId(), copied.history(), stored.offset())
+        ? new Marker(
+            stored.epoch(), stored.runId(), copied.history(), stored.offset(), stored.writer())
         : stored;
   }
 }

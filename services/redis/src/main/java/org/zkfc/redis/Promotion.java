@@ -11,7 +11,7 @@ import org.zkfc.health.ServiceStatus;
 /** An activation over one connection, which ends with the process and with any step-down. */
 final class Promotion implements Activation {
   private final Connection connection;
-  private final Accounts accounts;
+  private final Endpoint endpoint;
   private final ServiceStatus identified;
   private final Upkeep upkeep;
   private final AtomicBoolean owned = new AtomicBoolean(true);
@@ -19,9 +19,9 @@ final class Promotion implements Activation {
   /**
    * @param connection the activator's, over which the server said {@code identified}
    */
-  Promotion(Connection connection, Accounts accounts, ServiceStatus identified, Upkeep upkeep) {
+  Promotion(Connection connection, Endpoint endpoint, ServiceStatus identified, Upkeep upkeep) {
     this.connection = connection;
-    this.accounts = accounts;
+    this.endpoint = endpoint;
     this.identified = identified;
     this.upkeep = upkeep;
   }
@@ -48,8 +48,9 @@ final class Promotion implements Activation {
     Batch first =
         new Batch()
             .add("CLIENT", "KILL", "USER", Accounts.ACTIVATOR)
-            .add(accounts.admitReplicas(epoch));
-    Marker.of(epoch, new Info(replies.get(replies.size() - 1))).write(connection, first, deadline);
+            .add(endpoint.accounts().admitReplicas(epoch));
+    Info master = new Info(replies.get(replies.size() - 1));
+    Marker.of(epoch, master, endpoint.member()).write(connection, first, deadline);
     if (owned.getAndSet(false)) {
       // A server at maxclients would give it no other.
       upkeep.inherit(connection);

@@ -11,10 +11,12 @@ import org.zkfc.health.ServiceStatus;
 /**
  * One look at a server.
  *
+ * @param member as {@link Endpoint#member} gives it
  * @param intact its marker and the replicas' user are as an activation leaves them
  * @param diskError why it refuses every write; empty if it does not
  */
-record Reading(Info info, @Nullable Marker marker, boolean intact, String diskError) {
+record Reading(
+    String member, Info info, @Nullable Marker marker, boolean intact, String diskError) {
   /** The epoch of data from before the first activation: above no data, and below any real one. */
   private static final long UNMARKED = 1;
 
@@ -54,7 +56,7 @@ record Reading(Info info, @Nullable Marker marker, boolean intact, String diskEr
 
   private Position position() throws ServiceRefusedException {
     return marker != null
-        ? marker.position(info)
+        ? marker.position(info, member)
         : new Position(info.keys() > 0 ? UNMARKED : 0, info.offset());
   }
 

@@ -34,6 +34,6 @@ public final class RedisKind implements ServiceKind {
       Tls.refuse(settings, service);
     }
     return new RedisService(
-        new Endpoint(address, address.tls() ? Tls.sockets(settings) : null, accounts));
+        new Endpoint(member, address, address.tls() ? Tls.sockets(settings) : null, accounts));
   }
 }

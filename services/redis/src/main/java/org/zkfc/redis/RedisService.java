@@ -27,7 +27,7 @@ final class RedisService implements HAService {
 
   RedisService(Endpoint endpoint) {
     this.endpoint = endpoint;
-    observer = new Observer(endpoint.accounts());
+    observer = new Observer(endpoint);
     following = new Following(endpoint);
     readiness = new Readiness(endpoint, following);
     demotion = new Demotion(endpoint, observer, following);
@@ -78,7 +78,7 @@ final class RedisService implements HAService {
   private Promotion promotion(Endpoint.Exchange identify) throws IOException {
     try {
       ServiceStatus status = status(observer.readAfter(identify.replies()));
-      return new Promotion(identify.connection(), endpoint.accounts(), status, upkeep);
+      return new Promotion(identify.connection(), endpoint, status, upkeep);
     } catch (IOException e) {
       identify.connection().close();
       throw e;

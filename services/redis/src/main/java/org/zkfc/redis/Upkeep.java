@@ -25,6 +25,7 @@ final class Upkeep implements AutoCloseable {
   private boolean busy;
   private boolean closed;
   private long doneAt = System.nanoTime();
+  private volatile long markedUpTo;
   private long failures;
   private @Nullable Connection kept;
 
@@ -33,11 +34,13 @@ final class Upkeep implements AutoCloseable {
     this.observer = observer;
   }
 
-  synchronized void consider(Reading reading) {
+  synchronized void consider(Reading reading) throws IOException {
     if (busy || closed || reading.activation() == null || reading.info().loading()) {
       return;
     }
-    boolean offsetDue = reading.info().appendOnly() && System.nanoTime() - doneAt >= OFFSET_EVERY;
+    boolean offsetDue =
+        reading.info().appendOnly()
+            && (reading.info().offset() > markedUpTo || System.nanoTime() - doneAt >= OFFSET_EVERY);
     if (offsetDue || !reading.intact()) {
       busy = true;
       Connection connection = kept;
@@ -89,7 +92,8 @@ final class Upkeep implements AutoCloseable {
       return;
     }
     Batch admit = new Batch().add(endpoint.accounts().admitReplicas(marker.epoch()));
-    Marker.of(marker.epoch(), reading.info()).write(activator, admit, deadline);
+    Marker.of(marker.epoch(), reading.info(), reading.member()).write(activator, admit, deadline);
+    markedUpTo = new Info(activator.send(new Batch().add(Info.COMMAND), deadline).get(0)).offset();
   }
 
   private synchronized void finish(@Nullable Connection connection, String failure) {

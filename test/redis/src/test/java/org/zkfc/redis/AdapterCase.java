@@ -52,7 +52,8 @@ abstract class AdapterCase {
   }
 
   HAService open(String url) {
-    HAService service = new RedisKind().open("cache", "member", URI.create(url), settings);
+    URI address = URI.create(url);
+    HAService service = new RedisKind().open("cache", "at" + address.getPort(), address, settings);
     opened.add(service);
     return service;
   }

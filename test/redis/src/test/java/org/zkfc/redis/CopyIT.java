@@ -103,6 +103,22 @@ class CopyIT extends AdapterCase {
   }
 
   @Test
+  void amongAppendOnlyFilesThatEndAfterTheSameMarkerTheMastersHasMost() throws Exception {
+    lag("appendonly yes");
+    Await.until(
+        "the replica's file",
+        () -> (b.info("aof_rewrite_in_progress") + b.info("aof_rewrite_scheduled")).equals("00"));
+    a.process().kill();
+    b.process().kill();
+    source = open(a.start("appendonly yes"));
+    claimant = open(b.start("appendonly yes"));
+    awaitLoaded(source);
+    awaitLoaded(claimant);
+
+    copyAndPromote(1);
+  }
+
+  @Test
   void aMasterIsNoSource() throws Exception {
     lag();
 

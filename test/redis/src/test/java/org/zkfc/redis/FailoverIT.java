@@ -124,10 +124,7 @@ class FailoverIT {
     settle();
 
     // With no failover to save them, the replicas do reconnect to the empty master.
-    group.haadmin("-pause").output();
-    for (Server member : group.servers) {
-      Await.until("the pause", () -> group.get(member, "/status").field("paused").equals("true"));
-    }
+    group.pause();
     restarted.wipe();
     restarted.startPlain();
     for (Server replica : group.others(restarted)) {

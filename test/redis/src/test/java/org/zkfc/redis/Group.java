@@ -3,11 +3,13 @@ package org.zkfc.redis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.zkfc.config.ConfigFile;
 import org.zkfc.config.Setup;
 import org.zkfc.elector.ClusterClient;
@@ -32,6 +34,7 @@ final class Group implements AutoCloseable {
 
   final Rig rig;
   final List<Server> servers = new ArrayList<>();
+  final List<Server> neverElected = new ArrayList<>();
   final ZooKeeperProcess zookeeper;
   private final Map<Server, Integer> statusPorts = new HashMap<>();
   private final Map<Server, Path> configs = new HashMap<>();
@@ -52,6 +55,9 @@ final class Group implements AutoCloseable {
       Server server = new Server(rig, id);
       servers.add(server);
       statusPorts.put(server, Ports.free());
+      if (settings.contains("member." + id + ".priority = 0")) {
+        neverElected.add(server);
+      }
     }
     for (Server server : servers) {
       configs.put(server, config(server.id, route, settings));
@@ -85,8 +91,34 @@ final class Group implements AutoCloseable {
 
   void startSidecars() throws IOException, InterruptedException {
     for (Server member : servers) {
-      Command command = Command.zkfc("--config", configs.get(member), "--id", member.id);
-      sidecars.put(member, rig.start("sidecar-" + member.id, command));
+      startSidecar(member);
+    }
+  }
+
+  void startSidecar(Server member) throws IOException, InterruptedException {
+    sidecars.put(member, rig.start("sidecar-" + member.id, zkfc(member)));
+  }
+
+  /** The property {@code zkfc.build} names another checkout, to see a test fail on that. */
+  private Command zkfc(Server member) {
+    Path build = Path.of(System.getProperty("zkfc.build", Command.home().toString()));
+    return Command.of(
+        build.resolve("bin/zkfc"), "--config", configs.get(member), "--id", member.id);
+  }
+
+  /** Takes effect when its sidecar next starts. */
+  void editConfig(Server member, UnaryOperator<String> edit) throws IOException {
+    Files.writeString(configs.get(member), edit.apply(Files.readString(configs.get(member))));
+  }
+
+  Rig.Result check(Server member) throws IOException, InterruptedException {
+    return rig.run(zkfc(member).plus("-check"));
+  }
+
+  void pause() {
+    haadmin("-pause").output();
+    for (Server member : servers) {
+      Await.until("the pause", () -> get(member, "/status").field("paused").equals("true"));
     }
   }
 
@@ -127,7 +159,7 @@ final class Group implements AutoCloseable {
           replica + " to be a candidate",
           () -> {
             Web status = get(replica, "/status");
-            return status.field("candidate").equals("true")
+            return (status.field("candidate").equals("true") || neverElected.contains(replica))
                 && status.field("active").equals(master.id)
                 && status.field("zookeeper").equals("true");
           });

@@ -35,6 +35,7 @@ final class Server {
   final Path program;
   private final Rig rig;
   private Child process;
+  private String password = PASSWORD;
 
   Server(Rig rig, String id) throws IOException {
     this.rig = rig;
@@ -45,10 +46,14 @@ final class Server {
   }
 
   static Jedis connect(int port) {
+    return connect(port, PASSWORD);
+  }
+
+  private static Jedis connect(int port, String password) {
     return new Jedis(
         Ports.HOST,
         port,
-        DefaultJedisClientConfig.builder().password(PASSWORD).timeoutMillis(30_000).build());
+        DefaultJedisClientConfig.builder().password(password).timeoutMillis(30_000).build());
   }
 
   static void hangUp(Jedis client) {
@@ -62,7 +67,7 @@ final class Server {
   }
 
   Jedis connect() {
-    return connect(port);
+    return connect(port, password);
   }
 
   String url() {
@@ -136,12 +141,39 @@ final class Server {
     return last;
   }
 
+  void changePassword(String next) {
+    call("CONFIG", "SET", "requirepass", next);
+    password = next;
+  }
+
+  /** Has it refuse writes because a snapshot has failed. */
+  void breakDisk() throws IOException {
+    Files.deleteIfExists(snapshot());
+    Files.createDirectory(snapshot());
+    call("CONFIG", "SET", "save", "3600 1000000");
+    save();
+    Await.until("the save to fail", () -> info("rdb_last_bgsave_status").equals("err"));
+  }
+
+  void mendDisk() throws IOException {
+    call("CONFIG", "SET", "save", "");
+    Files.delete(snapshot());
+  }
+
+  private Path snapshot() {
+    return rig.dir().resolve(id).resolve("dump.rdb");
+  }
+
+  private void save() {
+    Await.until("the last save to end", () -> info("rdb_bgsave_in_progress").equals("0"));
+    call("BGSAVE");
+  }
+
   /** Starts a snapshot that takes minutes. Its child has a copy of every socket. */
   void beginALongSave() {
     call("EVAL", "for i = 1, 300 do redis.call('SET', i, i) end", "0");
     call("CONFIG", "SET", "rdb-key-save-delay", "500000");
-    Await.until("the last save to end", () -> info("rdb_bgsave_in_progress").equals("0"));
-    call("BGSAVE");
+    save();
   }
 
   List<String> list(String key) {

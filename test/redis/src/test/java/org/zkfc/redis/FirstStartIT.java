@@ -1,0 +1,86 @@
+package org.zkfc.redis;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.zkfc.rig.Await;
+import org.zkfc.rig.Rig;
+
+/** Sidecars meet servers that have data already. */
+class FirstStartIT {
+  @Test
+  void anOperatorChoosesAmongUnrelatedData() throws Exception {
+    try (Group group = new Group("FirstStartIT/aof", Group.DIRECT, "member.b.priority = 200\n")) {
+      Server a = group.servers.get(0);
+      Server b = group.servers.get(1);
+      for (Server server : List.of(a, b)) {
+        server.startPlain("appendonly yes");
+        Await.until("it to load", () -> server.info("loading").equals("0"));
+        server.call(
+            "EVAL",
+            "for i = 1, ARGV[1] do redis.call('SET', i, i) end",
+            "0",
+            server.equals(a) ? "1001" : "1");
+        server.process().terminate();
+      }
+      for (Server server : group.servers) {
+        server.start("appendonly yes");
+      }
+
+      group.startSidecars();
+
+      Await.until(
+          "a decision",
+          () -> b.isMaster() || group.get(b, "/status").field("code").equals("DIVERGED"));
+      assertThat(group.servers).noneMatch(Server::isMaster);
+      group.awaitReason(b, "a has 1001 keys");
+      group.awaitReason(b, "--forceactive");
+      group.haadmin("-failover", "a", "--forceactive", "-force").output();
+      assertThat(group.awaitSteady()).isEqualTo(a);
+      assertThat(b.call("DBSIZE")).isEqualTo(1001L);
+    }
+  }
+
+  @Test
+  void aMasterThatCannotBeAdoptedIsLeftAsItWasAndCheckSaysWhy() throws Exception {
+    try (Group group = new Group("FirstStartIT/renamed", Group.DIRECT, "fencing.1 = kill\n")) {
+      String hidden = "rename-command CONFIG HIDDEN";
+      Server master = group.servers.get(0).startPlain(hidden);
+      Server outsider = new Server(group.rig, "x");
+      String follow =
+          "replicaof 127.0.0.1 %d\nmasterauth \"%s\"".formatted(master.port, Server.PASSWORD);
+      group.servers.get(1).startPlain(hidden, follow, "replica-read-only no");
+      group.servers.get(2).startPlain(follow, "replica-priority 0");
+      outsider.startPlain(follow).awaitCopyOf(master);
+      group.others(master).forEach(replica -> replica.awaitCopyOf(master));
+      Rig.Result check = group.check(master);
+
+      try (Writer writer = Writer.waitingForAReplica(List.of(master))) {
+        group.startSidecars();
+        for (Server member : group.servers) {
+          Await.until(
+              "a decision",
+              () ->
+                  !master.isMaster()
+                      || List.of("NOT_ADOPTED", "AWAITING_ADOPTION", "UNFIT")
+                          .contains(group.get(member, "/status").field("code")));
+        }
+        assertThat(master.isMaster()).isTrue();
+        group.awaitReason(master, "no command CONFIG");
+        writer.awaitProgress();
+        assertThat(writer.failures()).isZero();
+      }
+
+      assertThat(master.info("sync_full") + master.info("sync_partial_ok")).isEqualTo("30");
+      assertThat(check.exit()).isOne();
+      assertThat(check.out())
+          .containsPattern("FAIL +service a +Redis has no command CONFIG")
+          .containsPattern("FAIL +service a .* restart as a master")
+          .containsPattern("WARN +service a .*:" + outsider.port + " is no member")
+          .containsPattern("FAIL +service b +it takes writes")
+          .containsPattern("FAIL +service c +its replica-priority is 0")
+          .contains("any fault: no");
+    }
+  }
+}
