@@ -9,6 +9,7 @@ import static org.zkfc.faults.Fault.paced;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import org.zkfc.rig.Await;
 import org.zkfc.rig.Child;
 
 /** Lag, restarts and upgrades, for a database whose standbys each keep a link to the active. */
@@ -59,7 +60,10 @@ public final class ReplicaFaults {
               STAYS,
               scene -> {
                 crashStandbys(scene);
-                scene.active.sidecar().stop();
+                scene.active.sidecar().restartGracefully();
+                Await.await("the new sidecar to adopt the active")
+                    .pollInterval(Cluster.POLL)
+                    .until(() -> scene.active.get("/active").code() == 200);
               }),
           paced(
               "freeze-service-without-standbys",
