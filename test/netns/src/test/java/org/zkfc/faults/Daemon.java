@@ -32,7 +32,7 @@ public final class Daemon {
     return child != null && child.isAlive();
   }
 
-  void kill() throws InterruptedException {
+  public void kill() throws InterruptedException {
     if (child != null) {
       child.kill();
     }

@@ -108,6 +108,13 @@ public final class Scene {
                 .anyMatch(look -> look.is(Look.Role.ACTIVE)));
   }
 
+  /** For a fault after which a failover would be right, though not while it lasts. */
+  public void assertStillServed() {
+    assertThat(cluster.serving(System.nanoTime() - Cluster.LEASE.toNanos()).map(Member::id))
+        .as("needless failover: who takes writes while the fault lasts")
+        .contains(active.id());
+  }
+
   /** Orders a handover, and returns whether haadmin reported success, which must be true. */
   public boolean handOver() throws IOException, InterruptedException {
     boolean done = cluster.site.rig.run(cluster.haadmin("-failover", standby.id())).exit() == 0;

@@ -47,6 +47,15 @@ final class ClientFaults {
                 scene.last(LONG - 1, LONG);
               }),
           paced(
+              "maxclients-and-kill-sidecar",
+              EITHER,
+              scene -> {
+                fill(scene, scene.active, true);
+                scene.active.sidecar().kill();
+                scene.last(LONG - 1, LONG);
+                scene.assertStillServed();
+              }),
+          paced(
               "maxclients-and-handover",
               EITHER,
               scene -> {
@@ -92,6 +101,7 @@ final class ClientFaults {
           paced("short-client-pause", STAYS, scene -> pause(scene, scene.active, "ALL", SHORT)),
           paced("long-client-pause", EITHER, scene -> pause(scene, scene.active, "ALL", LONG)),
           paced("long-write-pause", STAYS, scene -> pause(scene, scene.active, "WRITE", LONG)),
+          paced("write-pauses-without-standbys", STAYS, ClientFaults::pauseAgainAndAgain),
           paced("client-pause-on-standby", STAYS, s -> pause(s, s.standby, "ALL", SHORT)),
           paced(
               "write-pause-and-handover",
@@ -160,6 +170,21 @@ final class ClientFaults {
     }
     tell(member, "CLIENT PAUSE " + (long) (seconds * 1000) + " " + what);
     scene.last(seconds, seconds + 0.1);
+  }
+
+  /** Pauses fall between a sidecar's commands, while min-replicas-to-write refuses its writes. */
+  private static void pauseAgainAndAgain(Scene scene) throws IOException, InterruptedException {
+    ReplicaFaults.crashStandbys(scene);
+    try (Session operator = Redises.connect(scene.active)) {
+      for (int round = 0; round < 10; round++) {
+        operator.call("CLIENT PAUSE 2000 WRITE");
+        scene.last(0.2, 0.4);
+        if (round % 3 == 2) {
+          operator.call("CLIENT KILL TYPE normal");
+        }
+        operator.call("CLIENT UNPAUSE");
+      }
+    }
   }
 
   /**
