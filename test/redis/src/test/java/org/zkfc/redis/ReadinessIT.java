@@ -58,8 +58,10 @@ class ReadinessIT extends AdapterCase {
       assertThat(run).failsWithin(LONG).withThrowableThat().withMessageContaining("killed");
       assertThat(service.poll(LONG).healthy()).isTrue();
     }
-    a.spin("EVAL", "redis.call('SET', 'k', 1) " + Server.SPIN, "0", "60");
+    CompletableFuture<?> writing =
+        a.spin("EVAL", "redis.call('SET', 'k', 1) " + Server.SPIN, "0", "60");
     assertThat(service.unblock(LONG)).isFalse();
+    assertThat(writing).isNotDone();
   }
 
   @Test
