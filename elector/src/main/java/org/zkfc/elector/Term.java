@@ -60,11 +60,19 @@ public record Term(
   }
 
   /**
-   * The position of a successor when it was promoted.
+   * The position that the activation in {@code epoch} began from.
    *
-   * @param lineage the history that an operator chose, if one had to
+   * @param origin null if the data's epoch names its history
    */
-  public record Fork(long dataEpoch, long offset, @Nullable String lineage) {}
+  public record Fork(long epoch, long dataEpoch, long offset, @Nullable Origin origin) {}
+
+  /** A history from before the first election, and where it branched from another, if it did. */
+  public record Origin(String id, String parent, long branchedAt) {
+    public Origin {
+      requireNonNull(id, "id");
+      requireNonNull(parent, "parent");
+    }
+  }
 
   /** A term that follows no failover. */
   public Term(

@@ -121,7 +121,7 @@ final class Activating extends Holding {
     boolean chosen = order != null && order.force();
     // In an adoption, a service that is still active under the new term clears all the others.
     tenure.write(
-        (adopting && !chosen ? tenure.term() : Forks.record(tenure.term(), status, chosen))
+        (adopting && !chosen ? tenure.term() : Forks.record(tenure.term(), status))
             .withSuspects(List.of(suspect))
             .withMembers(context.plan.members())
             .withStage(Term.Stage.ACTIVATING));

@@ -91,12 +91,12 @@ final class Copying extends Holding {
         tenure.write(tenure.term().withSource(source));
       }
     }
-    context.follower.copyFrom(source);
+    context.follower.copyFrom(source, goal.dataEpoch());
   }
 
   @Override
   public void leave() {
-    context.follower.copyFrom(null);
+    context.follower.copyFrom(null, 0);
     tenure.note(tenure.term().withSource(null));
   }
 

@@ -25,6 +25,7 @@ final class Follower {
   private final LocalService service;
   private final Consumer<Reason> discards;
   private @Nullable String source;
+  private long sourceEpoch;
   private @Nullable Call<ServiceStatus> follow;
   private @Nullable Following following;
   private long followedAt;
@@ -57,8 +58,9 @@ final class Follower {
     return claim.epoch() - 1;
   }
 
-  /** Whom to follow while there is no active; null for nobody. */
-  void copyFrom(@Nullable String member) {
+  /** Whom to follow while there is no active, and the epoch of its data; null for nobody. */
+  void copyFrom(@Nullable String member, long dataEpoch) {
+    sourceEpoch = dataEpoch;
     source = member;
     if (member != null) {
       step();
@@ -85,7 +87,7 @@ final class Follower {
     if (told != null) {
       failure = null;
       // Its former upstream may have sent more since the poll.
-      if (term != null && term.active() != null) {
+      if (term != null && upstream != null) {
         noteLoss(term, told);
       }
     }
@@ -133,11 +135,19 @@ final class Follower {
   }
 
   private void noteLoss(Term term, ServiceStatus status) {
-    Reason loss = source == null ? Forks.loss(term, status) : null;
+    Reason loss = Forks.loss(term, status, upstreamEpoch(term));
     if (loss != null && !Objects.equals(status.position(), discarded)) {
       discarded = status.position();
       discards.accept(loss);
     }
+  }
+
+  /** The epoch of the upstream's data, which for a script need not be the term's. */
+  private long upstreamEpoch(Term term) {
+    if (source != null) {
+      return sourceEpoch;
+    }
+    return term.needs() == null ? 0 : term.needs().dataEpoch();
   }
 
   private void serveCopies(Term term) {

@@ -20,6 +20,10 @@ final class LocalService {
   private final Agenda agenda;
   private HealthReport report =
       new HealthReport(Health.INITIALIZING, null, null, Agenda.LONG_AGO, "");
+
+  /** A poll that timed out during an activation. It counts once that is given up. */
+  private @Nullable HealthReport excused;
+
   private long silentSince;
   private long floor;
   private @Nullable Reading reading;
@@ -44,6 +48,7 @@ final class LocalService {
   void polled(HealthReport next) {
     if (next.health() == Health.NOT_RESPONDING) {
       if (blockedByActivation(next)) {
+        excused = next;
         return;
       }
       if (!silent()) {
@@ -51,6 +56,7 @@ final class LocalService {
       }
     }
     report = next;
+    excused = null;
     if (next.status() != null && next.askedAt() >= changedAt) {
       identified(next.status(), next.process());
     }
@@ -264,7 +270,7 @@ final class LocalService {
     Suspect named = term.suspect(plan.self());
     if (named == null) {
       if (debt != null && term.epoch() > debtEpoch && !activating()) {
-        debt = null;
+        dropDebt();
       }
     } else if (named.epoch() > released && term.stage() != Term.Stage.ADOPTING) {
       if (debt == null) {
@@ -280,7 +286,14 @@ final class LocalService {
   void release(long epoch) {
     released = Math.max(released, epoch);
     if (epoch >= debtEpoch) {
-      debt = null;
+      dropDebt();
+    }
+  }
+
+  private void dropDebt() {
+    debt = null;
+    if (excused != null) {
+      polled(excused);
     }
   }
 

@@ -25,7 +25,7 @@ public enum Why {
   DISCARDED(
       "rejoins, and discards %d of its position (%d to %d of epoch %d): writes that the active never received"),
   DISCARDED_ALL(
-      "rejoins, and discards its own data (%s), over which an operator chose the active's"),
+      "rejoins, and discards its own data (%s), of which the active's is no continuation"),
   STARTING("starting: waiting for the first answer of the service"),
   NO_ZOOKEEPER("not competing: %s"),
   REGISTERING("registering in ZooKeeper"),
