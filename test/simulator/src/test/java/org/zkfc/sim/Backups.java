@@ -44,7 +44,6 @@ final class Backups {
     cluster.zookeeper.restore(world.oneOf(copies));
     cluster.zookeeper.delete(SimSidecar.LAYOUT.order());
     Term after = cluster.term();
-    cluster.sparing.restored(after);
     restoredEpoch = after == null ? 0 : after.epoch();
     if (after == null) {
       forgotten = 0;
@@ -54,7 +53,9 @@ final class Backups {
   }
 
   void activated(SimService service) {
-    forgotten = service.epoch > forgotten ? 0 : forgotten;
+    if (service.epoch > forgotten) {
+      overcome();
+    }
   }
 
   /** A term that starts afresh rests on a survey, and no longer on the restored one. */
@@ -63,8 +64,15 @@ final class Backups {
         && term.epoch() > forgotten
         && term.suspects().size() > 1
         && term.suspects().stream().allMatch(Suspect::presumed)) {
-      forgotten = 0;
+      overcome();
     }
+  }
+
+  private void overcome() {
+    if (forgotten != 0 && !unwitnessed) {
+      world.coverage.count(Coverage.Check.RESTORE_WITNESSED);
+    }
+    forgotten = 0;
   }
 
   void aboutTo(Host host, Request<?> request) {
@@ -78,9 +86,7 @@ final class Backups {
       return;
     }
     long since = Math.max(restoredAt, host.sidecar.startedAt);
-    if (cluster.hosts().stream().anyMatch(other -> knowsBetter(other, host, since))) {
-      world.coverage.count(Coverage.Check.RESTORE_WITNESSED);
-    } else {
+    if (cluster.hosts().stream().noneMatch(other -> knowsBetter(other, host, since))) {
       world.log("backups", "nobody can tell " + host + " of the restore");
       unwitnessed = true;
     }

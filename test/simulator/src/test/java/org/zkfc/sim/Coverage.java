@@ -18,6 +18,7 @@ final class Coverage {
           "comparing",
           "copying",
           "activating",
+          "unadopted",
           "recovering",
           "active",
           "handingover",
@@ -37,6 +38,20 @@ final class Coverage {
           Why.SELF_FENCED,
           Why.STORAGE,
           Why.CONFIRMED);
+
+  private static final List<Why> CODES =
+      List.of(
+          Why.COPYING,
+          Why.DIVERGED,
+          Why.DISCARDED,
+          Why.DISCARDED_ALL,
+          Why.ACTIVE_DESPITE,
+          Why.AWAITING_SUCCESSOR,
+          Why.HOLDER_SPARED,
+          Why.UNBLOCKED,
+          Why.NOT_ADOPTED,
+          Why.NOT_REPLICATING,
+          Why.CHECKING_TERM);
 
   /** The checks that apply only at certain moments. */
   enum Check {
@@ -85,6 +100,7 @@ final class Coverage {
     groups.put("kinds", List.of(Kind.values()));
     groups.put("phases", PHASES);
     groups.put("proofs", PROOFS);
+    groups.put("codes", CODES);
     groups.put("faults", List.of(Fault.values()));
     groups.put("events", List.of(Event.values()));
     groups.put("checks", List.of(Check.values()));

@@ -26,6 +26,9 @@ final class Host {
   /** A process that is gone, though the address that its script took is not; null if none. */
   SimService lingering;
 
+  /** What it held when its last activation was prepared. */
+  Data identifiedWith;
+
   long emptiedAt = Long.MIN_VALUE;
   long lockedOutAt = Long.MIN_VALUE;
 

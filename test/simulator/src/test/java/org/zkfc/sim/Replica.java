@@ -7,7 +7,7 @@ final class Replica {
   private static final long NOBODY = -1;
 
   /** The sidecar that ran when it was last told whom to follow. */
-  SimSidecar toldBy;
+  private SimSidecar toldBy;
 
   /** The process that it is connected to; null if none. */
   private SimService source;
@@ -75,6 +75,11 @@ final class Replica {
   private void disconnect() {
     source = null;
     copiedAt = 0;
+  }
+
+  /** By the sidecar that runs now, in this epoch or a later one. */
+  boolean toldSince(long epoch) {
+    return toldBy == host.sidecar && login >= epoch;
   }
 
   boolean linked() {

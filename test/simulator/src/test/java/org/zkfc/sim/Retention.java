@@ -2,9 +2,12 @@ package org.zkfc.sim;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.zkfc.elector.HistoryEntry;
+import org.zkfc.elector.Term;
 
 /** P8: data that still exists is not lost, unless an operator has chosen so. */
 final class Retention {
@@ -14,7 +17,11 @@ final class Retention {
   private final SimCluster cluster;
   private final World world;
   private final Map<Host, Outset> outsets = new HashMap<>();
+  private final Set<Host> discarders = new HashSet<>();
   private final Map<Host, List<String>> notes = new HashMap<>();
+
+  /** Writes that reach a successor during its activation are counted as if they had not. */
+  private boolean forksAreExact = true;
 
   Retention(SimCluster cluster) {
     this.cluster = cluster;
@@ -35,6 +42,7 @@ final class Retention {
   }
 
   void promoted(Host winner) {
+    forksAreExact &= winner.data.equals(winner.identifiedWith);
     Outset outset = outsets.get(winner);
     if (!cluster.scenario.replicates || outset == null || forcedSince(outset.at())) {
       return;
@@ -73,10 +81,24 @@ final class Retention {
     if (discarded == 0) {
       return;
     }
-    if (source.acting()) {
-      expectNote(host, discarded);
-    } else if (lost(host.data, source.host.data) > 0) {
+    discarders.add(host);
+    if (!source.acting() && lost(host.data, source.host.data) > 0) {
       throw new Violation("P8", host + " is overwritten by " + source.host + ", which is standby");
+    }
+    // It may also get the new history through its former upstream, with no word from its sidecar.
+    if (host.service.replica.toldSince(source.host.data.epoch())) {
+      expectNote(host, discarded);
+    }
+  }
+
+  /** A sidecar says that its service is about to discard writes, or just has. */
+  void warns(Host host, Term term) {
+    if (term == null || term.active() == null || discarders.contains(host)) {
+      return;
+    }
+    Host active = cluster.host(term.active());
+    if (forksAreExact && active.data.lacks(host.data) == 0 && host.emptiedAt == Long.MIN_VALUE) {
+      throw new Violation("P6", host + " tells of discarded writes, though " + active + " has all");
     }
   }
 
@@ -86,9 +108,8 @@ final class Retention {
 
   /** Only the term knows where histories forked, and only a sidecar that lives can tell of it. */
   private void expectNote(Host host, long discarded) {
-    SimSidecar sidecar = host.sidecar;
     long lease = cluster.scenario.lease();
-    if (cluster.stability.termLostAt != Long.MIN_VALUE || host.service.replica.toldBy != sidecar) {
+    if (!forksAreExact || cluster.stability.termLostAt != Long.MIN_VALUE) {
       return;
     }
     Data gone = host.data;

@@ -1,95 +1,21 @@
 package org.zkfc.sim;
 
+import static org.zkfc.sim.Exchange.ok;
+
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
-import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.zkfc.core.Event;
 import org.zkfc.core.Outcome;
 import org.zkfc.core.Request;
 import org.zkfc.core.Request.Done;
 import org.zkfc.core.StatusReport;
-import org.zkfc.core.Timing;
-import org.zkfc.elector.Suspect;
-import org.zkfc.health.ProcessState;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceStatus;
 
 /** Carries a sidecar's requests over the simulated links, each under its timeout. */
 final class SimCalls {
-  /** One call. It ends once, but what it has sent goes on. */
-  private final class Exchange<R> {
-    private final Consumer<Outcome<R>> onEnd;
-    private boolean ended;
-
-    Exchange(Duration timeout, Consumer<Outcome<R>> onEnd) {
-      this.onEnd = onEnd;
-      sidecar.workers.after(
-          host.clock.trueTimeFor(timeout.toNanos()),
-          () -> end(new Outcome.Failed<>("timed out", false)));
-    }
-
-    void end(Outcome<R> outcome) {
-      if (!ended) {
-        ended = true;
-        onEnd.accept(outcome);
-      }
-    }
-
-    /** A worker may be frozen just before it sends. */
-    void send(Host to, Consumer<Consumer<Outcome<R>>> handler) {
-      Consumer<Outcome<R>> reply =
-          outcome -> to.to(host).send(() -> sidecar.workers.run(() -> end(outcome)));
-      sidecar.workers.after(
-          0,
-          () -> {
-            if (!ended) {
-              host.to(to)
-                  .send(
-                      () -> {
-                        if (to.on()) {
-                          handler.accept(reply);
-                        }
-                      });
-            }
-          });
-    }
-
-    void reachService(Host to, BiConsumer<SimService, Consumer<Outcome<R>>> handler) {
-      if (to != host && !sidecar.plan.traits().reachableByPeers()) {
-        throw new Violation("P1", host + " called a service that only its own host can reach");
-      }
-      send(
-          to,
-          reply -> {
-            SimService service = to.listener();
-            if (service == null) {
-              reply.accept(refused());
-            } else {
-              service.thread.run(() -> handler.accept(service, reply));
-            }
-          });
-    }
-
-    /** As {@link #reachService}, for a call that needs a login and a service that is not busy. */
-    void askService(Host to, BiConsumer<SimService, Consumer<Outcome<R>>> handler) {
-      reachService(
-          to,
-          (service, reply) -> {
-            if (to.has(Quirk.LOCKED_OUT)) {
-              reply.accept(lockedOut(to));
-            } else if (service.blocked()) {
-              reply.accept(new Outcome.Busy<>("busy"));
-            } else {
-              handler.accept(service, reply);
-            }
-          });
-    }
-  }
-
   private record Prepared(SimService service, int connection) {}
 
   private final SimSidecar sidecar;
@@ -98,7 +24,7 @@ final class SimCalls {
   private final World world;
   private final Map<Long, Exchange<?>> running = new HashMap<>();
   private final Map<Long, Prepared> prepared = new HashMap<>();
-  private final Set<String> seenListening = new HashSet<>();
+  private final SimFencing fencing;
   private Exchange<Done> activation;
   private long transitions;
 
@@ -107,6 +33,7 @@ final class SimCalls {
     host = sidecar.host;
     cluster = host.cluster;
     world = cluster.world;
+    fencing = new SimFencing(sidecar);
   }
 
   void cancel(long id) {
@@ -117,7 +44,7 @@ final class SimCalls {
   }
 
   void identify(Duration timeout, Consumer<Outcome<Request.Identity>> onEnd) {
-    identify(new Exchange<>(timeout, onEnd), service -> {});
+    identify(new Exchange<>(sidecar, timeout, onEnd), service -> {});
   }
 
   void start(long id, Request<?> request) {
@@ -130,7 +57,10 @@ final class SimCalls {
     } else if (request instanceof Request.Identify identify) {
       identify(
           open(id, identify.timeout()),
-          service -> prepared.put(id, new Prepared(service, service.connect())));
+          service -> {
+            host.identifiedWith = host.data;
+            prepared.put(id, new Prepared(service, service.connect()));
+          });
       endScripts();
     } else if (request instanceof Request.Activate activate) {
       activate(id, activate);
@@ -167,12 +97,13 @@ final class SimCalls {
                 reply.accept(ok(Done.DONE));
               });
     } else if (request instanceof Request.AwaitExit exit) {
-      awaitExit(open(id, exit.timeout().multipliedBy(2)), exit.process(), exit.timeout().toNanos());
+      fencing.awaitExit(
+          open(id, exit.timeout().multipliedBy(2)), exit.process(), exit.timeout().toNanos());
     } else if (request instanceof Request.Kill kill) {
-      kill(open(id, kill.timeout()), kill.process());
+      fencing.kill(open(id, kill.timeout()), kill.process());
     } else {
       Request.Fence fence = (Request.Fence) request;
-      fence(open(id, fence.timeout()), fence);
+      fencing.fence(open(id, fence.timeout()), fence);
     }
   }
 
@@ -183,6 +114,7 @@ final class SimCalls {
   private <R> Exchange<R> open(long id, Duration timeout, Runnable cleanUp) {
     Exchange<R> exchange =
         new Exchange<>(
+            sidecar,
             timeout,
             outcome -> {
               running.remove(id);
@@ -199,7 +131,7 @@ final class SimCalls {
         peer,
         reply -> {
           if (peer.sidecarDown()) {
-            reply.accept(refused());
+            reply.accept(Exchange.refused());
           } else if (!peer.has(Quirk.STATUS_BLOCKED)) {
             peer.sidecar.status(ask.fresh(), report -> reply.accept(ok(report)));
           }
@@ -223,7 +155,7 @@ final class SimCalls {
         host,
         (service, reply) -> {
           if (host.has(Quirk.LOCKED_OUT)) {
-            reply.accept(lockedOut(host));
+            reply.accept(exchange.lockedOut(host));
           } else if (service.blocked()) {
             // A busy service gets as long as a silent one.
             sidecar.workers.after(cluster.scenario.lease() / 32, () -> identify(exchange, bind));
@@ -231,7 +163,7 @@ final class SimCalls {
             Runnable answer =
                 () -> {
                   String process = cluster.scenario.processesVisible ? service.name : null;
-                  seenListening.add(service.name);
+                  fencing.seenListening.add(service.name);
                   bind.accept(service);
                   reply.accept(ok(new Request.Identity(service.status(), process)));
                 };
@@ -261,7 +193,7 @@ final class SimCalls {
             host,
             (service, reply) -> {
               if (service != bound.service()) {
-                reply.accept(refused());
+                reply.accept(Exchange.refused());
                 return;
               }
               perhapsLater(
@@ -352,114 +284,11 @@ final class SimCalls {
                 }));
   }
 
-  private void awaitExit(Exchange<ProcessState> exchange, String process, long left) {
-    long pause = Math.min(left, cluster.scenario.lease() / 100);
-    sidecar.workers.after(
-        World.MILLISECOND,
-        () -> {
-          ProcessState state = host.stateOf(process);
-          if (state != ProcessState.RUNNING || left <= 0) {
-            exchange.end(ok(state));
-          } else if (!exchange.ended) {
-            world.after(
-                pause, () -> awaitExit(exchange, process, left - pause - World.MILLISECOND));
-          }
-        });
-  }
-
-  private void kill(Exchange<Done> exchange, String process) {
-    long decidedAt = world.now();
-    if (host.stateOf(process) == ProcessState.RUNNING) {
-      requireCauseToKill(process);
-    }
-    sidecar.workers.after(
-        World.MILLISECOND,
-        () -> {
-          if (!seenListening.contains(process) || host.has(Quirk.FENCING_FAILS)) {
-            exchange.end(new Outcome.Failed<>("cannot kill " + process, true));
-          } else {
-            cluster.stability.struckBy(host, decidedAt);
-            host.kill(process);
-            exchange.end(ok(Done.DONE));
-          }
-        });
-  }
-
-  /** A service that nothing has disturbed steps down when it is asked, whatever its role. */
-  private void requireCauseToKill(String process) {
-    Timing timing = cluster.scenario.timing;
-    Duration attempt = timing.stepDown().plus(timing.healthTimeout()).plus(timing.lease());
-    world.coverage.count(Coverage.Check.KILL_HAD_A_CAUSE);
-    long since = world.now() - attempt.toNanos();
-    if (!host.faultedSince(since) && host.lockedOutAt < since && !onlyAnExitIsProof()) {
-      throw new Violation("Kill", process + " is killed, though nothing was wrong on " + host);
-    }
-  }
-
-  private boolean onlyAnExitIsProof() {
-    Suspect suspect = cluster.term() == null ? null : cluster.term().suspect(host.id);
-    return cluster.scenario.kind == Kind.PROCESS_BOUND && suspect != null && suspect.unanswered();
-  }
-
-  /** A method tells the truth, and ends when it is cancelled; but its command may be under way. */
-  private void fence(Exchange<Done> exchange, Request.Fence request) {
-    Host target = cluster.host(request.suspect().member());
-    boolean power = cluster.scenario.fenceMethods.get(request.method()).equals(Scenario.POWER);
-    long decidedAt = world.now();
-    sidecar.workers.after(
-        host.has(Quirk.FENCING_IS_SLOW) ? cluster.slowTime() : 5 * World.MILLISECOND,
-        () -> {
-          if (exchange.ended) {
-            return;
-          }
-          if (host.has(Quirk.FENCING_FAILS) || (request.activationInFlight() && !power)) {
-            exchange.end(new Outcome.Failed<>("exit 1", true));
-          } else if (power) {
-            cluster.stability.struckBy(target, decidedAt);
-            target.powerOff();
-            exchange.end(ok(Done.DONE));
-          } else {
-            exchange.send(
-                target,
-                reply -> {
-                  cluster.stability.struckBy(target, decidedAt);
-                  reply.accept(sshfence(target, request.suspect().process()));
-                });
-          }
-        });
-  }
-
-  /** A process that has closed its port is beyond it, but shows by its name or its connections. */
-  private static Outcome<Done> sshfence(Host target, String recorded) {
-    if (target.listener() != null) {
-      target.kill(target.listener().name);
-    }
-    boolean stillThere =
-        recorded != null ? target.stateOf(recorded) == ProcessState.RUNNING : !target.serviceDown();
-    if (target.lingering != null) {
-      return new Outcome.Failed<>("its status does not say standby", true);
-    }
-    return stillThere ? new Outcome.Failed<>("the process still runs", true) : ok(Done.DONE);
-  }
-
   private static void perhapsLater(SimService service, long delay, Runnable work) {
     if (delay == 0) {
       work.run();
     } else {
       service.thread.after(delay, work);
     }
-  }
-
-  private static <R> Outcome<R> ok(R value) {
-    return new Outcome.Ok<>(value);
-  }
-
-  private <R> Outcome<R> lockedOut(Host by) {
-    by.lockedOutAt = world.now();
-    return new Outcome.LockedOut<>("too many clients");
-  }
-
-  private static <R> Outcome<R> refused() {
-    return new Outcome.Failed<>("connection refused", false);
   }
 }

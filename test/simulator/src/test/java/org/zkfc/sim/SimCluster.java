@@ -115,9 +115,9 @@ final class SimCluster {
         sparing.claims(host);
       }
     }
+    backups.aboutTo(host, request);
     sparing.aboutTo(host, request);
     grants.aboutTo(host, request);
-    backups.aboutTo(host, request);
     onStep.accept(host, request);
   }
 

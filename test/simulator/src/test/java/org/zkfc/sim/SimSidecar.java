@@ -12,6 +12,7 @@ import org.zkfc.core.Request;
 import org.zkfc.core.Standing;
 import org.zkfc.core.StatusReport;
 import org.zkfc.core.TermWriteCompletion;
+import org.zkfc.core.Why;
 import org.zkfc.elector.ActiveStandbyElector;
 import org.zkfc.elector.Candidacy;
 import org.zkfc.elector.Layout;
@@ -190,6 +191,9 @@ final class SimSidecar {
     } else if (effect instanceof Effect.Explain explain) {
       world.coverage.count(explain.reason().why());
       world.log(this, explain.reason().text());
+      if (explain.reason().why() == Why.DISCARDED || explain.reason().why() == Why.DISCARDED_ALL) {
+        host.cluster.retention.warns(host, host.cluster.term());
+      }
     } else {
       exit = (Effect.Exit) effect;
       znodes.close();

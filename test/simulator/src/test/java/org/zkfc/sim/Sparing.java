@@ -1,6 +1,8 @@
 package org.zkfc.sim;
 
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 import org.zkfc.core.Request;
 import org.zkfc.elector.Term;
@@ -17,6 +19,7 @@ final class Sparing {
   /** Those whose last claim had a successor behind it. */
   private final Set<Host> rightfulClaimants = new HashSet<>();
 
+  private final Map<Long, Term.Holder> activators = new HashMap<>();
   private SimService active;
   private boolean established;
 
@@ -43,13 +46,12 @@ final class Sparing {
     }
     Host holder = cluster.host(term.holder().member());
     established |= holder == active.host && term.active() != null && term.epoch() == active.epoch;
+    // An activation that a sidecar finds unfinished when it starts is undone, as it may land late.
+    if (term.stage() == Term.Stage.ACTIVATING) {
+      established &=
+          activators.computeIfAbsent(term.epoch(), e -> term.holder()).equals(term.holder());
+    }
     deposed |= term.stage() == Term.Stage.PROVING && rightfulClaimants.contains(holder);
-  }
-
-  /** A term that is restored to the middle of the activation is like a crash at that point. */
-  void restored(Term term) {
-    established &=
-        active == null || term == null || term.epoch() != active.epoch || term.active() != null;
   }
 
   void claims(Host host) {
