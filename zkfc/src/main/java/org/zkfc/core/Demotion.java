@@ -105,21 +105,27 @@ final class Demotion {
     if (acknowledged() != null) {
       return Why.STOOD_BY.with(plan.self());
     }
-    boolean killed = kill != null && kill.succeeded();
-    if (!plan.traits().exitIsProof()) {
-      // It must be the process that was seen active, and no script may be left to start another.
-      Suspect debt = service.debt();
-      boolean known =
-          debt != null && !debt.unanswered() && process != null && process.equals(debt.process());
-      // An address or a mount may have outlived it, which only the status script can tell.
-      return killed && known && !awaitingVerdictOnKill() && service.role() == Role.STANDBY
-          ? Why.KILLED.with(plan.self())
-          : null;
-    }
-    if (!killed && processState() != ProcessState.EXITED) {
+    if (gone() == null || !(plan.traits().exitIsProof() || leftNothingBehind())) {
       return null;
     }
     return (kill == null || kill.failed() ? Why.EXITED : Why.KILLED).with(plan.self());
+  }
+
+  /** The call that showed the process to be gone; null if none has. */
+  private @Nullable Call<?> gone() {
+    if (kill != null && kill.succeeded()) {
+      return kill;
+    }
+    return processState() == ProcessState.EXITED ? exit : null;
+  }
+
+  /** An address or a mount may outlive a script's process, which only its status can tell. */
+  private boolean leftNothingBehind() {
+    // It must be the process that was seen active, and no script may be left to start another.
+    Suspect debt = service.debt();
+    boolean known =
+        debt != null && !debt.unanswered() && process != null && process.equals(debt.process());
+    return plan.kills() && known && !awaitingVerdictOnExit() && service.role() == Role.STANDBY;
   }
 
   /** The service's status after a step-down that settles the debt; null if there was none. */
@@ -153,8 +159,9 @@ final class Demotion {
     return plan.traits().binding() == Traits.Binding.EXIT && !plan.traits().storageFences();
   }
 
-  private boolean awaitingVerdictOnKill() {
-    return kill != null && kill.succeeded() && !service.pollSince(kill.endedAt());
+  private boolean awaitingVerdictOnExit() {
+    Call<?> gone = gone();
+    return gone != null && !service.pollSince(gone.endedAt());
   }
 
   /** For a service that names no instance: who holds the port now held it for the step-down. */
@@ -212,7 +219,7 @@ final class Demotion {
       agenda.emit(new Effect.Explain(Why.KILLING.with(failure())));
       kill = agenda.start(new Request.Kill(process, plan.timing().fenceTimeout()));
     }
-    if (kill != null && (kill.pending() || awaitingVerdictOnKill())) {
+    if ((kill != null && kill.pending()) || awaitingVerdictOnExit()) {
       return null;
     }
     if (leased && !service.mayAct() && service.grantsExpired()) {
