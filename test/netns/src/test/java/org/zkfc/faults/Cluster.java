@@ -180,7 +180,8 @@ final class Cluster implements AutoCloseable {
             .formatted(active.id(), member.id(), server);
       }
       Web status = member.get("/status");
-      if (!status.field("active").equals(active.id())
+      if (!recorder.heardSidecarSince(member, healedAt)
+          || !status.field("active").equals(active.id())
           || !status.field("state").equals(isActive ? "active" : "standby")
           || !Stream.of("healthy", "zookeeper").allMatch(f -> status.field(f).equals("true"))
           || !(isActive || status.field("candidate").equals(String.valueOf(electable(member))))

@@ -70,6 +70,10 @@ final class Recorder implements AutoCloseable {
     return looks.stream().filter(look -> look.member().equals(member.id())).reduce((a, b) -> b);
   }
 
+  boolean heardSidecarSince(Member member, long instant) {
+    return claims.stream().anyMatch(c -> c.member().equals(member.id()) && c.at() > instant);
+  }
+
   /** Ends an episode. Of its record, only the writes that are still held go on to the next. */
   History cut(Promises promises, Episode episode) throws IOException, InterruptedException {
     for (Future<?> loop : loops) {

@@ -54,7 +54,10 @@ public final class ReplicaFaults {
               }),
           afterLag("handover", EITHER, Scene::handOver),
           afterLag("handover-whose-target-crashes", TWICE, ReplicaFaults::crashTarget),
-          paced("kill-sidecar-and-standby-comes-late", EITHER, ReplicaFaults::standbyComesLate),
+          paced(
+              "kill-sidecar-and-standby-comes-late",
+              EITHER,
+              scene -> standbyComesLate(scene, () -> {})),
           paced(
               "stop-sidecar-without-standbys",
               STAYS,
@@ -147,15 +150,16 @@ public final class ReplicaFaults {
   }
 
   /** The active serves on with no sidecar, so the term knows nothing of its last writes. */
-  private static void standbyComesLate(Scene scene) throws IOException, InterruptedException {
+  public static void standbyComesLate(Scene scene, Scene.Action meanwhile)
+      throws IOException, InterruptedException {
     for (Member member : scene.standbys()) {
       member.sidecar().kill();
     }
     scene.active.sidecar().kill();
     scene.stopService(scene.standby);
     scene.lag(List.of(scene.third), FOR_GOOD);
-    // Until the dead sidecar's ZooKeeper session is over, a standby is still sent to its server.
-    scene.last(11, 12);
+    meanwhile.run();
+    scene.last(0.5, 1.5);
     scene.standby.service().revive();
     scene.standby.sidecar().revive();
     scene.awaitPromotion();

@@ -68,7 +68,7 @@ final class Trial {
     try {
       fault.run();
       active = cluster.settle();
-    } catch (ConditionTimeoutException | AssertionError stuck) {
+    } catch (ConditionTimeoutException | AssertionError | IOException stuck) {
       violations.add(stuck.getMessage());
     }
     Episode episode = new Episode(name, settledAt, System.nanoTime(), allowed, outages.get());

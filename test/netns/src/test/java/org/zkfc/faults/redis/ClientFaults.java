@@ -82,9 +82,7 @@ final class ClientFaults {
               STAYS,
               scene -> {
                 for (int round = 0; round < 3; round++) {
-                  for (Member member : scene.members()) {
-                    tell(member, "CLIENT KILL TYPE normal");
-                  }
+                  Redises.tellAll(scene, "CLIENT KILL TYPE normal");
                   scene.last(0, 0.4);
                 }
               }),

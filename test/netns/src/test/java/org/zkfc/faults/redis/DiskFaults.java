@@ -61,6 +61,10 @@ final class DiskFaults {
                 startFullSync(scene);
                 scene.handOver();
               }),
+          paced(
+              "kill-sidecar-and-standby-comes-far-behind",
+              EITHER,
+              DiskFaults::standbyComesFarBehind),
           paced("misconf", MOVES, scene -> misconf(scene, List.of(scene.active))),
           ReplicaFaults.afterLag("misconf", MOVES, scene -> misconf(scene, List.of(scene.active))),
           paced(
@@ -91,13 +95,23 @@ final class DiskFaults {
   private static void startFullSync(Scene scene) throws IOException {
     slowSaves(scene, scene.active, Duration.ofSeconds(1));
     String before = info(scene.active).get("sync_full");
-    List<String> commands = new ArrayList<>(List.of("CLIENT KILL TYPE replica"));
+    overflowBacklog(scene.active, "CLIENT KILL TYPE replica");
+    Await.until("a full sync", () -> !info(scene.active).get("sync_full").equals(before));
+  }
+
+  private static void overflowBacklog(Member master, String... first) throws IOException {
+    List<String> commands = new ArrayList<>(List.of(first));
     commands.addAll(Collections.nCopies(BACKLOG_MEGABYTES + 2, "SET big " + "x".repeat(1 << 20)));
     commands.add("DEL big");
-    try (Session session = Redises.connect(scene.active)) {
+    try (Session session = Redises.connect(master)) {
       session.atomically(commands.toArray(String[]::new));
     }
-    Await.until("a full sync", () -> !info(scene.active).get("sync_full").equals(before));
+  }
+
+  /** The standby needs a full sync, which takes longer than the dead sidecar's lease. */
+  private static void standbyComesFarBehind(Scene scene) throws IOException, InterruptedException {
+    slowSaves(scene, scene.active, Duration.ofSeconds(4));
+    ReplicaFaults.standbyComesLate(scene, () -> overflowBacklog(scene.active));
   }
 
   /** As if it held much more. The delay is for each key, and there are one or two. */

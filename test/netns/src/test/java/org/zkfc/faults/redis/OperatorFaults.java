@@ -5,6 +5,7 @@ import static org.zkfc.faults.Fault.Outcome.MOVES;
 import static org.zkfc.faults.Fault.Outcome.STAYS;
 import static org.zkfc.faults.Fault.paced;
 import static org.zkfc.faults.redis.Redises.tell;
+import static org.zkfc.faults.redis.Redises.tellAll;
 
 import java.io.IOException;
 import java.util.List;
@@ -46,21 +47,7 @@ final class OperatorFaults {
               STAYS,
               scene ->
                   tell(scene.standby, "CONFIG SET masterauth wrong", "CLIENT KILL TYPE master")),
-          paced(
-              "change-password",
-              STAYS,
-              scene -> {
-                Redises redises = scene.service(Redises.class);
-                String next = "changed-" + scene.random.nextInt(1 << 30);
-                scene.restartSidecars(
-                    () -> {
-                      requirePassword(scene, next);
-                      redises.savePassword(next);
-                    });
-                scene.last(0, 1);
-                // A link that is up hides a login that no longer works.
-                tell(scene.active, "CLIENT KILL TYPE replica");
-              }),
+          paced("change-password", STAYS, OperatorFaults::changePassword),
           paced(
               "unknown-password-and-handover",
               EITHER,
@@ -73,9 +60,7 @@ final class OperatorFaults {
               STAYS,
               scene -> {
                 changePasswordBehindSidecars(scene);
-                for (Member member : scene.members()) {
-                  tell(member, "CLIENT KILL USER default");
-                }
+                tellAll(scene, "CLIENT KILL USER default");
                 scene.last(6.5, 7.5);
               }));
 
@@ -90,17 +75,30 @@ final class OperatorFaults {
     tell(member, "REPLICAOF " + upstream.node().address() + " " + Redises.PORT);
   }
 
+  /** As the manual says, with both passwords good for a time, or all at once during the pause. */
+  private static void changePassword(Scene scene) throws IOException, InterruptedException {
+    Redises redises = scene.service(Redises.class);
+    String old = redises.password();
+    String next = "changed-" + scene.random.nextInt(1 << 30);
+    boolean overlap = scene.random.nextBoolean();
+    scene.restartSidecars(
+        () -> {
+          tellAll(scene, (overlap ? "ACL SETUSER default >" : "CONFIG SET requirepass ") + next);
+          redises.savePassword(next);
+        });
+    if (overlap) {
+      tellAll(scene, "ACL SETUSER default <" + old);
+    }
+    scene.last(0, 1);
+    // A link that is up hides a login that no longer works.
+    tell(scene.active, "CLIENT KILL TYPE replica");
+  }
+
   private static void changePasswordBehindSidecars(Scene scene) throws IOException {
     String known = scene.service(Redises.class).password();
     for (Member member : scene.members()) {
       scene.onHealing(() -> Redises.restore(member, "CONFIG SET requirepass " + known));
     }
-    requirePassword(scene, "unknown");
-  }
-
-  private static void requirePassword(Scene scene, String password) throws IOException {
-    for (Member member : scene.members()) {
-      tell(member, "CONFIG SET requirepass " + password);
-    }
+    tellAll(scene, "CONFIG SET requirepass unknown");
   }
 }

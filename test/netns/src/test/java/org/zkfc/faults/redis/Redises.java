@@ -13,6 +13,7 @@ import org.zkfc.faults.HostFaults;
 import org.zkfc.faults.Member;
 import org.zkfc.faults.Network.Node;
 import org.zkfc.faults.ReplicaFaults;
+import org.zkfc.faults.Scene;
 import org.zkfc.faults.Service;
 import org.zkfc.faults.Setup;
 import org.zkfc.faults.Site;
@@ -129,6 +130,12 @@ public final class Redises implements Service {
   static Object tell(Member member, String... commands) throws IOException {
     try (Session session = connect(member)) {
       return session.call(commands).get(commands.length - 1);
+    }
+  }
+
+  static void tellAll(Scene scene, String command) throws IOException {
+    for (Member member : scene.members()) {
+      tell(member, command);
     }
   }
 
