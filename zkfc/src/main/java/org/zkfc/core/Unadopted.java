@@ -13,6 +13,8 @@ final class Unadopted extends Holding {
   Unadopted(Context context, Tenure tenure, Departure departure) {
     super(context, tenure);
     this.departure = departure;
+    // A sidecar that restarts and finds an activation under way would undo it.
+    tenure.write(tenure.term().withStage(Term.Stage.ADOPTING));
   }
 
   @Override

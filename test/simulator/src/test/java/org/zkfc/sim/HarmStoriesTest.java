@@ -265,7 +265,9 @@ final class HarmStoriesTest {
 
       story.strike(Fault.ZOOKEEPER_LOSES_ITS_DATA, "a");
       story.runFor(ofMinutes(2));
+      story.host("a").sidecar.kill();
       mend.run();
+      story.host("a").startSidecar();
 
       story.settlesOn("a");
       assertThat(story.cluster.promotions).isOne();
