@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PortWatcher implements AutoCloseable {
   private static final Logger LOG = LogManager.getLogger(PortWatcher.class);
-  private static final long KNOCK_GAP = MILLISECONDS.toNanos(15);
+  private static final long KNOCK_GAP = MILLISECONDS.toNanos(20);
   private static final long RECONNECT_GAP = MILLISECONDS.toNanos(250);
   private static final long LONGEST_GAP = SECONDS.toNanos(4);
   private static final int CONNECT_TIMEOUT_MILLIS = 1000;
