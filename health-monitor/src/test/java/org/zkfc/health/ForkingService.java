@@ -55,8 +55,10 @@ final class ForkingService implements HAService {
               if word in ("save", "slow-save") and (said := os.fork()) == 0:
                   if word == "slow-save": os.read(gate, 1)
                   port.close()
+                  os.write(opener, b"x")
                   time.sleep(90)
                   os._exit(0)
+              if word == "save": os.read(gate, 1)
               if word == "let-go": os.write(opener, b"x")
               if word == "hand-on" and (said := os.fork()) == 0:
                   inputs = []
