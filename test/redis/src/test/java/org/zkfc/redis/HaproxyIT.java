@@ -97,23 +97,24 @@ class HaproxyIT {
   }
 
   @Test
-  void clientsStayWhileTheSidecarStallsOrIsKilled() throws Exception {
+  void clientsStayWhileTheSidecarStalls() throws Exception {
     sidecars.get(master).freeze();
     try {
       assertUndisturbedFor(ABSENCE);
     } finally {
       sidecars.get(master).thaw();
     }
-    sidecars.get(master).kill();
-    restartSidecarUnnoticed();
   }
 
+  /** With no pause, a start that outlasts the lease would rightly end in a failover. */
   @Test
-  void clientsStayThroughAnUpgradeUnderAPause() throws Exception {
+  void clientsStayWhileTheSidecarIsStoppedOrKilledUnderAPause() throws Exception {
     group.haadmin("-pause").output();
     try {
       Await.until("the pause", () -> group.get(master, "/status").field("paused").equals("true"));
       sidecars.get(master).terminate();
+      restartSidecarUnnoticed();
+      sidecars.get(master).kill();
       restartSidecarUnnoticed();
     } finally {
       group.haadmin("-resume").output();
