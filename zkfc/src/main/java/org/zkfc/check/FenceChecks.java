@@ -42,7 +42,14 @@ final class FenceChecks {
     for (Member peer : peers) {
       InetSocketAddress address = peer.service().address();
       FenceTarget target =
-          new FenceTarget(peer.id(), address.getHostString(), address.getPort(), 0, false);
+          new FenceTarget(
+              peer.id(),
+              address.getHostString(),
+              address.getPort(),
+              0,
+              !peer.service().traits().exitIsProof(),
+              null,
+              peer.service().standbyTest());
       List<String> names = peer.fencer().methodNames();
       for (int i = 0; i < names.size(); i++) {
         int method = i;

@@ -74,8 +74,7 @@ record Survival(Traits traits, boolean leased, Grip grip, Set<Reach> methods, bo
             ? "no, because selffence trusts the dead sidecar, so there can be two actives. Add"
                 + " a fence method before it."
             : "no, because only that sidecar can stop the service. Have a supervisor restart it,"
-                + " or add a fence method. sshfence will do only if the service is nothing but the"
-                + " process on its port.");
+                + " or add a fence method.");
   }
 
   private String deadHost() {

@@ -41,6 +41,15 @@ final class Connection implements AutoCloseable {
   private static final Logger LOG = LogManager.getLogger(Connection.class);
   private static final int MAX_ANSWER_BYTES = 1 << 20;
 
+  /** All that a full Redis can say over TLS, and all that a forwarder to a dead one says. */
+  static final class HangUp extends IOException {
+    private static final long serialVersionUID = 1;
+
+    HangUp(Address address) {
+      super(address + " hangs up before the TLS handshake");
+    }
+  }
+
   private final Address address;
   private final Socket tcp;
   private final BufferedInputStream incoming;
@@ -94,9 +103,7 @@ final class Connection implements AutoCloseable {
       socket.startHandshake();
     } catch (SSLException | SocketException e) {
       if (e instanceof SocketException || e.getCause() instanceof IOException) {
-        // Over TLS, a full Redis has no way to say so.
-        throw new LockedOutException(
-            "it hangs up before the TLS handshake, as Redis does at maxclients");
+        throw new HangUp(address);
       }
       throw e;
     }
@@ -196,8 +203,8 @@ final class Connection implements AutoCloseable {
   }
 
   private static IOException explain(Exception e, Address address, Deadline deadline) {
-    if (e instanceof ServiceRefusedException refusal) {
-      return refusal;
+    if (e instanceof ServiceRefusedException || e instanceof HangUp) {
+      return (IOException) e;
     }
     if (e instanceof SocketTimeoutException) {
       return deadline.passed();

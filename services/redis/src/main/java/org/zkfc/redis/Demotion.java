@@ -40,10 +40,14 @@ final class Demotion {
     }
     if (info.master()) {
       demote(batch, deadline);
-    } else if (info.writableReplica()) {
-      Reply.requireAll(endpoint.send(batch.add(READ_ONLY), deadline));
+      if (follow != null) {
+        send(new Batch().add(Accounts.admitNoReplicas()), deadline);
+      }
     } else if (follow != null) {
-      Reply.requireAll(endpoint.send(batch, deadline));
+      batch.add(Accounts.admitNoReplicas());
+      send(info.writableReplica() ? batch.add(READ_ONLY) : batch, deadline);
+    } else if (info.writableReplica()) {
+      send(batch.add(READ_ONLY), deadline);
     }
     if (follow != null) {
       following.told(follow, epoch);
@@ -51,21 +55,29 @@ final class Demotion {
   }
 
   private void demote(Batch steps, Deadline deadline) throws IOException {
-    // Replicas stay connected, so that they get the last writes. Clients must find the new master.
-    Batch batch =
-        new Batch()
-            .add(READ_ONLY)
-            .add(steps)
-            .add("CLIENT", "KILL", "TYPE", "normal")
-            .add("CLIENT", "KILL", "TYPE", "pubsub")
-            .add("CLIENT", "UNPAUSE")
-            .add(Info.COMMAND);
-    List<Reply> replies = endpoint.sendClosingOthers(batch, deadline);
+    List<Reply> replies =
+        endpoint.send(new Batch().add(READ_ONLY).add(steps).add(Info.COMMAND), deadline);
+    Info after = new Info(replies.get(replies.size() - 1));
+    // A master that has stayed one keeps its clients.
+    if (!after.master()) {
+      // Replicas stay connected, so that they get the last writes. Clients must find the new
+      // master.
+      Batch dismiss =
+          new Batch()
+              .add("CLIENT", "KILL", "TYPE", "normal")
+              .add("CLIENT", "KILL", "TYPE", "pubsub")
+              .add("CLIENT", "UNPAUSE");
+      Reply.requireAll(endpoint.sendClosingOthers(dismiss, deadline));
+    }
     Reply.requireAll(replies.subList(1, replies.size()));
     // A server that hides CONFIG can be demoted all the same, if it is read-only already.
-    if (new Info(replies.get(replies.size() - 1)).writableReplica()) {
+    if (after.writableReplica()) {
       replies.get(0).require();
     }
+  }
+
+  private void send(Batch batch, Deadline deadline) throws IOException {
+    Reply.requireAll(endpoint.send(batch, deadline));
   }
 
   private static Batch endActivations() {

@@ -26,6 +26,7 @@ final class Endpoint implements AutoCloseable {
   private final Accounts accounts;
   private final Pool pool = new Pool();
   private volatile boolean lacksRights;
+  private volatile long pid;
 
   Endpoint(String member, Address address, @Nullable SSLSocketFactory tls, Accounts accounts) {
     this.member = HexFormat.of().toHexDigits(member.hashCode());
@@ -49,6 +50,11 @@ final class Endpoint implements AutoCloseable {
 
   Pool pool() {
     return pool;
+  }
+
+  /** Only the server's own sidecar can know that. */
+  void runsHereAs(long process) {
+    pid = process;
   }
 
   /** A new connection of the caller's own. */
@@ -115,11 +121,11 @@ final class Endpoint implements AutoCloseable {
     Exchange exchange = held == null ? null : overHeld(held, batch, deadline);
     try {
       return exchange != null ? exchange : overNewTwice(batch, deadline);
-    } catch (LockedOutException lockedOut) {
+    } catch (LockedOutException | Connection.HangUp refusal) {
       while (exchange == null) {
         held = pool.awaitAny(deadline);
         if (held == null) {
-          throw lockedOut;
+          throw explain(refusal);
         }
         exchange = overHeld(held, batch, deadline);
       }
@@ -128,6 +134,12 @@ final class Endpoint implements AutoCloseable {
       pool.closeIdle();
       throw e;
     }
+  }
+
+  private IOException explain(IOException refusal) {
+    return refusal instanceof Connection.HangUp && LocalProcess.runs(pid)
+        ? new LockedOutException(refusal.getMessage() + ", as Redis does at maxclients")
+        : refusal;
   }
 
   /** Null if the connection is dead, which says nothing about the server. */
@@ -164,12 +176,9 @@ final class Endpoint implements AutoCloseable {
   private Exchange overNewTwice(Batch batch, Deadline deadline) throws IOException {
     try {
       return overNew(batch, deadline);
-    } catch (ConnectException | InterruptedIOException e) {
+    } catch (ConnectException | InterruptedIOException | LockedOutException e) {
       throw e;
     } catch (IOException e) {
-      if (e instanceof LockedOutException && tls == null) {
-        throw e;
-      }
       return overNew(batch, deadline);
     }
   }

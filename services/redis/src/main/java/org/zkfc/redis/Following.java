@@ -117,9 +117,7 @@ final class Following {
     // The login takes effect at the next connection.
     String password = endpoint.accounts().replicaPassword(epoch);
     Batch batch =
-        new Batch()
-            .add("CONFIG", "SET", "masteruser", Accounts.REPLICA, "masterauth", password)
-            .add(Accounts.admitNoReplicas());
+        new Batch().add("CONFIG", "SET", "masteruser", Accounts.REPLICA, "masterauth", password);
     if (upstream.tls()) {
       batch.add("CONFIG", "SET", "tls-replication", "yes");
     }

@@ -37,6 +37,10 @@ final class Readiness {
    * @param login the answer to a login over a connection that was open already
    */
   synchronized void renew(Info info, Reply login, Deadline deadline) throws IOException {
+    boolean newProcess = !info.runId().equals(inspected);
+    if (newProcess) {
+      endpoint.runsHereAs(info.pid());
+    }
     if (info.writableReplica()) {
       makeReadOnly(deadline);
     }
@@ -44,8 +48,11 @@ final class Readiness {
       obstacle = login.refusal();
       return;
     }
-    boolean due =
-        !info.runId().equals(inspected) || System.nanoTime() - inspectedAt >= INSPECT_EVERY;
+    if (newProcess && !inspected.isEmpty()) {
+      // The old process's child may keep them open.
+      endpoint.pool().closeIdle();
+    }
+    boolean due = newProcess || System.nanoTime() - inspectedAt >= INSPECT_EVERY;
     String connections = null;
     if (due || endpoint.pool().size() < CONNECTIONS_NEEDED) {
       connections = holdConnections(deadline);

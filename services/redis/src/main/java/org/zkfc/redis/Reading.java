@@ -57,12 +57,17 @@ record Reading(
   private Position position() throws ServiceRefusedException {
     return marker != null
         ? marker.position(info, member)
-        : new Position(info.keys() > 0 ? UNMARKED : 0, info.offset());
+        : new Position(hasHistory() ? UNMARKED : 0, info.offset());
+  }
+
+  /** A master whose last key has gone is still ahead of a replica that has yet to lose it. */
+  private boolean hasHistory() throws ServiceRefusedException {
+    return info.keys() > 0 || info.offset() > 0;
   }
 
   /** Replicas and snapshots keep their master's replication id. An append-only file keeps none. */
   private @Nullable Lineage lineage() throws ServiceRefusedException {
-    if (marker != null || info.keys() == 0) {
+    if (marker != null || !hasHistory()) {
       return null;
     }
     String contents = info.keys() + (info.keys() == 1 ? " key" : " keys");

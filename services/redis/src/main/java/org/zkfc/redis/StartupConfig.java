@@ -31,7 +31,7 @@ final class StartupConfig {
   private StartupConfig() {}
 
   static Finding judge(String configFile, long pid) {
-    return judge(configFile, options(pid));
+    return judge(configFile, LocalProcess.arguments(pid));
   }
 
   /**
@@ -76,18 +76,6 @@ final class StartupConfig {
     return new Finding(
         Kind.WARNING,
         "it may restart as a master: %s. Make sure that it starts with: %s".formatted(why, LINE));
-  }
-
-  /** Null unless {@code set-proc-title} is off: Redis writes its address over its arguments. */
-  private static @Nullable List<String> options(long pid) {
-    try {
-      String line = Files.readString(Path.of("/proc", Long.toString(pid), "cmdline"), ISO_8859_1);
-      List<String> words = List.of(line.split("\0", -1));
-      // In another PID namespace the number is some other program's.
-      return words.get(0).matches("\\S*(redis|valkey)[^/\\s]*") ? words : null;
-    } catch (IOException e) {
-      return null;
-    }
   }
 
   private void read(Path file) throws IOException {

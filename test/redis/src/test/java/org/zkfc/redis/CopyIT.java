@@ -11,6 +11,7 @@ import org.zkfc.health.HAService;
 import org.zkfc.health.Lineage;
 import org.zkfc.health.Position;
 import org.zkfc.health.ServiceRefusedException;
+import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Upstream;
 import org.zkfc.rig.Await;
 import org.zkfc.rig.Ports;
@@ -170,6 +171,12 @@ class CopyIT extends AdapterCase {
     assertThat(open(b).status(LONG).lineage()).isEqualTo(shared);
 
     b.call("SAVE");
+    b.call("REPLICAOF", Ports.HOST, "0");
+    a.call("DEL", "k", "l");
+    ServiceStatus emptied = open(a).status(LONG);
+    assertThat(emptied.position()).isGreaterThan(open(b).status(LONG).position());
+    assertThat(emptied.lineage().id()).isEqualTo(shared.id());
+
     b.process().kill();
     assertThat(awaitLoaded(open(b.start())).lineage()).isEqualTo(shared);
 

@@ -61,13 +61,17 @@ class LinkIT extends AdapterCase {
     String pings = "repl-ping-replica-period 1";
     activate(open(a.start(pings)), EPOCH);
     HAService replica = open(b.start(pings));
-    mend(replica, a.url());
-    a.beginALongSave();
-    a.call("CLIENT", "KILL", "TYPE", "replica");
+    try (Wire wire = new Wire("b", "a", a.port)) {
+      String url = "redis://127.0.0.1:" + wire.port;
+      mend(replica, url);
+      wire.setLagging(true);
 
-    assertThat(awaitFault(replica).detail()).contains("silent");
+      assertThat(awaitFault(replica).detail()).contains("silent");
 
-    mend(replica, a.url());
+      replica.transitionToStandby(EPOCH, upstream(url), LONG);
+      wire.setLagging(false);
+      mend(replica, url);
+    }
     assertThat(a.info("sync_partial_ok")).isEqualTo("1");
   }
 

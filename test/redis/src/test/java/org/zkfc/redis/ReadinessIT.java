@@ -1,9 +1,11 @@
 package org.zkfc.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -16,10 +18,13 @@ import org.zkfc.health.HAService;
 import org.zkfc.health.LockedOutException;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceBusyException;
+import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.rig.Await;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.args.ClientPauseMode;
+import redis.clients.jedis.args.ClientType;
+import redis.clients.jedis.params.ClientKillParams;
 
 /** What a poll makes of a server that is busy, full, locked or crippled. */
 class ReadinessIT extends AdapterCase {
@@ -87,14 +92,34 @@ class ReadinessIT extends AdapterCase {
   }
 
   @Test
-  void aFullServerThatSpeaksTlsIsASignOfLifeToo() throws Exception {
-    String url = startWithTls(a);
+  void aHangUpOverTlsIsASignOfLifeOnlyWhileTheProcessRuns() throws Exception {
+    int port = URI.create(startWithTls(a)).getPort();
     useTheCertificate();
-    a.fill().ping();
+    try (Wire forwarder = new Wire("sidecar", "a", port)) {
+      HAService service = open("rediss://127.0.0.1:" + forwarder.port);
+      service.poll(LONG);
+      a.fill().clientKill(ClientKillParams.clientKillParams().type(ClientType.NORMAL));
 
-    assertThatThrownBy(() -> open(url).status(LONG))
-        .isInstanceOf(LockedOutException.class)
-        .hasMessageContaining("maxclients");
+      assertThatThrownBy(() -> service.poll(LONG))
+          .isInstanceOf(LockedOutException.class)
+          .hasMessageContaining("maxclients");
+
+      a.process().kill();
+      assertThatIOException()
+          .isThrownBy(() -> service.poll(LONG))
+          .isNotInstanceOf(ServiceRefusedException.class);
+    }
+  }
+
+  @Test
+  void aDemotionThatIsRefusedLeavesTheMasterItsClients() throws Exception {
+    HAService service = open(a.startPlain(userOfTheManual() + " -replicaof"));
+    try (Jedis client = a.connect()) {
+      assertThatThrownBy(() -> service.transitionToStandby(EPOCH, null, LONG))
+          .isInstanceOf(ServiceRefusedException.class);
+
+      assertThat(client.set("k", "v")).isEqualTo("OK");
+    }
   }
 
   @Test
