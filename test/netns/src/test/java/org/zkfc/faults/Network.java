@@ -86,11 +86,27 @@ public final class Network {
     drop(other, one);
   }
 
-  /**
-   * For a time, drops what {@code to} sends over the connections that a process and its children
-   * have made to it. Other connections, and new ones, are left alone.
-   */
-  void stall(Node from, ProcessHandle process, Node to, Duration time)
+  /** For a time, drops what comes to these ports of a node. Other connections are left alone. */
+  void stall(Node node, List<String> ports, Duration time)
+      throws IOException, InterruptedException {
+    for (String port : ports) {
+      shell(
+          "nft 'add element ip faults stalled { %s . %s timeout %dms }'"
+              .formatted(node.address(), port, time.toMillis()));
+    }
+  }
+
+  /** Lets one packet a second through to each of these ports, which is less than is written. */
+  void throttle(Node node, List<String> ports) throws IOException, InterruptedException {
+    for (String port : ports) {
+      shell(
+          "nft 'add rule ip faults cuts ip daddr %s tcp dport %s %s'"
+              .formatted(node.address(), port, "limit rate over 1/second burst 1 packets drop"));
+    }
+  }
+
+  /** The local ports of the connections that a process and its children have made to a node. */
+  List<String> ports(Node from, ProcessHandle process, Node to)
       throws IOException, InterruptedException {
     List<String> owners =
         Stream.concat(Stream.of(process), process.descendants())
@@ -99,17 +115,16 @@ public final class Network {
     Command list =
         Command.of("ss", "-N", from.name(), "-Htnp", "state", "established", "dst", to.address());
     // The columns are two queues, the local address, the peer's, and the owners.
-    List<String> elements =
+    List<String> ports =
         rig.run(list)
             .output()
             .lines()
             .filter(line -> owners.stream().anyMatch(line::contains))
-            .map(line -> line.strip().split("\\s+", -1))
-            .filter(columns -> Integer.parseInt(columns[3].replaceAll(".*:", "")) < CLIENT_PORTS)
-            .map(columns -> columns[2].replace(":", " . ") + " timeout " + time.toMillis() + "ms")
+            .map(line -> line.strip().split("\\s+", -1)[2].replaceAll(".*:", ""))
+            .filter(port -> Integer.parseInt(port) >= CLIENT_PORTS)
             .toList();
-    assertThat(elements).as("connections from %s to %s", from.name(), to.name()).isNotEmpty();
-    shell("nft 'add element ip faults stalled { %s }'".formatted(String.join(", ", elements)));
+    assertThat(ports).as("connections from %s to %s", from.name(), to.name()).isNotEmpty();
+    return ports;
   }
 
   void heal() throws IOException, InterruptedException {

@@ -52,6 +52,21 @@ public final class ReplicaFaults {
                 scene.lag(scene.standbys(), PAST_A_LEASE);
                 scene.active.sidecar().kill();
               }),
+          // The active may take the role back, and then lose it for want of a sidecar.
+          paced(
+              "slow-links-and-stop-sidecar",
+              TWICE,
+              scene -> {
+                scene.slowLinks();
+                scene.active.sidecar().stop();
+              }),
+          paced(
+              "slow-links-and-handover",
+              EITHER,
+              scene -> {
+                scene.slowLinks();
+                scene.handOver();
+              }),
           afterLag("handover", EITHER, Scene::handOver),
           afterLag("handover-whose-target-crashes", TWICE, ReplicaFaults::crashTarget),
           paced(

@@ -156,9 +156,21 @@ public final class Scene {
   /** Stalls a standby's replication, and lets the active get ahead. */
   void lag(List<Member> standbys, Duration stall) throws IOException, InterruptedException {
     for (Member member : standbys) {
-      network().stall(member.node(), member.service().process(), active.node(), stall);
+      network().stall(member.node(), link(member), stall);
     }
     last(0.3, 0.6);
+  }
+
+  /** Slows both standbys' replication, so that they move but fall ever further behind. */
+  void slowLinks() throws IOException, InterruptedException {
+    for (Member member : standbys()) {
+      network().throttle(member.node(), link(member));
+    }
+    last(1, 2);
+  }
+
+  private List<String> link(Member member) throws IOException, InterruptedException {
+    return network().ports(member.node(), member.service().process(), active.node());
   }
 
   void freezeService(Member member) throws IOException, InterruptedException {
