@@ -3,7 +3,9 @@ package org.zkfc.core;
 import java.time.Duration;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.elector.Suspect;
 import org.zkfc.elector.Term;
+import org.zkfc.health.Role;
 import org.zkfc.health.ServiceStatus;
 
 /**
@@ -19,6 +21,7 @@ final class HolderWatch {
   private final PeerWatch peers;
   private Reprieve reprieve;
   private String watched = "";
+  private boolean reconnecting;
   private @Nullable Call<StatusReport> question;
   private @Nullable Call<ServiceStatus> probe;
   private long nextQuestionAt = Agenda.LONG_AGO;
@@ -79,6 +82,7 @@ final class HolderWatch {
 
   private void hear(Call<StatusReport> answer, Term term) {
     StatusReport report = answer.value();
+    reconnecting = report != null && servesWithNoTerm(report, term.suspect(watched));
     if (report != null && report.holding() && report.epoch() == term.epoch()) {
       wait.restart(term.leaseMillis());
       confirmedAt = agenda.now();
@@ -89,6 +93,18 @@ final class HolderWatch {
         peers.silent(watched, heardAt());
       }
     }
+  }
+
+  /** A sidecar that restarted while ZooKeeper was down holds nothing until it has read the term. */
+  private static boolean servesWithNoTerm(StatusReport holder, @Nullable Suspect activated) {
+    ServiceStatus service = holder.service();
+    return holder.epoch() == 0
+        && activated != null
+        && activated.bound() == Suspect.Bound.NOTHING
+        && service != null
+        && service.healthy()
+        && service.role() == Role.ACTIVE
+        && service.instance().equals(activated.instance());
   }
 
   /** Silence that is measured now is grace that need not be given after the claim. */
@@ -111,6 +127,7 @@ final class HolderWatch {
   }
 
   private void forgetSilence() {
+    reconnecting = false;
     if (probe != null) {
       reprieve = new Reprieve(plan.timing(), agenda, service);
     }
@@ -135,6 +152,9 @@ final class HolderWatch {
 
   /** Why a holder that we have given up on is not to be deposed yet; null if it may be. */
   @Nullable Reason reprieve(Term term, String holder) {
+    if (reconnecting && term.active() != null) {
+      return Why.HOLDER_RECONNECTING.with(holder);
+    }
     if (!plan.knows(holder)
         || !plan.traits().reachableByPeers()
         || term.stage() == Term.Stage.ACTIVATING) {

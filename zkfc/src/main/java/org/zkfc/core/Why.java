@@ -20,6 +20,8 @@ public enum Why {
   // Waiting as a standby.
   NOT_REPLICATING("standby: %s is active, but this member is not replicating: %s"),
   CHECKING_TERM("asking the other members whether ZooKeeper's state is current"),
+  HOLDER_RECONNECTING(
+      "standby: %s is active, and its sidecar has restarted and has yet to reach ZooKeeper"),
   HOLDER_SPARED(
       "standby: the sidecar of %s is silent, but its service may be working, and is left alone as %s; start that sidecar, or run haadmin -failover %s --forceactive"),
   DISCARDED(
@@ -153,7 +155,14 @@ public enum Why {
 
   private static final Set<Why> BLOCKING =
       EnumSet.of(
-          STALE, SURVEYING, NOT_ADOPTED, DIVERGED, FENCE_FAILED, SUSPECT_UNKNOWN, HOLDER_SPARED);
+          STALE,
+          SURVEYING,
+          NOT_ADOPTED,
+          DIVERGED,
+          FENCE_FAILED,
+          SUSPECT_UNKNOWN,
+          HOLDER_RECONNECTING,
+          HOLDER_SPARED);
 
   private final String template;
 

@@ -257,6 +257,20 @@ final class HarmStoriesTest {
   }
 
   @Test
+  void anActiveIsKeptWhileItsRestartedSidecarIsTheLastToReachZooKeeper() {
+    Story story = Story.of(redis("a", "b"));
+    Runnable reconnect = story.strike(Fault.ZOOKEEPER_IS_CUT_OFF, "a");
+
+    story.host("a").sidecar.kill();
+    story.host("a").startSidecar();
+
+    story.staysWith("a", ofSeconds(30));
+    reconnect.run();
+    story.settlesOn("a");
+    assertThat(story.cluster.promotions).isOne();
+  }
+
+  @Test
   void aFailedAdoptionLeavesTheServiceActive() {
     for (Fault fault : List.of(Fault.ACTIVATION_LOGIN_GOES_BAD, Fault.ACTIVATIONS_FAIL)) {
       Story story = Story.of(redis("a", "b"));
