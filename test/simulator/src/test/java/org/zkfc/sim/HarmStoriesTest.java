@@ -44,13 +44,41 @@ final class HarmStoriesTest {
 
   @Test
   void aRestoredTermIsNotTrustedWhileAnotherServiceIsActive() {
-    Story story = restoredBehindTheActive(redis("a", "b"));
+    Story story = restoredBehindTheActive(Scenario.of("a", "b").kind(Kind.CONNECTION_BOUND));
     story.strike(Fault.SIDECAR_CRASHES, "b");
 
     story.host("a").startSidecar();
     story.runFor(ofMinutes(1));
 
     assertThat(story.acting()).hasSize(1);
+  }
+
+  @Test
+  void newerDataGivesARestoredTermAwayWhenNobodyElseRemembers() {
+    Story story = restoredBehindTheActive(redis("a", "b"));
+    long latest = story.host("b").service.epoch;
+    story.strike(Fault.HOST_LOSES_POWER, "b");
+    story.host("b").boot();
+
+    story.host("a").startSidecar();
+
+    story.untilActs("a");
+    assertThat(story.epoch()).isGreaterThan(latest);
+  }
+
+  @Test
+  void aRestoredTermThatNamesAnEarlierRunOfTheSidecarDeposesNobody() {
+    Story story = Story.of(Scenario.of("a", "b"));
+    story.cluster.backups.take();
+    story.strike(Fault.SIDECAR_CRASHES, "a");
+    story.host("a").startSidecar();
+    story.runFor(ofSeconds(30));
+
+    story.strike(Fault.ZOOKEEPER_IS_RESTORED, "a");
+    story.runFor(ofMinutes(1));
+
+    story.settlesOn("a");
+    assertThat(story.cluster.promotions).isOne();
   }
 
   @Test
@@ -289,6 +317,49 @@ final class HarmStoriesTest {
   }
 
   @Test
+  void aSecondLossOfTheTermDuringTheAdoptionDeposesNobody() {
+    Story story = Story.of(redis("a", "b"));
+    story.when(
+        "a",
+        Request.Activate.class::isInstance,
+        () -> {
+          story.cluster.slowness = World.SECOND;
+          story.strike(Fault.SLOW_TRANSITIONS, "a");
+          story.strike(Fault.TERM_IS_DELETED, "a");
+        });
+
+    story.strike(Fault.ZOOKEEPER_LOSES_ITS_DATA, "a");
+    story.runFor(ofMinutes(1));
+
+    story.settlesOn("a");
+    assertThat(story.cluster.promotions).isOne();
+  }
+
+  @Test
+  void aSurveyDoesNotPassOverAnActiveThatLocksItOut() {
+    Story story = Story.of(Scenario.of("a", "b").kind(Kind.STORAGE_FENCED));
+    story.strike(Fault.SIDECARS_ARE_LOCKED_OUT, "a");
+    story.strike(Fault.SIDECAR_CRASHES, "a");
+
+    story.strike(Fault.ZOOKEEPER_LOSES_ITS_DATA, "a");
+
+    story.staysWith("a", ofMinutes(2));
+  }
+
+  @Test
+  void aServiceThatIsBusyAsItsHandoverBeginsIsNotKilled() {
+    Story story = Story.of(redis("a", "b"));
+    story.when(
+        "a",
+        Request.StepDown.class::isInstance,
+        () -> story.cluster.world.after(3 * World.SECOND, story.host("a").service.block(false)));
+
+    assertThat(story.failover("b", false)).isEqualTo("done");
+
+    assertThat(story.host("a").serviceDown()).isFalse();
+  }
+
+  @Test
   void aStoppingSidecarWhoseHandoverFailsLeavesItsServiceActive() {
     Story story = Story.of(redis("a", "b"));
     story.when(
@@ -331,12 +402,13 @@ final class HarmStoriesTest {
 
   @Test
   void aPeerThatNamesAnotherEpochRenewsNothing() {
-    Story story = Story.of(Scenario.of("a", "b").kind(Kind.LEASE_ENFORCING));
-    story.strike(Fault.ZOOKEEPER_IS_DOWN, "a");
-    story.staysWith("a", ofSeconds(10));
+    Story story = Story.of(Scenario.of("a", "b", "c").kind(Kind.LEASE_ENFORCING));
+    story.strike(Fault.STALE_READS, "c");
+    story.host("c").route.lag = 10 * World.SECOND;
+    story.runFor(ofSeconds(15));
+    story.failover("b", false);
 
-    story.strike(Fault.SIDECAR_CRASHES, "b");
-    story.host("b").startSidecar();
+    story.strike(Fault.ZOOKEEPER_IS_CUT_OFF, "b");
 
     assertThat(story.until("the lease to lapse", () -> story.acting().isEmpty()))
         .isLessThan(ofSeconds(3));

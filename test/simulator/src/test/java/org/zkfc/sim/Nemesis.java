@@ -67,8 +67,13 @@ final class Nemesis {
     }
   }
 
+  /** One member trails all along, so the new holder finds a peer that is still in the old epoch. */
+  private static final Combination PEER_TRAILS =
+      new Combination("Activate", Fault.ZOOKEEPER_IS_CUT_OFF);
+
   private static final List<Combination> COMBINATIONS =
       List.of(
+          PEER_TRAILS,
           new Combination("Identify", Fault.SLOW_TRANSITIONS),
           new Combination("Activate", Fault.SLOW_TRANSITIONS, Fault.SIDECAR_CRASHES),
           new Combination("Activate", Fault.SLOW_TRANSITIONS, Fault.SIDECAR_FREEZES),
@@ -119,7 +124,8 @@ final class Nemesis {
     Predicate<Fault> barred =
         fault -> !possible.contains(fault) || (keepTerm && fault.losesTheTerm());
     faults.removeIf(barred);
-    Combination drawn = world.oneOf(COMBINATIONS);
+    boolean leased = cluster.scenario.kind == Kind.LEASE_ENFORCING && cluster.hosts().size() > 2;
+    Combination drawn = leased && world.chance(0.3) ? PEER_TRAILS : world.oneOf(COMBINATIONS);
     combination = drawn.faults().noneMatch(barred) && world.chance(0.6) ? drawn : null;
     for (long i = world.between(0, 3); i > 0; i--) {
       ambushed.add(world.oneOf(STEPS));
@@ -139,6 +145,9 @@ final class Nemesis {
   void start() {
     if (faults.contains(Fault.ZOOKEEPER_IS_RESTORED)) {
       world.every(lease, cluster.backups::take);
+    }
+    if (PEER_TRAILS.equals(combination) && !cluster.scenario.trustsSelfFence()) {
+      unhealed.add(Fault.STALE_READS.strike(world.oneOf(cluster.hosts())));
     }
     cluster.onStep = this::ambush;
     strikeLater(lease * world.oneOf(List.of(1, 2, 2, 4, 8)));
