@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,63 +22,62 @@ import org.jspecify.annotations.Nullable;
  */
 record Inspection(@Nullable String obstacle, Map<String, String> settings, String masterAddress) {
   /** What the sidecar's own user runs, with arguments that pass for valid. */
-  private static final List<String> OWN =
+  private static final List<List<String>> OWN =
       List.of(
-          "REPLICAOF NO ONE",
-          "CONFIG SET masteruser x",
-          "CLIENT KILL TYPE normal",
-          "CLIENT PAUSE 0 WRITE",
-          "CLIENT UNPAUSE",
-          "ACL GETUSER x",
-          "ACL SETUSER x",
-          "ACL DELUSER x");
+          List.of("REPLICAOF", "NO", "ONE"),
+          List.of("CONFIG", "SET", "masteruser", "x"),
+          List.of("CLIENT", "KILL", "TYPE", "normal"),
+          List.of("CLIENT", "PAUSE", "0", "WRITE"),
+          List.of("CLIENT", "UNPAUSE"),
+          List.of("ACL", "GETUSER", "x"),
+          List.of("ACL", "SETUSER", "x"),
+          List.of("ACL", "DELUSER", "x"));
 
-  /** What only the activator runs. It has the rights, so these need only exist. */
-  private static final List<String> ACTIVATORS =
-      List.of("FUNCTION LOAD x", String.join(" ", Limits.GATE));
+  /** The rest only the activator runs. It has the rights, so they need only exist. */
+  private static final List<List<String>> COMMANDS =
+      Stream.concat(OWN.stream(), Stream.of(List.of("FUNCTION", "LOAD", "x"), Limits.GATE))
+          .toList();
 
   private static final Pattern MASTER = Pattern.compile("\\baddr=\\[?(\\S+?)]?:\\d+ ");
   private static final int DEFAULT_PING_SECONDS = 10;
 
   static Inspection of(Endpoint endpoint, Deadline deadline) throws IOException {
-    List<String> commands = new ArrayList<>(OWN);
-    commands.addAll(ACTIVATORS);
     Batch batch = new Batch();
-    for (String command : commands) {
+    for (List<String> command : COMMANDS) {
       List<String> dryRun = new ArrayList<>(List.of("ACL", "DRYRUN", endpoint.accounts().user()));
-      dryRun.addAll(List.of(command.split(" ")));
+      dryRun.addAll(command);
       batch.add(dryRun);
     }
     batch.add("CONFIG", "GET", "masteruser", "masterauth", "repl-ping-replica-period");
     batch.add("CLIENT", "LIST", "TYPE", "master");
     List<Reply> replies = endpoint.sendWithRights(batch, deadline);
 
-    Reply settings = replies.get(commands.size());
-    Reply clients = replies.get(commands.size() + 1);
+    Reply settings = replies.get(COMMANDS.size());
+    Reply clients = replies.get(COMMANDS.size() + 1);
     Matcher master = MASTER.matcher(clients.error().isEmpty() ? clients.text() : "");
     return new Inspection(
-        obstacle(commands, replies, endpoint.accounts().user()),
+        obstacle(replies, endpoint.accounts().user()),
         settings.error().isEmpty() ? settings.settings() : Map.of(),
         master.find() ? master.group(1) : "");
   }
 
-  private static @Nullable String obstacle(List<String> commands, List<Reply> dryRuns, String user)
-      throws IOException {
+  private static @Nullable String obstacle(List<Reply> dryRuns, String user) throws IOException {
     Set<String> missing = new LinkedHashSet<>();
     List<String> denied = new ArrayList<>();
-    for (int i = 0; i < commands.size(); i++) {
-      String[] words = commands.get(i).split(" ", -1);
+    for (int i = 0; i < COMMANDS.size(); i++) {
+      List<String> words = COMMANDS.get(i);
       Reply dryRun = dryRuns.get(i);
       if (dryRun.failedWith("ERR unknown command")) {
         missing.add("ACL");
       } else if (dryRun.failedWith("ERR Command")) {
-        missing.add(words[0]);
+        missing.add(words.get(0));
       } else if (dryRun.failedWith("NOPERM")) {
         // Not even the activator could be made.
         denied = List.of("+acl|setuser");
         break;
       } else if (!dryRun.text().equals("OK") && i < OWN.size()) {
-        String right = words[0].equals("REPLICAOF") ? words[0] : words[0] + "|" + words[1];
+        String right =
+            words.get(0).equals("REPLICAOF") ? words.get(0) : words.get(0) + "|" + words.get(1);
         denied.add("+" + right.toLowerCase(Locale.ROOT));
       }
     }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 final class Readiness {
   private static final String PRIORITY = "its replica-priority is 0, which forbids a promotion";
   private static final Logger LOG = LogManager.getLogger(Readiness.class);
-  private static final long INSPECT_EVERY = TimeUnit.SECONDS.toNanos(1);
+  private static final long INSPECT_EVERY = TimeUnit.SECONDS.toNanos(2);
 
   /** An activation takes one away, and polls must go on. */
   private static final int CONNECTIONS_NEEDED = 2;

@@ -32,7 +32,9 @@ class FirstStartIT {
 
       Await.until(
           "a decision",
-          () -> b.isMaster() || group.get(b, "/status").field("code").equals("DIVERGED"));
+          () ->
+              group.servers.stream().anyMatch(Server::isMaster)
+                  || group.get(b, "/status").field("code").equals("DIVERGED"));
       assertThat(group.servers).noneMatch(Server::isMaster);
       group.awaitReason(b, "a has 1001 keys");
       group.awaitReason(b, "--forceactive");

@@ -59,8 +59,15 @@ class LaggingReplicaIT extends GroupCase {
     group.sidecar(master).kill();
     String key = write(0);
 
+    lag(List.of(late));
     start(late);
     group.startSidecar(late);
+    Await.until(
+        "it to wait for its copy, or to take over",
+        () ->
+            group.get(late, "/status").field("reason").contains("has not caught up")
+                || late.isMaster());
+    endLag();
     group.awaitActive(List.of(late));
 
     assertThat(late.list(key)).containsExactly("paid");

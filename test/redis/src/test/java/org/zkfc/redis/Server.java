@@ -174,6 +174,8 @@ final class Server {
     call("EVAL", "for i = 1, 300 do redis.call('SET', i, i) end", "0");
     call("CONFIG", "SET", "rdb-key-save-delay", "500000");
     save();
+    // A child that finds its parent gone when it first reports exits too.
+    Await.until("its first report", () -> !info("current_save_keys_processed").equals("0"));
   }
 
   List<String> list(String key) {
