@@ -129,11 +129,11 @@ final class Surveying implements Phase {
       return this;
     }
     boolean waited = agenda.reached(startedAt + context.timing.eighths(8));
-    // One that locks us out may well be active, and we could not replace it while ours is silent.
+    // One that locks us out may well be active, and ours must be able to replace it.
     boolean passOver =
         waited
             && plan.traits().storageFences()
-            && answers.containsKey(plan.self())
+            && (ours || context.unfit() == null)
             && round.values().stream().noneMatch(Call::lockedOut);
     if (!silent.isEmpty() && !passOver) {
       reason =
