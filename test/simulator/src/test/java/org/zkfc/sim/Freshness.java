@@ -82,7 +82,7 @@ final class Freshness {
   void promoted(SimService service) {
     observe();
     Operator operator = cluster.operator;
-    boolean forced = operator.forcedAt >= promotedAt;
+    boolean forced = operator.forcedSince(promotedAt);
     // A disk that is emptied between the last look and the activation is beyond any controller.
     if (last != null && stopped && !forced && service.host.emptiedAt < stoppedAt) {
       if (cluster.scenario.replicates && announcedEpoch != 0) {
@@ -156,7 +156,9 @@ final class Freshness {
   }
 
   private boolean othersCalmSince(long since) {
-    if (cluster.scenario.newcomer != null || announcedEpoch == 0) {
+    if (cluster.scenario.newcomer != null
+        || announcedEpoch == 0
+        || cluster.stability.termLostAt >= since) {
       return false;
     }
     for (Host host : cluster.hosts()) {

@@ -40,7 +40,7 @@ final class Host {
 
   private final World world;
   private final Map<String, Link> links = new HashMap<>();
-  private final int[] quirks = new int[Quirk.values().length];
+  private final List<Quirk> quirks = new ArrayList<>();
   private final Map<String, SimService> processes = new HashMap<>();
   private final List<SimThread> scripts = new ArrayList<>();
   private boolean on = true;
@@ -70,13 +70,13 @@ final class Host {
   }
 
   boolean has(Quirk quirk) {
-    return quirks[quirk.ordinal()] > 0;
+    return quirks.contains(quirk);
   }
 
   /** Returns what undoes it. */
   Runnable give(Quirk quirk) {
-    quirks[quirk.ordinal()]++;
-    return () -> quirks[quirk.ordinal()]--;
+    quirks.add(quirk);
+    return () -> quirks.remove(quirk);
   }
 
   boolean troubledSince(long instant) {

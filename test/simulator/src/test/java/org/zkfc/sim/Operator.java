@@ -21,7 +21,7 @@ final class Operator {
 
   long orderedAt = Long.MIN_VALUE;
   long orderEndedAt = Long.MIN_VALUE;
-  long forcedAt = Long.MIN_VALUE;
+  private long forcedAt = Long.MIN_VALUE;
 
   /** What haadmin would have printed for the last order; null while it waits. */
   String verdict;
@@ -67,6 +67,10 @@ final class Operator {
         .filter(host -> !host.on())
         .forEach(host -> confirmed.put(host.id, Control.NO_TERM));
     write(new Control(false, confirmed, floor));
+  }
+
+  boolean forcedSince(long instant) {
+    return forcedAt >= instant || (waiting() && order.force());
   }
 
   boolean waiting() {

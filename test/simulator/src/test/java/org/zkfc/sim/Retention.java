@@ -44,7 +44,9 @@ final class Retention {
   void promoted(Host winner) {
     forksAreExact &= winner.data.equals(winner.identifiedWith);
     Outset outset = outsets.get(winner);
-    if (!cluster.scenario.replicates || outset == null || forcedSince(outset.at())) {
+    if (!cluster.scenario.replicates
+        || outset == null
+        || cluster.operator.forcedSince(outset.at())) {
       return;
     }
     // A disk that is emptied between the last look and the activation is beyond any controller.
@@ -71,10 +73,6 @@ final class Retention {
     return kept.epoch() > held.epoch() ? 0 : kept.lacks(held);
   }
 
-  private boolean forcedSince(long instant) {
-    return cluster.operator.forcedAt >= instant - cluster.scenario.lease();
-  }
-
   /** A full copy is about to replace what the host holds. */
   void overwriting(Host host, SimService source) {
     long discarded = source.host.data.lacks(host.data);
@@ -92,12 +90,13 @@ final class Retention {
   }
 
   /** A sidecar says that its service is about to discard writes, or just has. */
-  void warns(Host host, Term term) {
+  void warns(Host host, Term term, boolean counted) {
     if (term == null || term.active() == null || discarders.contains(host)) {
       return;
     }
     Host active = cluster.host(term.active());
-    if (forksAreExact && active.data.lacks(host.data) == 0 && host.emptiedAt == Long.MIN_VALUE) {
+    boolean kept = counted ? active.data.lacks(host.data) == 0 : active.data.continues(host.data);
+    if (forksAreExact && kept && host.emptiedAt == Long.MIN_VALUE) {
       throw new Violation("P6", host + " tells of discarded writes, though " + active + " has all");
     }
   }

@@ -192,7 +192,8 @@ final class SimSidecar {
       world.coverage.count(explain.reason().why());
       world.log(this, explain.reason().text());
       if (explain.reason().why() == Why.DISCARDED || explain.reason().why() == Why.DISCARDED_ALL) {
-        host.cluster.retention.warns(host, host.cluster.term());
+        host.cluster.retention.warns(
+            host, host.cluster.term(), explain.reason().why() == Why.DISCARDED);
       }
     } else {
       exit = (Effect.Exit) effect;

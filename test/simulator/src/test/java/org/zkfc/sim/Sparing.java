@@ -55,7 +55,9 @@ final class Sparing {
   }
 
   void claims(Host host) {
-    if (!working() || hasCause(host)) {
+    // Nobody else can tell an adoption that was left unfinished from any other activation.
+    boolean unfinished = cluster.term() != null && cluster.term().stage() == Term.Stage.ACTIVATING;
+    if (!working() || unfinished || hasCause(host)) {
       rightfulClaimants.add(host);
     } else {
       rightfulClaimants.remove(host);
@@ -93,7 +95,7 @@ final class Sparing {
   private boolean hasCause(Host decider) {
     // So long may a standby's hang go unseen, and the news of it be on its way.
     long lately = world.now() - scenario.timing.healthTimeout().toNanos() - scenario.lease();
-    return cluster.operator.forcedAt >= lately
+    return cluster.operator.forcedSince(lately)
         || cluster.exclusion.waived
         || leaseRequiresIt(lately)
         || cluster.hosts().stream().anyMatch(host -> couldTakeOver(host, decider, lately));

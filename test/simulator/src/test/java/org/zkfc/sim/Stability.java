@@ -88,7 +88,9 @@ final class Stability {
     boolean zookeeperTrouble =
         cluster.zookeeper.trouble.since(zookeeperSince) || host.route.troubledSince(zookeeperSince);
     boolean termLost = termLostAt >= zookeeperSince;
-    return (zookeeperTrouble && termLost)
+    // A service that cannot be adopted gets no grants in the new epoch.
+    boolean unadoptable = scenario.kind == Kind.LEASE_ENFORCING && !host.vitals.fitSince(since);
+    return (termLost && (zookeeperTrouble || unadoptable))
         || ((zookeeperTrouble || termLost) && peerTrouble(host, since));
   }
 
