@@ -67,6 +67,11 @@ final class Context {
         && (!cluster.paused() || cluster.snapshot().order() != null);
   }
 
+  /** Whether a standby ought to be replicating. A link that ends with its active is no fault. */
+  boolean upstreamWorks() {
+    return cluster.activeIsWell() || holderWatch.serviceWorksUnattended();
+  }
+
   /** Why this member could not take over now; null if it could. */
   @Nullable String whyNotCandidate(boolean steppingAside) {
     String unfit = unfit();
@@ -80,7 +85,7 @@ final class Context {
       return "it is holding back after a failure";
     }
     String fault = follower.fault();
-    if (fault != null && cluster.activeIsWell()) {
+    if (fault != null && upstreamWorks()) {
       return "it is not replicating: " + fault;
     }
     Term term = cluster.term();

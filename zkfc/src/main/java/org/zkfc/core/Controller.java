@@ -39,7 +39,7 @@ public final class Controller {
     absorb(event);
     context.peers.step();
     context.holderWatch.step();
-    context.follower.inspect();
+    context.follower.inspect(context.upstreamWorks());
     advance();
     if (phase instanceof Holding holder) {
       holder.tenure.flush();

@@ -208,8 +208,8 @@ final class Follower {
     return (follow == null || !follow.pending()) && (offer == null || !offer.pending());
   }
 
-  /** Compares the latest poll with what should be. A link that ends with its active is no flaw. */
-  void inspect() {
+  /** Compares the latest poll with what should be. */
+  void inspect(boolean upstreamWorks) {
     Term term = cluster.lastTerm();
     ServiceStatus status = service.status();
     if (status != null && status.role() != Role.STANDBY) {
@@ -223,7 +223,7 @@ final class Follower {
     if (flaw == null) {
       flawedSince = agenda.now();
     }
-    if (found == null || flaw != null || cluster.activeIsWell()) {
+    if (found == null || flaw != null || upstreamWorks) {
       flaw = found;
     }
   }

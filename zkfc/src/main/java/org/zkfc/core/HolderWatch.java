@@ -164,6 +164,12 @@ final class HolderWatch {
     return grounds == null ? null : Why.HOLDER_SPARED.with(holder, grounds, plan.self());
   }
 
+  /** Whether the holder's sidecar is silent, and its service works on. */
+  boolean serviceWorksUnattended() {
+    Term term = cluster.lastTerm();
+    return term != null && watched.equals(term.active()) && reprieve.serviceWorks();
+  }
+
   /** For how long this member's service had been silent to us. */
   long silence(String member) {
     return member.equals(watched) ? agenda.now() - silentSince.orElse(agenda.now()) : 0;

@@ -49,6 +49,9 @@ final class Reporter {
     boolean usable = cluster.snapshot().usable();
     boolean steppingAside = phase instanceof Resigning leaving && leaving.stepsAside();
     String whyNot = phase.holding() ? null : context.whyNotCandidate(steppingAside);
+    if (whyNot == null && reason.why() == Why.HOLDER_SPARED) {
+      whyNot = "it is leaving an active with no sidecar alone";
+    }
     return new StatusReport(
         context.self(),
         role == null ? StatusReport.UNKNOWN_ROLE : role.label(),

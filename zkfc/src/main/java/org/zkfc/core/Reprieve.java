@@ -47,6 +47,12 @@ final class Reprieve {
     recent.standbyAt(own.position());
   }
 
+  /** Whether the service was active and well when it was last asked. */
+  boolean serviceWorks() {
+    ServiceStatus status = latest == null ? null : latest.value();
+    return status != null && status.healthy() && status.role() == Role.ACTIVE;
+  }
+
   /** Why this holder's service must be left alone; null if it need not be. */
   @Nullable String grounds(@Nullable Suspect holder) {
     if (holder == null || holder.bound() == Suspect.Bound.SERVICE) {
