@@ -84,7 +84,7 @@ final class Exchange<R> {
     return new Outcome.Ok<>(value);
   }
 
-  <R> Outcome<R> lockedOut(Host by) {
+  Outcome<R> lockedOut(Host by) {
     by.lockedOutAt = world.now();
     return new Outcome.LockedOut<>("too many clients");
   }
