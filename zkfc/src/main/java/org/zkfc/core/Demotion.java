@@ -236,7 +236,7 @@ final class Demotion {
         && asked.endedAt() - asked.startedAt < plan.timing().stepDown().toNanos() / 2
         && !service.silent()
         && !askedAgain
-        && !hurried
+        && !(hurried && countedOn())
         && kill == null;
   }
 
