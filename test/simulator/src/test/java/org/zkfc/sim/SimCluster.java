@@ -122,7 +122,6 @@ final class SimCluster {
   }
 
   void activated(SimService service, boolean wasActing) {
-    exclusion.activated(service, wasActing);
     backups.activated(service);
     if (!wasActing) {
       promotions++;

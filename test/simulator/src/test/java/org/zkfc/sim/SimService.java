@@ -169,6 +169,7 @@ final class SimService {
       return refuse("activation failed");
     }
     boolean wasActing = acting();
+    boolean hostActed = wasActing || host.lingering != null;
     host.dropAddress();
     floor = newEpoch;
     epoch = newEpoch;
@@ -182,6 +183,7 @@ final class SimService {
         actingSince = world.now();
         recoveredAt = world.now() + (host.has(Quirk.SLOW_RECOVERY) ? cluster.slowTime() : 0);
       }
+      cluster.exclusion.activated(this, hostActed);
       cluster.activated(this, wasActing);
       replica.feed(epoch);
       cluster.replication.activated(this);
