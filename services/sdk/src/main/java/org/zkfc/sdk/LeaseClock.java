@@ -13,7 +13,7 @@ import java.util.function.Supplier;
  * Milliseconds that never go back, and go on while the host is suspended.
  *
  * <p>The monotonic clock stops in a suspension, and the boot clock costs a file read. So a reading
- * only compares the monotonic clock with the wall clock. If they have moved apart, the boot clock
+ * only compares the monotonic clock with the wall clock, and at most once a millisecond. If they have moved apart, the boot clock
  * tells a suspension from a step of the wall clock. Without one, a step forward counts as time.
  */
 final class LeaseClock implements LongSupplier {
@@ -32,6 +32,7 @@ final class LeaseClock implements LongSupplier {
   private final LongSupplier wall;
   private final Supplier<OptionalLong> boot;
   private volatile Comparison last;
+  private volatile long agreedAt = Long.MIN_VALUE;
 
   LeaseClock(LongSupplier monotonic, LongSupplier wall, Supplier<OptionalLong> boot) {
     this.monotonic = monotonic;
@@ -51,9 +52,14 @@ final class LeaseClock implements LongSupplier {
 
   @Override
   public long getAsLong() {
-    Comparison known = last;
     long now = monotonic.getAsLong();
+    // Going to sleep and waking take longer than a millisecond of the monotonic clock.
+    if (now == agreedAt) {
+      return now + last.suspended();
+    }
+    Comparison known = last;
     if (Math.abs(wall.getAsLong() - now - known.leads().wall()) <= NOISE_MILLIS) {
+      agreedAt = now;
       return now + known.suspended();
     }
     compare();

@@ -48,6 +48,8 @@ class LeaseClockTest {
       String name, boolean bootClock, long wallJump, long bootJump, boolean acts) {
     hasBootClock = bootClock;
     Lease lease = new Lease(clock(), 5, LEASE);
+    assertThat(lease.actingEpoch()).isPresent();
+    pass(1);
     wall += wallJump;
     boot += bootJump;
     assertThat(lease.actingEpoch().isPresent()).isEqualTo(acts);

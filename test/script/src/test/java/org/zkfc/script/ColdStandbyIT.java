@@ -106,9 +106,9 @@ class ColdStandbyIT {
     assertThat(redis("ping")).isEqualTo("PONG");
 
     active.startSidecar();
-    Await.until("the takeover", () -> standby.get("/active").code() == 200);
+    Await.until("the standby script", () -> !runs(daemon));
     settle();
-    assertThat(runs(daemon)).isFalse();
+    assertThat(redis("ping")).isEqualTo("PONG");
   }
 
   @Test
