@@ -13,8 +13,9 @@ import java.util.function.Supplier;
  * Milliseconds that never go back, and go on while the host is suspended.
  *
  * <p>The monotonic clock stops in a suspension, and the boot clock costs a file read. So a reading
- * only compares the monotonic clock with the wall clock, and at most once a millisecond. If they have moved apart, the boot clock
- * tells a suspension from a step of the wall clock. Without one, a step forward counts as time.
+ * only compares the monotonic clock with the wall clock, and at most once a millisecond. If they
+ * have moved apart, the boot clock tells a suspension from a step of the wall clock. Without one, a
+ * step forward counts as time.
  */
 final class LeaseClock implements LongSupplier {
   /** Above the resolution of all three clocks, and below the margin of the shortest lease. */
