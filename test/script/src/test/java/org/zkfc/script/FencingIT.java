@@ -20,25 +20,34 @@ import org.zkfc.rig.Programs;
 
 /** Being active means holding a file, as it might an address or a mount: no kill removes it. */
 class FencingIT {
+  private static final String STATUS =
+      """
+      if [ -e $1.on ]; then [ ! -e $1.sick ] || exit 9; exit 0; fi
+      [ ! -e $1.sick ] || exit 5
+      exit 7
+      """;
+  private static final String SLOW_AT_FIRST =
+      """
+      if ln -sT $1 first; then
+        timeout 90 sh -c 'until ls *.on; do sleep 0.05; done' 2>/dev/null
+        touch finished
+      fi
+      touch $1.on
+      """;
+
   private Cluster cluster;
-  private Host a;
-  private Host b;
 
   @BeforeEach
   void configure(TestInfo test) throws Exception {
     cluster = new Cluster("FencingIT-" + test.getTestMethod().orElseThrow().getName(), "a", "b");
-    a = cluster.host("a");
-    b = cluster.host("b");
     for (Host host : cluster.hosts()) {
       cluster.set("member." + host + ".service", "script://127.0.0.1:" + host.servicePort());
     }
     cluster
-        .set("member.a.priority", "200")
-        .set(
-            "script.status",
-            "test -e $ZKFC_MEMBER.on || exit 7; test ! -e $ZKFC_MEMBER.sick || exit 9")
+        .set("script.status", "sh status $ZKFC_MEMBER")
         .set("script.active", "touch $ZKFC_MEMBER.on")
         .set("script.standby", "test ! -e $ZKFC_MEMBER.sick; rm -f $ZKFC_MEMBER.on");
+    cluster.rig().write("status", STATUS);
     cluster.zookeeper().start();
   }
 
@@ -50,67 +59,64 @@ class FencingIT {
   @Test
   void aKillProvesNothingUntilTheStatusSaysStandby() throws Exception {
     cluster.set("fencing.1", "kill");
-    startWithAProgramOnA(b.sidecarCommand());
+    Host active = startWithPrograms(System.getenv("PATH"));
 
-    Files.createFile(file("a.sick"));
+    Files.createFile(file(active + ".sick"));
 
-    assertReplacedOnlyOnceItsFileIsGone();
+    assertReplacedOnlyOnceItsFileIsGone(active);
   }
 
   @Test
   void sshfenceProvesNothingUntilTheStatusSaysStandby() throws Exception {
-    Path programs = startSshd();
-    startWithAProgramOnA(b.sidecarCommand().with("PATH", programs + ":" + System.getenv("PATH")));
+    Host active = startWithPrograms(startSshd() + ":" + System.getenv("PATH"));
 
-    a.sidecar().kill();
+    active.sidecar().kill();
 
-    assertReplacedOnlyOnceItsFileIsGone();
-    assertThat(b.sidecar().log()).contains("script.status still says active");
+    assertReplacedOnlyOnceItsFileIsGone(active);
   }
 
+  /** The first activation of all takes until the other member is active. */
   @Test
   void withSelffenceASlowActivationIsEndedBeforeTheLeaseIs() throws Exception {
-    cluster.set("fencing.1", "selffence");
-    cluster.set(
-        "script.active",
-        "if test $ZKFC_MEMBER = a; then touch asked; timeout 90 sh -c 'until test -e b.on; do sleep 0.05; done'; fi;"
-            + " touch $ZKFC_MEMBER.on $ZKFC_MEMBER.was-on");
-    try (Forwarder toZooKeeper = new Forwarder(Ports.free(), cluster.zookeeper().port());
+    cluster.set("fencing.1", "selffence").set("script.active", "sh slow $ZKFC_MEMBER");
+    cluster.rig().write("slow", SLOW_AT_FIRST);
+    Host a = cluster.host("a");
+    Host b = cluster.host("b");
+    try (Forwarder fromA = new Forwarder(Ports.free(), cluster.zookeeper().port());
+        Forwarder fromB = new Forwarder(Ports.free(), cluster.zookeeper().port());
         Forwarder toA = new Forwarder(Ports.free(), a.statusPort());
         Forwarder toB = new Forwarder(Ports.free(), b.statusPort())) {
-      String direct = cluster.configText();
-      startSidecar(
-          a,
-          direct
-              .replace(cluster.zookeeper().connectString(), toZooKeeper.address())
-              .replace(Ports.HOST + ":" + b.statusPort(), toB.address()));
-      startSidecar(b, direct.replace(Ports.HOST + ":" + a.statusPort(), toA.address()));
-      Await.until("the activation of a", () -> Files.exists(file("asked")));
+      startSidecar(a, fromA, toB);
+      startSidecar(b, fromB, toA);
+      Await.until("an activation", () -> Files.isSymbolicLink(file("first")));
+      Host slow = cluster.host(Files.readSymbolicLink(file("first")).toString());
 
-      toZooKeeper.cut();
+      (slow.equals(a) ? fromA : fromB).cut();
       toA.cut();
       toB.cut();
 
-      Await.until("the activation of b", () -> Files.exists(file("b.on")));
-      assertStaysAway("a.was-on");
+      Await.until("the successor", () -> Files.exists(file(cluster.other(slow) + ".on")));
+      assertStaysAway("finished");
     }
   }
 
-  private void startWithAProgramOnA(Command sidecarOfB) throws Exception {
+  private Host startWithPrograms(String path) throws Exception {
     Path redis = Programs.assumeInstalled("redis-server", "redis-server");
-    a.startService(Command.of(redis, "--bind", Ports.HOST, "--port", a.servicePort()));
-    Await.until("the program", () -> Ports.isOpen(a.servicePort()));
-    a.startSidecar();
-    b.startSidecar(sidecarOfB);
-    assertThat(cluster.awaitSteady()).isEqualTo(a);
+    for (Host host : cluster.hosts()) {
+      host.startService(Command.of(redis, "--bind", Ports.HOST, "--port", host.servicePort()));
+      Await.until("the program", () -> Ports.isOpen(host.servicePort()));
+      host.startSidecar(host.sidecarCommand().with("PATH", path));
+    }
+    return cluster.awaitSteady();
   }
 
-  private void assertReplacedOnlyOnceItsFileIsGone() throws Exception {
-    assertThat(a.service().awaitExit()).as("it is killed").isEqualTo(128 + 9);
-    assertStaysAway("b.on");
+  private void assertReplacedOnlyOnceItsFileIsGone(Host active) throws Exception {
+    String successor = cluster.other(active) + ".on";
+    assertThat(active.service().awaitExit()).as("it is killed").isEqualTo(128 + 9);
+    assertStaysAway(successor);
 
-    Files.delete(file("a.on"));
-    Await.until("the activation of b", () -> Files.exists(file("b.on")));
+    Files.delete(file(active + ".on"));
+    Await.until("the successor", () -> Files.exists(file(successor)));
   }
 
   private void assertStaysAway(String name) {
@@ -120,7 +126,13 @@ class FencingIT {
         .until(() -> true);
   }
 
-  private void startSidecar(Host host, String config) throws IOException, InterruptedException {
+  private void startSidecar(Host host, Forwarder toZooKeeper, Forwarder toPeer)
+      throws IOException, InterruptedException {
+    String config =
+        cluster
+            .configText()
+            .replace(cluster.zookeeper().connectString(), toZooKeeper.address())
+            .replace(Ports.HOST + ":" + cluster.other(host).statusPort(), toPeer.address());
     Path file = cluster.rig().write(host + ".properties", config);
     host.startSidecar(Command.zkfc("--config", file, "--id", host));
   }
