@@ -77,7 +77,8 @@ final class Scenario {
     scenario.tellsLink = scenario.kind == Kind.CONNECTION_BOUND || world.chance(0.3);
     scenario.sharedWithStock = scenario.kind.traits().binding() == Traits.Binding.EXIT;
     scenario.drift = world.oneOf(List.of(0, 4));
-    if (ids.size() > 2 && world.chance(0.15)) {
+    // Sidecars are killed to make them learn of it, which selffence does not survive.
+    if (ids.size() > 2 && world.chance(0.15) && !scenario.trustsSelfFence()) {
       scenario.newcomer = ids.get(ids.size() - 1);
     }
     return scenario;
