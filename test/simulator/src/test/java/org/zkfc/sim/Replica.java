@@ -19,6 +19,7 @@ final class Replica {
   private long login = NOBODY;
 
   private long admits = NOBODY;
+  private long toldAt;
   private boolean loginSpoilt;
   private boolean stuck;
 
@@ -40,6 +41,7 @@ final class Replica {
     }
     service.upstream = upstream;
     toldBy = host.sidecarDown() ? null : host.sidecar;
+    toldAt = world.now();
     login = epoch;
     admits = NOBODY;
     loginSpoilt = false;
@@ -77,9 +79,9 @@ final class Replica {
     copiedAt = 0;
   }
 
-  /** By the sidecar that runs now, in this epoch or a later one. */
+  /** By the sidecar that runs now, in this epoch or a later one, with no answer lost since. */
   boolean toldSince(long epoch) {
-    return toldBy == host.sidecar && login >= epoch;
+    return toldBy == host.sidecar && login >= epoch && !host.to(host).trouble.since(toldAt);
   }
 
   boolean linked() {
