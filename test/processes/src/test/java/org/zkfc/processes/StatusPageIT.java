@@ -22,10 +22,10 @@ class StatusPageIT {
       Host second = cluster.other(first);
       browser.emulate(900, 730, "light");
       browser.open("http://" + Ports.HOST + ":" + second.statusPort() + "/");
-      browser.awaitText("#verdict.good", first + " is active", "standby: " + second);
+      browser.awaitText("#verdict.good", first + " is active", "Could take over: " + second);
 
       first.service().kill();
-      browser.awaitText("#verdict.warn", second + " is active", "no healthy standby");
+      browser.awaitText("#verdict.warn", second + " is active", "Nobody could take over");
       browser.awaitText("#timeline", second + " took over from " + first, "exited", "activate");
       assertThat(browser.evaluate("document.querySelector('.bar span').offsetWidth").getAsInt())
           .isPositive();
@@ -48,7 +48,7 @@ class StatusPageIT {
       cluster.zookeeper().process().kill();
       browser.awaitText("#notices", "cannot use ZooKeeper");
       first.turn("healthy=true");
-      browser.awaitText("#verdict.warn", second + " is active", "standby: " + first);
+      browser.awaitText("#verdict.warn", second + " is active", "Nobody could take over");
       browser.awaitText("#timeline", "took over");
       first.sidecar().kill();
       browser.awaitText("[data-member=" + first + "]", "No answer from its sidecar");
