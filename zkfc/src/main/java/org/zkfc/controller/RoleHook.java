@@ -76,9 +76,10 @@ final class RoleHook {
   /** A well service that is on its way to or from serving keeps the role that it had. */
   private String roleIn(StatusReport report) {
     String state = report.state();
-    if (report.serving()
-        || state.equals(Role.STANDBY.label())
-        || state.equals(Role.OBSERVER.label())) {
+    if (report.serving()) {
+      return Role.ACTIVE.label();
+    }
+    if (state.equals(Role.STANDBY.label()) || state.equals(Role.OBSERVER.label())) {
       return state;
     }
     return report.healthy() ? role : DOWN;

@@ -51,7 +51,9 @@ public record StatusReport(
   /** Whether clients belong here: with an active that ails too, so long as it has no successor. */
   public boolean serving() {
     boolean active = state.equals(Role.ACTIVE.label());
-    boolean kept = Why.ACTIVE_DESPITE.name().equals(code) && (active || state.equals(UNKNOWN_ROLE));
+    boolean ailing =
+        Why.ACTIVE_DESPITE.name().equals(code) || Why.SEEKING_SUCCESSOR.name().equals(code);
+    boolean kept = ailing && (active || state.equals(UNKNOWN_ROLE));
     return holding && ((healthy && active) || kept);
   }
 

@@ -23,7 +23,7 @@ final class SuccessorSearch {
   private long nextRoundAt = Agenda.LONG_AGO;
   private long pause;
   private boolean remedied;
-  private boolean running = true;
+  private boolean running;
   private @Nullable String obstacle;
 
   SuccessorSearch(Context context) {
@@ -128,9 +128,10 @@ final class SuccessorSearch {
 
   /** {@code ailment} is what is wrong with the service. */
   Reason reason(Reason ailment) {
+    if (obstacle == null) {
+      return Why.SEEKING_SUCCESSOR.with(ailment.text());
+    }
     Why why = running || !service.silent() ? Why.ACTIVE_DESPITE : Why.AWAITING_SUCCESSOR;
-    return why.with(
-        ailment.text(),
-        obstacle == null ? "looking for a successor" : "nobody could take over (" + obstacle + ")");
+    return why.with(ailment.text(), "nobody could take over (" + obstacle + ")");
   }
 }

@@ -14,6 +14,7 @@ public enum Why {
   ACTIVE_WITHOUT_ZOOKEEPER("active in epoch %d, but there can be no failover: %s"),
 
   // An active that ails.
+  SEEKING_SUCCESSOR("%s; seeing whether to fail over"),
   ACTIVE_DESPITE("still active, although %s; %s"),
   AWAITING_SUCCESSOR("not failing over, although %s; %s"),
   UNBLOCKED("ended what was blocking the service of %s, in place of a failover"),
