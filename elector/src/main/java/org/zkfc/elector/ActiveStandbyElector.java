@@ -5,7 +5,13 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.Znodes.Code;
+import org.zkfc.elector.state.History;
+import org.zkfc.elector.state.HistoryEntry;
+import org.zkfc.elector.state.Layout;
+import org.zkfc.elector.state.MemberRecord;
+import org.zkfc.elector.state.ZnodeCodec;
+import org.zkfc.elector.zookeeper.Znodes;
+import org.zkfc.elector.zookeeper.Znodes.Code;
 
 /**
  * One member's side of the election. It reports what ZooKeeper holds and carries out writes; what

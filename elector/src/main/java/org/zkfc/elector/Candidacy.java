@@ -1,6 +1,9 @@
 package org.zkfc.elector;
 
 import java.util.List;
+import org.zkfc.elector.state.Layout;
+import org.zkfc.elector.state.MemberRecord;
+import org.zkfc.elector.state.NodeNames;
 
 /**
  * Who stands in which election.

@@ -3,8 +3,12 @@ package org.zkfc.elector;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import org.zkfc.elector.Znodes.Code;
-import org.zkfc.elector.Znodes.Node;
+import org.zkfc.elector.state.History;
+import org.zkfc.elector.state.HistoryEntry;
+import org.zkfc.elector.state.ZnodeCodec;
+import org.zkfc.elector.zookeeper.Znodes;
+import org.zkfc.elector.zookeeper.Znodes.Code;
+import org.zkfc.elector.zookeeper.Znodes.Node;
 
 /** Appends to the history, apart from the term, so that it can never hold up a failover. */
 final class HistoryWriter {

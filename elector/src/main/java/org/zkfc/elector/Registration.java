@@ -4,12 +4,15 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.Znodes.Code;
-import org.zkfc.elector.Znodes.Create;
-import org.zkfc.elector.Znodes.Delete;
-import org.zkfc.elector.Znodes.Node;
-import org.zkfc.elector.Znodes.Op;
-import org.zkfc.elector.Znodes.Update;
+import org.zkfc.elector.state.MemberRecord;
+import org.zkfc.elector.state.ZnodeCodec;
+import org.zkfc.elector.zookeeper.Znodes;
+import org.zkfc.elector.zookeeper.Znodes.Code;
+import org.zkfc.elector.zookeeper.Znodes.Create;
+import org.zkfc.elector.zookeeper.Znodes.Delete;
+import org.zkfc.elector.zookeeper.Znodes.Node;
+import org.zkfc.elector.zookeeper.Znodes.Op;
+import org.zkfc.elector.zookeeper.Znodes.Update;
 
 /** Keeps this member's ephemeral znode there and current, unless another sidecar owns it. */
 final class Registration {

@@ -3,6 +3,10 @@ package org.zkfc.elector;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.elector.state.Control;
+import org.zkfc.elector.state.FailoverOrder;
+import org.zkfc.elector.state.MemberRecord;
+import org.zkfc.elector.state.Term;
 
 /**
  * The cluster's znodes as last read. It may be stale; writes are conditional on its {@code basis}.

@@ -9,9 +9,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.ZnodeCodec.UnreadableException;
-import org.zkfc.elector.Znodes.Code;
-import org.zkfc.elector.Znodes.Node;
+import org.zkfc.elector.state.Control;
+import org.zkfc.elector.state.FailoverOrder;
+import org.zkfc.elector.state.Layout;
+import org.zkfc.elector.state.MemberRecord;
+import org.zkfc.elector.state.Term;
+import org.zkfc.elector.state.ZnodeCodec;
+import org.zkfc.elector.state.ZnodeCodec.UnreadableException;
+import org.zkfc.elector.zookeeper.Znodes.Code;
+import org.zkfc.elector.zookeeper.Znodes.Node;
 
 /** Makes sense of the cached znodes. */
 final class SnapshotReader {

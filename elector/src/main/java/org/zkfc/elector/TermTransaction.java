@@ -3,11 +3,16 @@ package org.zkfc.elector;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.zkfc.elector.Znodes.Check;
-import org.zkfc.elector.Znodes.Create;
-import org.zkfc.elector.Znodes.Delete;
-import org.zkfc.elector.Znodes.Op;
-import org.zkfc.elector.Znodes.Update;
+import org.zkfc.elector.state.Control;
+import org.zkfc.elector.state.Layout;
+import org.zkfc.elector.state.Suspect;
+import org.zkfc.elector.state.Term;
+import org.zkfc.elector.state.ZnodeCodec;
+import org.zkfc.elector.zookeeper.Znodes.Check;
+import org.zkfc.elector.zookeeper.Znodes.Create;
+import org.zkfc.elector.zookeeper.Znodes.Delete;
+import org.zkfc.elector.zookeeper.Znodes.Op;
+import org.zkfc.elector.zookeeper.Znodes.Update;
 
 /** The one transaction behind a {@link TermWrite}: term, orders, lock and breadcrumb together. */
 final class TermTransaction {

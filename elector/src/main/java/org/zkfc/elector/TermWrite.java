@@ -1,6 +1,7 @@
 package org.zkfc.elector;
 
 import org.jspecify.annotations.Nullable;
+import org.zkfc.elector.state.Term;
 
 /**
  * One conditional write of the term. It takes or keeps the lock if the term has a holder, and drops

@@ -7,8 +7,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.Znodes.Code;
-import org.zkfc.elector.Znodes.Node;
+import org.zkfc.elector.zookeeper.Znodes;
+import org.zkfc.elector.zookeeper.Znodes.Code;
+import org.zkfc.elector.zookeeper.Znodes.Node;
 
 /**
  * A copy of a fixed set of znodes, kept fresh by watches.

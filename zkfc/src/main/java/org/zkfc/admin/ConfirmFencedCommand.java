@@ -7,11 +7,11 @@ import org.apache.commons.cli.CommandLine;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
-import org.zkfc.elector.ClusterClient;
-import org.zkfc.elector.ClusterView;
-import org.zkfc.elector.Control;
-import org.zkfc.elector.Suspect;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.client.ClusterClient;
+import org.zkfc.elector.client.ClusterView;
+import org.zkfc.elector.state.Control;
+import org.zkfc.elector.state.Suspect;
+import org.zkfc.elector.state.Term;
 import org.zkfc.health.ServiceStatus;
 
 /** {@code -confirmFenced}. */

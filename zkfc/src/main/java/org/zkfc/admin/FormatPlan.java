@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
-import org.zkfc.elector.ClusterClient;
+import org.zkfc.elector.client.ClusterClient;
 import org.zkfc.health.ServiceStatus;
 
 /**

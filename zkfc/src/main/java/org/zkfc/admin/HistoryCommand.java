@@ -9,9 +9,9 @@ import java.util.List;
 import java.util.Locale;
 import org.apache.commons.cli.CommandLine;
 import org.zkfc.config.Setup;
-import org.zkfc.elector.ClusterClient;
-import org.zkfc.elector.History;
-import org.zkfc.elector.HistoryEntry;
+import org.zkfc.elector.client.ClusterClient;
+import org.zkfc.elector.state.History;
+import org.zkfc.elector.state.HistoryEntry;
 
 /** {@code -history}. */
 final class HistoryCommand implements Command {

@@ -2,7 +2,7 @@ package org.zkfc.admin;
 
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.StatusReport;
-import org.zkfc.elector.MemberRecord;
+import org.zkfc.elector.state.MemberRecord;
 import org.zkfc.health.Position;
 import org.zkfc.health.ServiceStatus;
 

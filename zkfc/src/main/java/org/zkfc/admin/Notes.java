@@ -1,6 +1,6 @@
 package org.zkfc.admin;
 
-import org.zkfc.elector.HistoryEntry;
+import org.zkfc.elector.state.HistoryEntry;
 
 /** History entries for what operators do. */
 final class Notes {

@@ -4,8 +4,8 @@ import java.io.IOException;
 import java.util.List;
 import org.apache.commons.cli.CommandLine;
 import org.zkfc.config.Setup;
-import org.zkfc.elector.ClusterClient;
-import org.zkfc.elector.ClusterView;
+import org.zkfc.elector.client.ClusterClient;
+import org.zkfc.elector.client.ClusterView;
 
 /** {@code -pause}, or {@code -resume}. */
 record PauseCommand(boolean pause) implements Command {

@@ -6,8 +6,8 @@ import org.apache.commons.cli.CommandLine;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.admin.Terminal.Tone;
 import org.zkfc.config.Setup;
-import org.zkfc.elector.ClusterView;
-import org.zkfc.elector.Suspect;
+import org.zkfc.elector.client.ClusterView;
+import org.zkfc.elector.state.Suspect;
 import org.zkfc.health.Position;
 
 /** {@code -status}. */

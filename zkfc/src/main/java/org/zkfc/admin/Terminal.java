@@ -8,7 +8,6 @@ import java.io.InputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import org.apache.commons.cli.CommandLine;
-import org.zkfc.cli.Prompt;
 import org.zkfc.logging.Printable;
 
 /** A command's input and output. Whatever passes through is escaped, and so stays text. */

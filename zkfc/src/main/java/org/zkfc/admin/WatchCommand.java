@@ -7,8 +7,8 @@ import java.util.List;
 import org.apache.commons.cli.CommandLine;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.config.Setup;
-import org.zkfc.elector.ClusterClient;
-import org.zkfc.elector.HistoryEntry;
+import org.zkfc.elector.client.ClusterClient;
+import org.zkfc.elector.state.HistoryEntry;
 
 /** {@code -watch}. */
 final class WatchCommand implements Command {

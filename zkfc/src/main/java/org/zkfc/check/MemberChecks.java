@@ -15,7 +15,7 @@ import org.zkfc.config.Addresses;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
 import org.zkfc.core.StatusReport;
-import org.zkfc.elector.ClusterView;
+import org.zkfc.elector.client.ClusterView;
 import org.zkfc.health.Finding;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Upstream;

@@ -11,7 +11,7 @@ import org.zkfc.check.FenceChecks.Grip;
 import org.zkfc.config.Hook;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
-import org.zkfc.elector.ClusterView;
+import org.zkfc.elector.client.ClusterView;
 import org.zkfc.fencing.FenceCheck.Reach;
 import org.zkfc.fencing.FenceException;
 import org.zkfc.fencing.ShellCheck;

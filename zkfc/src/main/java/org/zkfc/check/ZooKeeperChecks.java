@@ -8,10 +8,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.config.Addresses;
 import org.zkfc.config.Values;
-import org.zkfc.elector.AccessTrial;
-import org.zkfc.elector.ClusterClient;
-import org.zkfc.elector.ClusterView;
-import org.zkfc.elector.ZooKeeperSettings;
+import org.zkfc.elector.client.ClusterClient;
+import org.zkfc.elector.client.ClusterView;
+import org.zkfc.elector.zookeeper.AccessTrial;
+import org.zkfc.elector.zookeeper.ZooKeeperSettings;
 
 /** Checks the ensemble, the ACLs and the cluster's state. */
 final class ZooKeeperChecks {

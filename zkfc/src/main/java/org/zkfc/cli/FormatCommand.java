@@ -4,8 +4,8 @@ import java.io.IOException;
 import org.zkfc.admin.FormatPlan;
 import org.zkfc.admin.Terminal;
 import org.zkfc.config.Setup;
-import org.zkfc.elector.ClusterClient;
-import org.zkfc.elector.NoZooKeeperException;
+import org.zkfc.elector.client.ClusterClient;
+import org.zkfc.elector.zookeeper.NoZooKeeperException;
 
 /** {@code zkfc -formatZK}, with Hadoop's exit codes. */
 public final class FormatCommand {

@@ -11,8 +11,8 @@ import org.zkfc.config.ConfigException;
 import org.zkfc.config.ConfigFile;
 import org.zkfc.config.Setup;
 import org.zkfc.core.StatusReport;
-import org.zkfc.elector.MemberRecord;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.MemberRecord;
+import org.zkfc.elector.state.Term;
 
 /** {@code bin/haadmin}. */
 public final class HaAdmin {

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.Timing;
-import org.zkfc.elector.ZooKeeperSettings;
+import org.zkfc.elector.zookeeper.ZooKeeperSettings;
 
 /** A whole, checked configuration. It is the same on every member. */
 public record Setup(

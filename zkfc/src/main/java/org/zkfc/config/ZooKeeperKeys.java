@@ -4,10 +4,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.zkfc.elector.Access;
-import org.zkfc.elector.Layout;
-import org.zkfc.elector.NodeNames;
-import org.zkfc.elector.ZooKeeperSettings;
+import org.zkfc.elector.state.Layout;
+import org.zkfc.elector.state.NodeNames;
+import org.zkfc.elector.zookeeper.Access;
+import org.zkfc.elector.zookeeper.ZooKeeperSettings;
 
 /** Reads the keys under {@code zookeeper}. */
 final class ZooKeeperKeys {

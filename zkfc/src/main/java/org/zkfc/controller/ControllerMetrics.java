@@ -16,8 +16,8 @@ import org.zkfc.core.Outcome;
 import org.zkfc.core.Request;
 import org.zkfc.core.StatusReport;
 import org.zkfc.core.Why;
-import org.zkfc.elector.HistoryEntry;
-import org.zkfc.elector.Znodes;
+import org.zkfc.elector.state.HistoryEntry;
+import org.zkfc.elector.zookeeper.Znodes;
 import org.zkfc.health.HealthReport;
 import org.zkfc.metrics.Figure;
 

@@ -6,8 +6,8 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.zkfc.core.Standing;
 import org.zkfc.core.StatusReport;
-import org.zkfc.elector.MemberRecord;
 import org.zkfc.elector.Snapshot;
+import org.zkfc.elector.state.MemberRecord;
 import org.zkfc.health.Role;
 import org.zkfc.metrics.Figure;
 

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.zkfc.elector.Znodes;
+import org.zkfc.elector.zookeeper.Znodes;
 
 /** Times the calls that ZooKeeper answers. */
 record TimedZnodes(Znodes znodes, Timer reads, Timer writes) implements Znodes {

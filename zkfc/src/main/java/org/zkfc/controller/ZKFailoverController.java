@@ -27,11 +27,11 @@ import org.zkfc.core.TermWriteCompletion;
 import org.zkfc.core.Why;
 import org.zkfc.elector.ActiveStandbyElector;
 import org.zkfc.elector.Candidacy;
-import org.zkfc.elector.History;
 import org.zkfc.elector.Snapshot;
-import org.zkfc.elector.Znodes;
-import org.zkfc.elector.ZooKeeperSettings;
-import org.zkfc.elector.ZooKeeperZnodes;
+import org.zkfc.elector.state.History;
+import org.zkfc.elector.zookeeper.Znodes;
+import org.zkfc.elector.zookeeper.ZooKeeperSettings;
+import org.zkfc.elector.zookeeper.ZooKeeperZnodes;
 import org.zkfc.health.HealthMonitor;
 
 /**

@@ -2,10 +2,10 @@ package org.zkfc.core;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.FailoverOrder;
-import org.zkfc.elector.HistoryEntry;
-import org.zkfc.elector.Suspect;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.FailoverOrder;
+import org.zkfc.elector.state.HistoryEntry;
+import org.zkfc.elector.state.Suspect;
+import org.zkfc.elector.state.Term;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Traits;

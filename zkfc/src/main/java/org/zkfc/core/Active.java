@@ -2,11 +2,11 @@ package org.zkfc.core;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.FailoverOrder;
-import org.zkfc.elector.MemberRecord;
-import org.zkfc.elector.Succession;
-import org.zkfc.elector.Suspect;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.FailoverOrder;
+import org.zkfc.elector.state.MemberRecord;
+import org.zkfc.elector.state.Succession;
+import org.zkfc.elector.state.Suspect;
+import org.zkfc.elector.state.Term;
 import org.zkfc.health.Position;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceStatus;

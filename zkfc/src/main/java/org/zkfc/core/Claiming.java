@@ -2,12 +2,12 @@ package org.zkfc.core;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.FailoverOrder;
 import org.zkfc.elector.Snapshot;
-import org.zkfc.elector.Succession;
-import org.zkfc.elector.Suspect;
-import org.zkfc.elector.Term;
 import org.zkfc.elector.TermWrite;
+import org.zkfc.elector.state.FailoverOrder;
+import org.zkfc.elector.state.Succession;
+import org.zkfc.elector.state.Suspect;
+import org.zkfc.elector.state.Term;
 
 /** One write that would make this member the holder. The term that is read next says if it did. */
 final class Claiming implements Phase {

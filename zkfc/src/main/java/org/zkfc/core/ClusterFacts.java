@@ -3,11 +3,11 @@ package org.zkfc.core;
 import static java.util.Objects.requireNonNullElse;
 
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.Control;
-import org.zkfc.elector.FailoverOrder;
-import org.zkfc.elector.MemberRecord;
 import org.zkfc.elector.Snapshot;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.Control;
+import org.zkfc.elector.state.FailoverOrder;
+import org.zkfc.elector.state.MemberRecord;
+import org.zkfc.elector.state.Term;
 
 /** The latest snapshot, and what is remembered of earlier ones. */
 final class ClusterFacts {

@@ -7,9 +7,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.FailoverOrder;
-import org.zkfc.elector.MemberRecord;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.FailoverOrder;
+import org.zkfc.elector.state.MemberRecord;
+import org.zkfc.elector.state.Term;
 import org.zkfc.health.ServiceStatus;
 
 /**

@@ -3,8 +3,8 @@ package org.zkfc.core;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.HistoryEntry;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.HistoryEntry;
+import org.zkfc.elector.state.Term;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceStatus;
 

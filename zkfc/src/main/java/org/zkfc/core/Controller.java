@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.Term;
 
 /**
  * The decisions of one sidecar. One thread gives it each event, starts the effects that come back,

@@ -3,7 +3,7 @@ package org.zkfc.core;
 import java.util.OptionalLong;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.Suspect;
+import org.zkfc.elector.state.Suspect;
 import org.zkfc.health.ProcessState;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceStatus;

@@ -1,7 +1,7 @@
 package org.zkfc.core;
 
-import org.zkfc.elector.HistoryEntry;
-import org.zkfc.elector.MemberRecord;
+import org.zkfc.elector.state.HistoryEntry;
+import org.zkfc.elector.state.MemberRecord;
 
 /** Something that the controller wants done. Effects are started in the order given. */
 public sealed interface Effect {

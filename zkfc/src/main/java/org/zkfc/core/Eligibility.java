@@ -3,7 +3,7 @@ package org.zkfc.core;
 import static java.util.Objects.requireNonNullElse;
 
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.Term;
 import org.zkfc.health.Position;
 
 /** Whether a member's data is fresh enough for it to be promoted. */

@@ -3,7 +3,7 @@ package org.zkfc.core;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.Suspect;
+import org.zkfc.elector.state.Suspect;
 import org.zkfc.health.Traits;
 
 /** Runs a suspect's fence methods in order, and again after a pause if all fail. */

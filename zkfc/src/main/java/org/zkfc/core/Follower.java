@@ -3,7 +3,7 @@ package org.zkfc.core;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.Term;
 import org.zkfc.health.Position;
 import org.zkfc.health.ReplicationLink;
 import org.zkfc.health.Role;

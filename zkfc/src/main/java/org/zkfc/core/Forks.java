@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.Term;
 import org.zkfc.health.Lineage;
 import org.zkfc.health.Position;
 import org.zkfc.health.ServiceStatus;

@@ -3,7 +3,7 @@ package org.zkfc.core;
 import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.FailoverOrder;
+import org.zkfc.elector.state.FailoverOrder;
 import org.zkfc.health.Position;
 import org.zkfc.health.ServiceStatus;
 

@@ -1,7 +1,7 @@
 package org.zkfc.core;
 
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.FailoverOrder;
+import org.zkfc.elector.state.FailoverOrder;
 
 /** A phase in which this member holds the term, as far as it knows. */
 abstract sealed class Holding implements Phase

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.Suspect;
+import org.zkfc.elector.state.Suspect;
 
 /**
  * The holder's side of the lease: until when no other member will take it for expired, and how much

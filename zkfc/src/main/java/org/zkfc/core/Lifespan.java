@@ -2,7 +2,7 @@ package org.zkfc.core;
 
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.Term;
 import org.zkfc.health.Health;
 
 /** Decides when the sidecar ends. */

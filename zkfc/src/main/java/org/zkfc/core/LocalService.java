@@ -2,8 +2,8 @@ package org.zkfc.core;
 
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.Suspect;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.Suspect;
+import org.zkfc.elector.state.Term;
 import org.zkfc.health.Health;
 import org.zkfc.health.HealthReport;
 import org.zkfc.health.Position;

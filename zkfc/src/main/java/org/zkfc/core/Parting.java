@@ -1,7 +1,7 @@
 package org.zkfc.core;
 
 import java.time.Duration;
-import org.zkfc.elector.Suspect;
+import org.zkfc.elector.state.Suspect;
 
 /** The sidecar stops and leaves its service active, for the next run to adopt. */
 final class Parting extends Serving {

@@ -8,8 +8,8 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.MemberRecord;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.MemberRecord;
+import org.zkfc.elector.state.Term;
 import org.zkfc.health.Position;
 import org.zkfc.health.ServiceStatus;
 

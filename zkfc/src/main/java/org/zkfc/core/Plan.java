@@ -5,7 +5,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.Term;
 import org.zkfc.health.Traits;
 
 /**

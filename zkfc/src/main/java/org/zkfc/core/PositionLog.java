@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.Term;
 import org.zkfc.health.Position;
 
 /** The active's recent positions, to tell what it had {@code election.max-lag} ago. */

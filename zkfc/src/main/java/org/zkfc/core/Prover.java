@@ -1,8 +1,8 @@
 package org.zkfc.core;
 
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.MemberRecord;
-import org.zkfc.elector.Suspect;
+import org.zkfc.elector.state.MemberRecord;
+import org.zkfc.elector.state.Suspect;
 import org.zkfc.health.Traits;
 
 /** Looks for proof that one suspect can no longer act. The gentlest proof that holds is taken. */

@@ -3,8 +3,8 @@ package org.zkfc.core;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.Suspect;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.Suspect;
+import org.zkfc.elector.state.Term;
 
 /** We hold the lock, but the suspects may still be acting. Only a proof for each leads onward. */
 final class Proving extends Holding {

@@ -1,9 +1,9 @@
 package org.zkfc.core;
 
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.Succession;
-import org.zkfc.elector.Suspect;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.Succession;
+import org.zkfc.elector.state.Suspect;
+import org.zkfc.elector.state.Term;
 import org.zkfc.health.Position;
 import org.zkfc.health.ServiceStatus;
 

@@ -3,8 +3,8 @@ package org.zkfc.core;
 import java.util.Locale;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.MemberRecord;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.MemberRecord;
+import org.zkfc.elector.state.Term;
 import org.zkfc.health.Role;
 
 /** Says the same thing in the log, the member znode and the status. */

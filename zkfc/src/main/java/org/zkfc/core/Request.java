@@ -3,8 +3,8 @@ package org.zkfc.core;
 import java.time.Duration;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.Suspect;
 import org.zkfc.elector.TermWrite;
+import org.zkfc.elector.state.Suspect;
 import org.zkfc.health.ProcessState;
 import org.zkfc.health.ServiceStatus;
 

@@ -1,9 +1,9 @@
 package org.zkfc.core;
 
-import org.zkfc.elector.HistoryEntry;
-import org.zkfc.elector.Succession;
-import org.zkfc.elector.Suspect;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.HistoryEntry;
+import org.zkfc.elector.state.Succession;
+import org.zkfc.elector.state.Suspect;
+import org.zkfc.elector.state.Term;
 
 /** Drops the lock. Our own suspect goes with it only if it has been released. */
 final class Resigning extends Holding {

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.FailoverOrder;
-import org.zkfc.elector.Suspect;
+import org.zkfc.elector.state.FailoverOrder;
+import org.zkfc.elector.state.Suspect;
 import org.zkfc.health.ProcessState;
 import org.zkfc.health.ServiceStatus;
 

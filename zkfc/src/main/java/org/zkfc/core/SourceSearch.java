@@ -2,7 +2,7 @@ package org.zkfc.core;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.Term;
 import org.zkfc.health.ServiceStatus;
 
 /** For a member that is too stale: is there one to copy from, which cannot take over itself? */

@@ -5,10 +5,10 @@ import java.util.Collections;
 import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.FailoverOrder;
 import org.zkfc.elector.Snapshot;
-import org.zkfc.elector.Succession;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.FailoverOrder;
+import org.zkfc.elector.state.Succession;
+import org.zkfc.elector.state.Term;
 import org.zkfc.health.Health;
 import org.zkfc.health.Role;
 

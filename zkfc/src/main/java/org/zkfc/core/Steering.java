@@ -2,7 +2,7 @@ package org.zkfc.core;
 
 import org.jspecify.annotations.Nullable;
 import org.zkfc.elector.Snapshot;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.Term;
 
 /**
  * Steers this member's own service while it is not meant to be active: stops it if it may be

@@ -3,7 +3,7 @@ package org.zkfc.core;
 import static java.util.Objects.requireNonNull;
 
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.Suspect;
+import org.zkfc.elector.state.Suspect;
 import org.zkfc.health.ServiceStatus;
 
 /** Asks a suspect's service to step down, again and again, as soon as it shows life. */

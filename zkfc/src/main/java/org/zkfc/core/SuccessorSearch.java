@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.Term;
 import org.zkfc.health.ProcessState;
 import org.zkfc.health.ServiceStatus;
 

@@ -3,8 +3,8 @@ package org.zkfc.core;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.elector.Snapshot;
-import org.zkfc.elector.Term;
 import org.zkfc.elector.TermWrite;
+import org.zkfc.elector.state.Term;
 import org.zkfc.health.Position;
 
 /** One epoch as its holder: keeps the term saying what the phases want, and renews it. */

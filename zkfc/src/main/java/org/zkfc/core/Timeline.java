@@ -2,7 +2,7 @@ package org.zkfc.core;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.zkfc.elector.HistoryEntry;
+import org.zkfc.elector.state.HistoryEntry;
 
 /** How long each phase of one takeover took. */
 final class Timeline {

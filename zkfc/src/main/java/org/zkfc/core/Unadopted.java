@@ -1,7 +1,7 @@
 package org.zkfc.core;
 
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.Term;
 import org.zkfc.health.Role;
 
 /**

@@ -8,9 +8,9 @@ import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.FailoverOrder;
-import org.zkfc.elector.ZnodeCodec;
-import org.zkfc.elector.Znodes;
+import org.zkfc.elector.state.FailoverOrder;
+import org.zkfc.elector.state.ZnodeCodec;
+import org.zkfc.elector.zookeeper.Znodes;
 
 /**
  * Plays crashes and handovers on a cluster that exists only in this object. The code of a failover

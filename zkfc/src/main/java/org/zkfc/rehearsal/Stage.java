@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import org.zkfc.elector.ZnodeTree;
-import org.zkfc.elector.Znodes;
+import org.zkfc.elector.zookeeper.ZnodeTree;
+import org.zkfc.elector.zookeeper.Znodes;
 
 /** The rehearsal's clock, its queue of work, and a ZooKeeper that is a map. */
 final class Stage {

@@ -4,8 +4,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.StatusReport;
 import org.zkfc.core.Why;
-import org.zkfc.elector.Suspect;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.Suspect;
+import org.zkfc.elector.state.Term;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceStatus;
 

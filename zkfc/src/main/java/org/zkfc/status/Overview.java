@@ -9,9 +9,9 @@ import org.zkfc.config.Addresses;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
 import org.zkfc.core.StatusReport;
-import org.zkfc.elector.HistoryEntry;
-import org.zkfc.elector.MemberRecord;
 import org.zkfc.elector.Snapshot;
+import org.zkfc.elector.state.HistoryEntry;
+import org.zkfc.elector.state.MemberRecord;
 import org.zkfc.health.Position;
 
 /** Puts together {@code /cluster}: every member, from its own sidecar or else from its znode. */

@@ -2,8 +2,8 @@ package org.zkfc.status;
 
 import java.time.Duration;
 import org.zkfc.core.Standing;
-import org.zkfc.elector.History;
 import org.zkfc.elector.Snapshot;
+import org.zkfc.elector.state.History;
 
 /** What the status server shows. Called from many threads; only {@link #freshStanding} waits. */
 public interface StatusSource {

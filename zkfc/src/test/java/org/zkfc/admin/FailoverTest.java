@@ -2,9 +2,9 @@ package org.zkfc.admin;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static org.zkfc.elector.LocalZooKeeper.LAYOUT;
-import static org.zkfc.elector.Samples.activeTerm;
-import static org.zkfc.elector.Samples.vacantTerm;
+import static org.zkfc.elector.state.Samples.activeTerm;
+import static org.zkfc.elector.state.Samples.vacantTerm;
+import static org.zkfc.elector.zookeeper.LocalZooKeeper.LAYOUT;
 
 import java.time.Duration;
 import java.util.Map;
@@ -13,10 +13,10 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
-import org.zkfc.elector.Control;
-import org.zkfc.elector.FailoverOrder;
-import org.zkfc.elector.Succession;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.Control;
+import org.zkfc.elector.state.FailoverOrder;
+import org.zkfc.elector.state.Succession;
+import org.zkfc.elector.state.Term;
 import org.zkfc.health.Role;
 
 class FailoverTest extends StagedCluster {

@@ -1,7 +1,7 @@
 package org.zkfc.admin;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.zkfc.elector.LocalZooKeeper.LAYOUT;
+import static org.zkfc.elector.zookeeper.LocalZooKeeper.LAYOUT;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -11,12 +11,12 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.zkfc.cli.FormatCommand;
 import org.zkfc.config.Setup;
-import org.zkfc.elector.Control;
-import org.zkfc.elector.Layout;
-import org.zkfc.elector.NodeNames;
-import org.zkfc.elector.Samples;
-import org.zkfc.elector.Suspect;
-import org.zkfc.elector.ZooKeeperSettings;
+import org.zkfc.elector.state.Control;
+import org.zkfc.elector.state.Layout;
+import org.zkfc.elector.state.NodeNames;
+import org.zkfc.elector.state.Samples;
+import org.zkfc.elector.state.Suspect;
+import org.zkfc.elector.zookeeper.ZooKeeperSettings;
 import org.zkfc.health.Role;
 import org.zkfc.health.Traits;
 

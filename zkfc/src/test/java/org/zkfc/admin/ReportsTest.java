@@ -3,7 +3,7 @@ package org.zkfc.admin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static org.zkfc.elector.LocalZooKeeper.LAYOUT;
+import static org.zkfc.elector.zookeeper.LocalZooKeeper.LAYOUT;
 
 import com.google.gson.Gson;
 import com.google.gson.JsonObject;
@@ -12,9 +12,9 @@ import java.io.ByteArrayOutputStream;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.zkfc.elector.History;
-import org.zkfc.elector.HistoryEntry;
-import org.zkfc.elector.Samples;
+import org.zkfc.elector.state.History;
+import org.zkfc.elector.state.HistoryEntry;
+import org.zkfc.elector.state.Samples;
 import org.zkfc.health.Role;
 import org.zkfc.health.Traits;
 

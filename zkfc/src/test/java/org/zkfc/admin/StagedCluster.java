@@ -2,7 +2,7 @@ package org.zkfc.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.zkfc.elector.LocalZooKeeper.LAYOUT;
+import static org.zkfc.elector.zookeeper.LocalZooKeeper.LAYOUT;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -18,10 +18,10 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.zkfc.config.Setup;
 import org.zkfc.core.Timing;
-import org.zkfc.elector.Control;
-import org.zkfc.elector.Hand;
-import org.zkfc.elector.LocalZooKeeper;
-import org.zkfc.elector.Samples;
+import org.zkfc.elector.state.Control;
+import org.zkfc.elector.state.Samples;
+import org.zkfc.elector.zookeeper.Hand;
+import org.zkfc.elector.zookeeper.LocalZooKeeper;
 import org.zkfc.health.Role;
 
 /** A real ZooKeeper in which a is active in epoch 7 and b follows. Tests play the controllers. */

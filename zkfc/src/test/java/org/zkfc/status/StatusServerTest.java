@@ -26,9 +26,9 @@ import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
 import org.zkfc.core.Standing;
 import org.zkfc.core.StatusReport;
-import org.zkfc.elector.History;
-import org.zkfc.elector.HistoryEntry;
 import org.zkfc.elector.Snapshot;
+import org.zkfc.elector.state.History;
+import org.zkfc.elector.state.HistoryEntry;
 import org.zkfc.health.Role;
 import org.zkfc.metrics.Figure;
 

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import org.apache.zookeeper.ZooKeeper;
 import org.junit.jupiter.api.Test;
-import org.zkfc.elector.HistoryEntry;
-import org.zkfc.elector.Layout;
+import org.zkfc.elector.state.HistoryEntry;
+import org.zkfc.elector.state.Layout;
 import org.zkfc.rig.Cluster;
 import org.zkfc.rig.Journal.Kind;
 

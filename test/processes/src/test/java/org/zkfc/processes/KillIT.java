@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
-import org.zkfc.elector.HistoryEntry;
+import org.zkfc.elector.state.HistoryEntry;
 import org.zkfc.rig.Await;
 import org.zkfc.rig.Journal.Kind;
 import org.zkfc.rig.Ports;

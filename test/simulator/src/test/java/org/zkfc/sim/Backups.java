@@ -3,9 +3,9 @@ package org.zkfc.sim;
 import java.util.ArrayList;
 import java.util.List;
 import org.zkfc.core.Request;
-import org.zkfc.elector.Suspect;
-import org.zkfc.elector.Term;
-import org.zkfc.elector.ZnodeTree;
+import org.zkfc.elector.state.Suspect;
+import org.zkfc.elector.state.Term;
+import org.zkfc.elector.zookeeper.ZnodeTree;
 
 /**
  * Copies of ZooKeeper's data, and what is promised once one is restored: everything, as long as

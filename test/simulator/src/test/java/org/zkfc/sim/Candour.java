@@ -1,6 +1,6 @@
 package org.zkfc.sim;
 
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.Term;
 
 /** A member that has long been unable to take over does not say that it is a candidate. */
 final class Candour {

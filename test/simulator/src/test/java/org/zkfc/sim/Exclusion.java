@@ -2,7 +2,7 @@ package org.zkfc.sim;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.Term;
 
 /** P1 and P2: one service acts at a time, in ever higher epochs. And a pause means what it says. */
 final class Exclusion {

@@ -7,7 +7,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.zkfc.core.Event;
-import org.zkfc.elector.Layout;
+import org.zkfc.elector.state.Layout;
 
 /** Everything that can go wrong. Striking returns what ends the fault. */
 enum Fault {

@@ -2,8 +2,8 @@ package org.zkfc.sim;
 
 import java.util.HashMap;
 import java.util.Map;
-import org.zkfc.elector.Suspect;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.Suspect;
+import org.zkfc.elector.state.Term;
 
 /** P3: the best wins, a successor lacks no old writes, and a handover loses nothing. */
 final class Freshness {

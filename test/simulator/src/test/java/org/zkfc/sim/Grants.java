@@ -3,7 +3,7 @@ package org.zkfc.sim;
 import java.util.HashMap;
 import java.util.Map;
 import org.zkfc.core.Request;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.Term;
 
 /**
  * A grant ends within a lease of its holder's last write, or of an answer from each peer while that

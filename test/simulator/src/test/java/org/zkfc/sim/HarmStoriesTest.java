@@ -9,7 +9,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.zkfc.core.Request;
 import org.zkfc.core.StatusReport;
-import org.zkfc.elector.HistoryEntry;
+import org.zkfc.elector.state.HistoryEntry;
 
 /** Ways to do harm: a second active, data lost that still existed, a service stopped for nobody. */
 final class HarmStoriesTest {

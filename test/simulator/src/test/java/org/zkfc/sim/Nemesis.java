@@ -8,7 +8,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.zkfc.core.Request;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.Term;
 
 /**
  * Deals a seed's faults: some at random times, and some at the very step where they hurt. Each seed

@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.zkfc.elector.Control;
-import org.zkfc.elector.FailoverOrder;
-import org.zkfc.elector.Layout;
-import org.zkfc.elector.Term;
-import org.zkfc.elector.ZnodeCodec;
-import org.zkfc.elector.Znodes;
+import org.zkfc.elector.state.Control;
+import org.zkfc.elector.state.FailoverOrder;
+import org.zkfc.elector.state.Layout;
+import org.zkfc.elector.state.Term;
+import org.zkfc.elector.state.ZnodeCodec;
+import org.zkfc.elector.zookeeper.Znodes;
 
 /** Does what haadmin does to the znodes. It never confirms anything that is not true. */
 final class Operator {

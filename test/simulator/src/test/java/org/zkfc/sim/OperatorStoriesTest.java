@@ -9,7 +9,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.zkfc.core.Event;
 import org.zkfc.core.Request;
-import org.zkfc.elector.HistoryEntry;
+import org.zkfc.elector.state.HistoryEntry;
 
 /** Handovers, pauses, and sidecars that are stopped or restarted. */
 final class OperatorStoriesTest {

@@ -6,8 +6,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.zkfc.elector.HistoryEntry;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.HistoryEntry;
+import org.zkfc.elector.state.Term;
 
 /** P8: data that still exists is not lost, unless an operator has chosen so. */
 final class Retention {

@@ -9,9 +9,9 @@ import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import org.zkfc.core.Request;
-import org.zkfc.elector.Term;
-import org.zkfc.elector.ZnodeCodec;
-import org.zkfc.elector.Znodes;
+import org.zkfc.elector.state.Term;
+import org.zkfc.elector.state.ZnodeCodec;
+import org.zkfc.elector.zookeeper.Znodes;
 import org.zkfc.health.Role;
 
 /**

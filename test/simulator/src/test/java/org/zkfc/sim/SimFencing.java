@@ -9,7 +9,7 @@ import org.zkfc.core.Outcome;
 import org.zkfc.core.Request;
 import org.zkfc.core.Request.Done;
 import org.zkfc.core.Timing;
-import org.zkfc.elector.Suspect;
+import org.zkfc.elector.state.Suspect;
 import org.zkfc.health.ProcessState;
 
 /** What a sidecar does to a process that does not step down: it waits, kills or fences. */

@@ -15,9 +15,9 @@ import org.zkfc.core.TermWriteCompletion;
 import org.zkfc.core.Why;
 import org.zkfc.elector.ActiveStandbyElector;
 import org.zkfc.elector.Candidacy;
-import org.zkfc.elector.Layout;
-import org.zkfc.elector.NodeNames;
 import org.zkfc.elector.Snapshot;
+import org.zkfc.elector.state.Layout;
+import org.zkfc.elector.state.NodeNames;
 
 /** One run of a sidecar: the shipped controller and elector, on simulated threads. */
 final class SimSidecar {

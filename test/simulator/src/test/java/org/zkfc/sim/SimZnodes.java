@@ -4,7 +4,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
-import org.zkfc.elector.Znodes;
+import org.zkfc.elector.zookeeper.Znodes;
 
 /** A client of the simulated ZooKeeper. A contract test holds it to what the real one does. */
 final class SimZnodes implements Znodes {

@@ -3,8 +3,8 @@ package org.zkfc.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.function.BooleanSupplier;
-import org.zkfc.elector.Znodes;
-import org.zkfc.elector.ZnodesContract;
+import org.zkfc.elector.zookeeper.Znodes;
+import org.zkfc.elector.zookeeper.ZnodesContract;
 
 /** The simulated ZooKeeper keeps the contract that the real one is tested against. */
 final class SimZnodesTest extends ZnodesContract {

@@ -6,10 +6,10 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.zkfc.elector.ZnodeTree;
-import org.zkfc.elector.Znodes;
-import org.zkfc.elector.Znodes.Code;
-import org.zkfc.elector.Znodes.Op;
+import org.zkfc.elector.zookeeper.ZnodeTree;
+import org.zkfc.elector.zookeeper.Znodes;
+import org.zkfc.elector.zookeeper.Znodes.Code;
+import org.zkfc.elector.zookeeper.Znodes.Op;
 
 /** The ensemble: the latest data, the sessions, and the connections that hear of changes. */
 final class SimZooKeeper {

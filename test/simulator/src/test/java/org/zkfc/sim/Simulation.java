@@ -3,7 +3,7 @@ package org.zkfc.sim;
 import java.util.Comparator;
 import java.util.List;
 import org.zkfc.core.Request;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.Term;
 
 /** One seed: a cluster, a time of faults, and then P5. */
 final class Simulation {

@@ -5,7 +5,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import org.zkfc.core.Request;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.Term;
 
 /**
  * P7: a service that has been in office, and still acts, is told to stop only if another could take

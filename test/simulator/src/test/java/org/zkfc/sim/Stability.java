@@ -1,6 +1,6 @@
 package org.zkfc.sim;
 
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.Term;
 
 /** P4: an active that the term has named stops only for a cause that the promise allows. */
 final class Stability {

@@ -11,8 +11,8 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.zkfc.core.Request;
-import org.zkfc.elector.History;
-import org.zkfc.elector.HistoryEntry;
+import org.zkfc.elector.state.History;
+import org.zkfc.elector.state.HistoryEntry;
 
 /** A simulated cluster that a test directs. Nothing restarts unless the test says so. */
 final class Story {

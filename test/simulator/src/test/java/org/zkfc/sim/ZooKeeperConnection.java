@@ -7,12 +7,12 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import org.zkfc.elector.ZnodeTree;
-import org.zkfc.elector.Znodes.Code;
-import org.zkfc.elector.Znodes.Listener;
-import org.zkfc.elector.Znodes.Node;
-import org.zkfc.elector.Znodes.Op;
-import org.zkfc.elector.Znodes.Read;
+import org.zkfc.elector.zookeeper.ZnodeTree;
+import org.zkfc.elector.zookeeper.Znodes.Code;
+import org.zkfc.elector.zookeeper.Znodes.Listener;
+import org.zkfc.elector.zookeeper.Znodes.Node;
+import org.zkfc.elector.zookeeper.Znodes.Op;
+import org.zkfc.elector.zookeeper.Znodes.Read;
 
 /**
  * One connection to a server, which may trail the leader. Both directions keep their order. What

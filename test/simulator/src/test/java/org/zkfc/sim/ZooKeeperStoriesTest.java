@@ -12,10 +12,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.zkfc.core.Request;
 import org.zkfc.core.Why;
-import org.zkfc.elector.HistoryEntry;
-import org.zkfc.elector.Layout;
-import org.zkfc.elector.Term;
-import org.zkfc.elector.ZnodeCodec;
+import org.zkfc.elector.state.HistoryEntry;
+import org.zkfc.elector.state.Layout;
+import org.zkfc.elector.state.Term;
+import org.zkfc.elector.state.ZnodeCodec;
 
 /** What the controller does when ZooKeeper, or what it holds, misbehaves. */
 final class ZooKeeperStoriesTest {

@@ -12,7 +12,7 @@ import org.zkfc.config.ConfigException;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
 import org.zkfc.config.StatusTls;
-import org.zkfc.elector.ZooKeeperSettings;
+import org.zkfc.elector.zookeeper.ZooKeeperSettings;
 import org.zkfc.fencing.FenceSettings;
 import org.zkfc.fencing.NodeFencer;
 import org.zkfc.hadoop.config.Cluster;

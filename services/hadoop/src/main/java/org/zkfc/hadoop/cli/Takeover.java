@@ -14,9 +14,9 @@ import org.zkfc.admin.Members;
 import org.zkfc.admin.Terminal;
 import org.zkfc.config.Setup;
 import org.zkfc.config.Values;
-import org.zkfc.elector.ClusterClient;
-import org.zkfc.elector.ClusterView;
-import org.zkfc.elector.MemberRecord;
+import org.zkfc.elector.client.ClusterClient;
+import org.zkfc.elector.client.ClusterView;
+import org.zkfc.elector.state.MemberRecord;
 import org.zkfc.hadoop.config.Node;
 import org.zkfc.hadoop.rpc.Dialer;
 

@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.zkfc.config.ConfigException;
-import org.zkfc.elector.NodeNames;
+import org.zkfc.elector.state.NodeNames;
 
 /** The daemons of which one is active: a nameservice's NameNodes, or YARN's ResourceManagers. */
 public sealed interface Cluster permits Nameservice, ResourceManagers {

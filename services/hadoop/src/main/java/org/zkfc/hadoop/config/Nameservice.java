@@ -11,7 +11,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CommonConfigurationKeys;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.config.ConfigException;
-import org.zkfc.elector.NodeNames;
+import org.zkfc.elector.state.NodeNames;
 
 /** The NameNodes of one HDFS nameservice. */
 public final class Nameservice implements Cluster {

@@ -15,10 +15,10 @@ import java.util.Locale;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.zkfc.config.ConfigException;
-import org.zkfc.elector.Access;
-import org.zkfc.elector.Layout;
-import org.zkfc.elector.NodeNames;
-import org.zkfc.elector.ZooKeeperSettings;
+import org.zkfc.elector.state.Layout;
+import org.zkfc.elector.state.NodeNames;
+import org.zkfc.elector.zookeeper.Access;
+import org.zkfc.elector.zookeeper.ZooKeeperSettings;
 
 /** Reads how to reach ZooKeeper, so that znodes and ACLs are those of a stock controller. */
 public final class Quorum {

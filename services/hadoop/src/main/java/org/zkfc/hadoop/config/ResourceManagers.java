@@ -8,7 +8,7 @@ import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CommonConfigurationKeys;
 import org.zkfc.config.ConfigException;
-import org.zkfc.elector.NodeNames;
+import org.zkfc.elector.state.NodeNames;
 
 /** The ResourceManagers of a YARN cluster. */
 public final class ResourceManagers implements Cluster {

@@ -9,7 +9,7 @@ import org.apache.hadoop.thirdparty.protobuf.ByteString;
 import org.apache.hadoop.thirdparty.protobuf.UnknownFieldSet;
 import org.apache.hadoop.thirdparty.protobuf.UnknownFieldSet.Field;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.NodeNames;
+import org.zkfc.elector.state.NodeNames;
 
 /**
  * The bytes that stock Hadoop puts in the lock and the breadcrumb: HDFS's {@code ActiveNodeInfo},

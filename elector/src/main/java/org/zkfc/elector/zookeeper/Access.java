@@ -1,0 +1,195 @@
+package org.zkfc.elector.zookeeper;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import javax.security.auth.login.Configuration;
+import org.apache.zookeeper.ZooDefs.Perms;
+import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.client.ConnectStringParser;
+import org.apache.zookeeper.client.ZKClientConfig;
+import org.apache.zookeeper.common.PathUtils;
+import org.apache.zookeeper.data.ACL;
+import org.apache.zookeeper.data.Id;
+import org.zkfc.elector.state.Layout;
+
+/**
+ * Who we are to ZooKeeper, and who may touch the znodes that we create. Messages name an entry by
+ * its place in the list, since any part of a mistyped one may be a secret.
+ */
+public final class Access {
+  private static final Id ANYONE = new Id("world", "anyone");
+  private static final Id CREATOR = new Id("auth", "");
+
+  /** In the order of the bits of {@link Perms}. */
+  private static final String PERMISSIONS = "rwcda";
+
+  private static final Pattern LOOPBACK =
+      Pattern.compile("localhost|127(\\.\\d{1,3}){3}|::1|(0:){7}1", Pattern.CASE_INSENSITIVE);
+  private static final Pattern USER_AND_HASH = Pattern.compile("[^:]+:[A-Za-z0-9+/]{27,}={0,2}");
+
+  private record Credential(String scheme, String secret) {}
+
+  private final Layout layout;
+  private final List<Credential> credentials = new ArrayList<>();
+  private final List<ACL> acl = new ArrayList<>();
+  private final List<ACL> ancestorAcl = new ArrayList<>();
+
+  Access(ZooKeeperSettings settings) {
+    layout = settings.layout();
+    for (String entry : entries(settings.auth())) {
+      credentials.add(credential(entry, credentials.size() + 1));
+    }
+    for (String entry : entries(settings.acl())) {
+      acl.add(rule(entry, acl.size() + 1));
+    }
+    if (acl.isEmpty()) {
+      boolean known = !credentials.isEmpty() || hasSaslLogin(clientConfig(settings));
+      acl.add(new ACL(Perms.ALL, known ? CREATOR : ANYONE));
+      // Clusters with other credentials can settle beside this one, but cannot delete it.
+      ancestorAcl.add(new ACL(Perms.READ | Perms.CREATE, ANYONE));
+    }
+    ancestorAcl.addAll(acl);
+  }
+
+  /**
+   * Checks the settings without using the network.
+   *
+   * @throws IllegalArgumentException with the fix, and never with a secret
+   */
+  public static void check(ZooKeeperSettings settings) {
+    List<InetSocketAddress> servers = servers(settings.connect());
+    try {
+      PathUtils.validatePath(settings.layout().base());
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "'%s' is no ZooKeeper path (%s). Give a parent such as /zkfc."
+              .formatted(settings.layout().base(), e.getMessage()),
+          e);
+    }
+    boolean open = new Access(settings).acl.contains(new ACL(Perms.ALL, ANYONE));
+    if (!open || !entries(settings.acl()).isEmpty()) {
+      return;
+    }
+    for (InetSocketAddress server : servers) {
+      if (!LOOPBACK.matcher(server.getHostString()).matches()) {
+        throw new IllegalArgumentException(
+            "ZooKeeper at "
+                + server.getHostString()
+                + " is not on loopback, so anyone who reaches it could order a failover. Set"
+                + " zookeeper.auth = digest:USER:PASSWORD (or @FILE), configure SASL, or accept"
+                + " that with zookeeper.acl = world:anyone:rwcda.");
+      }
+    }
+  }
+
+  List<ACL> aclFor(String path) {
+    return layout.base().startsWith(path + "/") ? ancestorAcl : acl;
+  }
+
+  void authenticate(ZooKeeper handle) {
+    for (Credential credential : credentials) {
+      handle.addAuthInfo(credential.scheme(), credential.secret().getBytes(UTF_8));
+    }
+  }
+
+  static ZKClientConfig clientConfig(ZooKeeperSettings settings) {
+    ZKClientConfig config = new ZKClientConfig();
+    settings.clientProperties().forEach(config::setProperty);
+    config.setProperty(ZKClientConfig.DISABLE_AUTO_WATCH_RESET, "true");
+    if (!hasSaslLogin(config)) {
+      // Else each attempt to connect starts with a reverse name lookup.
+      config.setProperty(ZKClientConfig.ENABLE_CLIENT_SASL_KEY, "false");
+    }
+    return config;
+  }
+
+  static List<InetSocketAddress> servers(String connect) {
+    String fix = "is no list of ZooKeeper servers. Write it like zk1:2181,zk2:2181.";
+    List<InetSocketAddress> servers;
+    try {
+      servers = new ConnectStringParser(connect).getServerAddresses();
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException("'" + connect + "' " + fix, e);
+    }
+    if (servers.isEmpty()
+        || servers.stream().anyMatch(server -> !server.getHostString().matches("\\S+"))) {
+      throw new IllegalArgumentException("'" + connect + "' " + fix);
+    }
+    return servers;
+  }
+
+  private static boolean hasSaslLogin(ZKClientConfig config) {
+    if (!config.isSaslClientEnabled()) {
+      return false;
+    }
+    if (config.getProperty(ZKClientConfig.LOGIN_CONTEXT_NAME_KEY) != null) {
+      return true;
+    }
+    try {
+      return Configuration.getConfiguration()
+              .getAppConfigurationEntry(ZKClientConfig.LOGIN_CONTEXT_NAME_KEY_DEFAULT)
+          != null;
+    } catch (SecurityException e) {
+      // The parser's own message may quote a password.
+      throw new IllegalArgumentException(
+          "The JAAS file %s is missing or malformed. Correct it, or unset %s."
+              .formatted(
+                  System.getProperty("java.security.auth.login.config"),
+                  "java.security.auth.login.config"));
+    }
+  }
+
+  private static List<String> entries(String list) {
+    return Arrays.stream(list.split("[,\r\n]"))
+        .map(String::strip)
+        .filter(entry -> !entry.isEmpty())
+        .toList();
+  }
+
+  private static Credential credential(String entry, int place) {
+    int colon = entry.indexOf(':');
+    if (colon <= 0
+        || colon == entry.length() - 1
+        || (entry.startsWith("digest:") && entry.indexOf(':', colon + 1) < 0)) {
+      throw new IllegalArgumentException(
+          "Entry "
+              + place
+              + " of zookeeper.auth is not SCHEME:SECRET. Write it like digest:USER:PASSWORD, with"
+              + " no comma in the password.");
+    }
+    return new Credential(entry.substring(0, colon), entry.substring(colon + 1));
+  }
+
+  private static ACL rule(String entry, int place) {
+    String where = "Entry " + place + " of zookeeper.acl ";
+    int first = entry.indexOf(':');
+    int last = entry.lastIndexOf(':');
+    if (first <= 0 || first == last) {
+      throw new IllegalArgumentException(
+          where + "is not SCHEME:ID:PERMISSIONS. Write it like sasl:zkfc:rwcda.");
+    }
+    int permissions = 0;
+    for (char letter : entry.substring(last + 1).toLowerCase(Locale.ROOT).toCharArray()) {
+      int bit = PERMISSIONS.indexOf(letter);
+      if (bit < 0) {
+        throw new IllegalArgumentException(
+            where + "does not end in permissions. Use letters of " + PERMISSIONS + ".");
+      }
+      permissions |= 1 << bit;
+    }
+    Id id = new Id(entry.substring(0, first), entry.substring(first + 1, last));
+    if (id.getScheme().equals("digest") && !USER_AND_HASH.matcher(id.getId()).matches()) {
+      throw new IllegalArgumentException(
+          where
+              + "needs digest:USER:HASH:PERMISSIONS, with the Base64 hash of USER:PASSWORD. Or"
+              + " leave zookeeper.acl out: with zookeeper.auth, the znodes are private to it.");
+    }
+    return new ACL(permissions, id);
+  }
+}

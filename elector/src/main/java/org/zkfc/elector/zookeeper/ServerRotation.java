@@ -1,0 +1,64 @@
+package org.zkfc.elector.zookeeper;
+
+import java.net.InetSocketAddress;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import org.apache.zookeeper.client.HostProvider;
+import org.apache.zookeeper.client.StaticHostProvider;
+
+/**
+ * ZooKeeper's own choice of servers, which resolves a name on each attempt, with a shorter pause
+ * between rounds. It also reports a round that failed, of which the client itself says nothing.
+ */
+final class ServerRotation implements HostProvider {
+  private static final long PAUSE_MILLIS = 100;
+
+  private final HostProvider servers;
+  private final Consumer<List<String>> roundFailed;
+  private final Set<String> unresolved = new TreeSet<>();
+  private int attempts;
+
+  /** {@code roundFailed} gets the names that did not resolve. */
+  ServerRotation(List<InetSocketAddress> servers, Consumer<List<String>> roundFailed) {
+    this.servers = new StaticHostProvider(servers);
+    this.roundFailed = roundFailed;
+  }
+
+  @Override
+  public InetSocketAddress next(long ignoredPause) {
+    if (attempts == size()) {
+      roundFailed.accept(List.copyOf(unresolved));
+      startRound();
+    }
+    attempts++;
+    InetSocketAddress server = servers.next(PAUSE_MILLIS);
+    if (server.isUnresolved()) {
+      unresolved.add(server.getHostString());
+    }
+    return server;
+  }
+
+  @Override
+  public void onConnected() {
+    startRound();
+    servers.onConnected();
+  }
+
+  @Override
+  public int size() {
+    return servers.size();
+  }
+
+  @Override
+  public boolean updateServerList(Collection<InetSocketAddress> next, InetSocketAddress current) {
+    return servers.updateServerList(next, current);
+  }
+
+  private void startRound() {
+    attempts = 0;
+    unresolved.clear();
+  }
+}

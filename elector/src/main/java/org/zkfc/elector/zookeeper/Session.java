@@ -1,0 +1,169 @@
+package org.zkfc.elector.zookeeper;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.WatchedEvent;
+import org.apache.zookeeper.Watcher;
+import org.apache.zookeeper.ZooKeeper;
+import org.jspecify.annotations.Nullable;
+
+/** One ZooKeeper handle, from its making to its closing, each on a thread of its own. */
+final class Session implements Watcher {
+  /** Called on ZooKeeper's threads. */
+  interface Observer {
+    /** Connected, and caught up with the ensemble's leader. */
+    void synced(Session session, ZooKeeper handle);
+
+    /** The connection broke. The session may outlive that by {@code timeout}. */
+    void interrupted(Session session, String why, Duration timeout);
+
+    /** Every server has been tried once more. */
+    void unreachable(Session session, String why);
+
+    /** The handle is of no more use. The next should be made after {@code pause}. */
+    void ended(Session session, String why, Duration pause);
+
+    void changed(Session session, String path, Event.EventType how);
+  }
+
+  private static final Duration PAUSE_AFTER_REFUSAL = Duration.ofSeconds(1);
+
+  private final ZooKeeperSettings settings;
+  private final Access access;
+  private final Observer observer;
+  private volatile boolean closed;
+  private @Nullable ZooKeeper handle;
+
+  Session(ZooKeeperSettings settings, Access access, Observer observer) {
+    this.settings = settings;
+    this.access = access;
+    this.observer = observer;
+  }
+
+  void open(Duration pause) {
+    inBackground(
+        "zookeeper-open",
+        () -> {
+          Thread.sleep(pause.toMillis());
+          connect();
+        });
+  }
+
+  /** Starts to end the session, and waits at most {@code patience} for that. */
+  void close(Duration patience) {
+    closed = true;
+    Thread closer =
+        inBackground(
+            "zookeeper-close",
+            () -> {
+              ZooKeeper made = handle();
+              if (made != null) {
+                made.close();
+              }
+            });
+    try {
+      TimeUnit.NANOSECONDS.timedJoin(closer, patience.toNanos());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  static String noConnection(ZooKeeperSettings settings) {
+    // The client reports a refused certificate as it does a closed port.
+    boolean tls = settings.clientProperties().containsKey("zookeeper.client.secure");
+    return "no connection to ZooKeeper at "
+        + settings.connect()
+        + (tls ? " (over TLS: if it is up, check the port and both sides' certificates)" : "");
+  }
+
+  @Override
+  public void process(WatchedEvent event) {
+    ZooKeeper made = handle();
+    if (made == null) {
+      return;
+    }
+    if (event.getType() != Event.EventType.None) {
+      observer.changed(this, event.getPath(), event.getType());
+      return;
+    }
+    switch (event.getState()) {
+      case SyncConnected -> made.sync("/", (code, path, context) -> afterSync(made, code), null);
+      case Disconnected ->
+          observer.interrupted(
+              this, noConnection(settings), Duration.ofMillis(made.getSessionTimeout()));
+      case Expired -> observer.ended(this, noConnection(settings), Duration.ZERO);
+      case AuthFailed -> refused();
+      default -> {}
+    }
+  }
+
+  /** Holds the lock, so that no event is handled before the credentials are on their way. */
+  private synchronized void connect() {
+    if (closed) {
+      return;
+    }
+    try {
+      handle =
+          new ZooKeeper(
+              settings.connect(),
+              Math.toIntExact(settings.sessionTimeout().toMillis()),
+              this,
+              false,
+              new ServerRotation(Access.servers(settings.connect()), this::roundFailed),
+              Access.clientConfig(settings));
+      access.authenticate(handle);
+    } catch (IOException | RuntimeException e) {
+      observer.ended(this, noConnection(settings) + ": " + e.getMessage(), PAUSE_AFTER_REFUSAL);
+    }
+  }
+
+  private synchronized @Nullable ZooKeeper handle() {
+    return handle;
+  }
+
+  private void afterSync(ZooKeeper made, int code) {
+    switch (KeeperException.Code.get(code)) {
+      case OK -> observer.synced(this, made);
+      case CONNECTIONLOSS, SESSIONEXPIRED -> {} // an event follows
+      case AUTHFAILED, SESSIONCLOSEDREQUIRESASLAUTH -> refused();
+      default -> observer.ended(this, noConnection(settings), PAUSE_AFTER_REFUSAL);
+    }
+  }
+
+  private void roundFailed(List<String> unresolved) {
+    String names = unresolved.isEmpty() ? "" : ": cannot resolve " + String.join(", ", unresolved);
+    observer.unreachable(this, noConnection(settings) + names);
+  }
+
+  private void refused() {
+    observer.ended(
+        this,
+        "authentication to ZooKeeper at "
+            + settings.connect()
+            + " failed: check zookeeper.auth and the SASL login",
+        PAUSE_AFTER_REFUSAL);
+  }
+
+  private interface Chore {
+    void run() throws InterruptedException;
+  }
+
+  private static Thread inBackground(String name, Chore chore) {
+    Thread thread =
+        new Thread(
+            () -> {
+              try {
+                chore.run();
+              } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+              }
+            },
+            name);
+    thread.setDaemon(true);
+    thread.start();
+    return thread;
+  }
+}

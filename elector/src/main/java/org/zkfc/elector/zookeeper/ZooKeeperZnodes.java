@@ -1,0 +1,295 @@
+package org.zkfc.elector.zookeeper;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.Watcher.Event.EventType;
+import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.data.Stat;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@link Znodes} on a real ZooKeeper. All state belongs to the thread behind {@code callbacks},
+ * which must queue its tasks and run them in order. Only {@link #start} and {@link #close} may be
+ * called from another.
+ */
+public final class ZooKeeperZnodes implements Znodes {
+  private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(2);
+
+  private final ZooKeeperSettings settings;
+  private final Access access;
+  private final Executor callbacks;
+  private final Answers answers = new Answers();
+  private final Session.Observer observer = new SessionObserver();
+
+  /** Znodes that were last known to exist. Reading one takes a single request. */
+  private final Set<String> present = ConcurrentHashMap.newKeySet();
+
+  private volatile @Nullable Listener listener;
+  private volatile Session session;
+  private volatile boolean closed;
+
+  /** Null unless connected and synced. */
+  private @Nullable ZooKeeper handle;
+
+  /** What the listener was last told of having no connection. */
+  private @Nullable String complaint;
+
+  private long connections;
+
+  public ZooKeeperZnodes(ZooKeeperSettings settings, Executor callbacks) {
+    this.settings = settings;
+    this.access = new Access(settings);
+    this.callbacks = callbacks;
+    this.session = new Session(settings, access, observer);
+  }
+
+  @Override
+  public void start(Listener listener) {
+    this.listener = listener;
+    session.open(Duration.ZERO);
+  }
+
+  @Override
+  public void read(String path, Consumer<Read<Node>> answer) {
+    Read<Node> unknown = new Read<>(Code.UNKNOWN, null);
+    Answers.Call<Read<Node>> call = answers.expect(answer, unknown);
+    if (handle == null) {
+      settle(call, unknown);
+      return;
+    }
+    Session asked = session;
+    boolean expected = present.contains(path);
+    AtomicBoolean missing = new AtomicBoolean();
+    handle.getData(
+        path,
+        true,
+        (result, unusedPath, context, data, stat) -> {
+          Code code = code(result);
+          missing.set(code == Code.NO_NODE);
+          if (code == Code.OK) {
+            present.add(path);
+          } else if (expected && missing.get()) {
+            // This has left no watch, so the caller must read again.
+            observer.changed(asked, path, EventType.NodeDeleted);
+          }
+          settle(call, new Read<>(code, code == Code.OK ? node(data, stat) : null));
+        },
+        null);
+    if (expected) {
+      return;
+    }
+    // Only this call watches a missing znode. Sent on demand, it would fall behind later calls,
+    // whose answers could then show a creation that no watch has reported.
+    handle.exists(
+        path,
+        true,
+        (result, unusedPath, context, stat) -> {
+          if (missing.get() && (code(result) == Code.OK || code(result) == Code.DENIED)) {
+            observer.changed(asked, path, EventType.NodeCreated);
+          }
+        },
+        null);
+  }
+
+  @Override
+  public void children(String path, Consumer<Read<List<String>>> answer) {
+    Read<List<String>> unknown = new Read<>(Code.UNKNOWN, null);
+    Answers.Call<Read<List<String>>> call = answers.expect(answer, unknown);
+    if (handle == null) {
+      settle(call, unknown);
+      return;
+    }
+    handle.getChildren(
+        path,
+        true,
+        (result, unusedPath, context, names) -> {
+          Code code = code(result);
+          settle(call, new Read<>(code, code == Code.OK ? names.stream().sorted().toList() : null));
+        },
+        null);
+  }
+
+  @Override
+  public void multi(List<Op> ops, Consumer<Code> answer) {
+    Answers.Call<Code> call = answers.expect(answer, Code.UNKNOWN);
+    if (handle == null) {
+      settle(call, Code.UNKNOWN);
+      return;
+    }
+    List<org.apache.zookeeper.Op> steps = new ArrayList<>(ops.size());
+    for (Op op : ops) {
+      steps.add(step(op));
+    }
+    handle.multi(steps, (result, path, context, results) -> settle(call, code(result)), null);
+  }
+
+  @Override
+  public void close() {
+    close(CLOSE_PATIENCE);
+  }
+
+  public void close(Duration patience) {
+    synchronized (this) {
+      closed = true;
+    }
+    session.close(patience);
+    post(
+        () -> {
+          handle = null;
+          answers.giveUpAll();
+        });
+  }
+
+  private org.apache.zookeeper.Op step(Op op) {
+    if (op instanceof Create create) {
+      CreateMode mode = create.ephemeral() ? CreateMode.EPHEMERAL : CreateMode.PERSISTENT;
+      return org.apache.zookeeper.Op.create(
+          op.path(), create.data(), access.aclFor(op.path()), mode);
+    }
+    if (op instanceof Update update) {
+      return org.apache.zookeeper.Op.setData(op.path(), update.data(), update.version());
+    }
+    if (op instanceof Delete delete) {
+      return org.apache.zookeeper.Op.delete(op.path(), delete.version());
+    }
+    return org.apache.zookeeper.Op.check(op.path(), ((Check) op).version());
+  }
+
+  private static Node node(byte @Nullable [] data, Stat stat) {
+    return new Node(data == null ? new byte[0] : data, stat.getVersion(), stat.getEphemeralOwner());
+  }
+
+  private static Code code(int result) {
+    return switch (KeeperException.Code.get(result)) {
+      case OK -> Code.OK;
+      case NONODE -> Code.NO_NODE;
+      case NODEEXISTS -> Code.NODE_EXISTS;
+      case BADVERSION -> Code.BAD_VERSION;
+      case NOTEMPTY -> Code.NOT_EMPTY;
+      case NOAUTH, INVALIDACL, NOCHILDRENFOREPHEMERALS, QUOTAEXCEEDED -> Code.DENIED;
+      default -> Code.UNKNOWN;
+    };
+  }
+
+  private <T> void settle(Answers.Call<T> call, T result) {
+    post(() -> call.settle(result));
+  }
+
+  private void post(Runnable task) {
+    try {
+      callbacks.execute(task);
+    } catch (RejectedExecutionException e) {
+      if (!closed) {
+        throw e;
+      }
+    }
+  }
+
+  private void lose(String why) {
+    handle = null;
+    answers.giveUpAll();
+    if (!why.equals(complaint)) {
+      complaint = why;
+      requireNonNull(listener).disconnected(why);
+    }
+  }
+
+  private void replace(String why, Duration pause) {
+    Session old = session;
+    synchronized (this) {
+      if (closed) {
+        return;
+      }
+      session = new Session(settings, access, observer);
+    }
+    old.close(Duration.ZERO);
+    session.open(pause);
+    lose(why);
+  }
+
+  /** Moves events to the callers' thread, and drops those of a session that has been replaced. */
+  private final class SessionObserver implements Session.Observer {
+    @Override
+    public void synced(Session from, ZooKeeper connected) {
+      ifCurrent(
+          from,
+          () -> {
+            handle = connected;
+            complaint = null;
+            connections++;
+            requireNonNull(listener).connected(connected.getSessionId());
+          });
+    }
+
+    @Override
+    public void interrupted(Session from, String why, Duration timeout) {
+      ifCurrent(
+          from,
+          () -> {
+            replaceUnlessBackWithin(timeout, from);
+            lose(why);
+          });
+    }
+
+    @Override
+    public void unreachable(Session from, String why) {
+      ifCurrent(from, () -> lose(why));
+    }
+
+    @Override
+    public void ended(Session from, String why, Duration pause) {
+      ifCurrent(from, () -> replace(why, pause));
+    }
+
+    @Override
+    public void changed(Session from, String path, EventType how) {
+      if (how == EventType.NodeChildrenChanged) {
+        ifCurrent(from, () -> requireNonNull(listener).childrenChanged(path));
+        return;
+      }
+      if (how == EventType.NodeDeleted) {
+        present.remove(path);
+      } else {
+        present.add(path);
+      }
+      ifCurrent(from, () -> requireNonNull(listener).changed(path));
+    }
+
+    /** A server that has lost its data turns the handle away for ever, and never says why. */
+    private void replaceUnlessBackWithin(Duration timeout, Session from) {
+      long before = connections;
+      Runnable check =
+          () -> {
+            if (connections == before) {
+              replace(
+                  complaint == null ? Session.noConnection(settings) : complaint, Duration.ZERO);
+            }
+          };
+      CompletableFuture.delayedExecutor(
+              timeout.toMillis(), MILLISECONDS, task -> ifCurrent(from, task))
+          .execute(check);
+    }
+
+    private void ifCurrent(Session from, Runnable task) {
+      post(
+          () -> {
+            if (from == session && !closed) {
+              task.run();
+            }
+          });
+    }
+  }
+}
