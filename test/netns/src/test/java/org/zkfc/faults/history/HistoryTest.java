@@ -59,7 +59,12 @@ class HistoryTest {
 
   @Test
   void anOldActiveMayNotTakeAWriteAfterItsSuccessor() {
+    look(39, "a", ACTIVE, "", 1);
+    looks.removeIf(look -> look.member().equals("a") && look.is(STANDBY));
+    claims.removeIf(claim -> claim.member().equals("a"));
     ack(40, "a", 2);
+    look(41, "a", STANDBY, "b", 1, 2);
+    claim(42, 43, "a", false, true, true);
 
     assertOnly("two actives: b");
   }

@@ -25,7 +25,8 @@ final class StoppedForNobody {
       Look active = null;
       for (Look look : history.looksAt(member)) {
         if (look.is(Role.ACTIVE)) {
-          active = look;
+          boolean goesOn = active != null && active.state().term().equals(look.state().term());
+          active = goesOn ? active : look;
         } else if (active != null && !look.is(Role.SILENT)) {
           if (!replaced(history, active, look)) {
             return Optional.of(
