@@ -13,9 +13,9 @@ import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
 import org.zkfc.config.Values;
 import org.zkfc.controller.ZKFailoverController;
-import org.zkfc.core.Effect;
-import org.zkfc.core.Standing;
-import org.zkfc.core.Timing;
+import org.zkfc.core.report.ControllerStatus;
+import org.zkfc.core.turn.Effect;
+import org.zkfc.core.turn.Timing;
 import org.zkfc.elector.Snapshot;
 import org.zkfc.elector.state.History;
 import org.zkfc.health.HostNames;
@@ -161,13 +161,13 @@ public final class Sidecar {
 
   private record ControllerView(ZKFailoverController controller) implements StatusSource {
     @Override
-    public Standing standing() {
-      return controller.standing();
+    public ControllerStatus controllerStatus() {
+      return controller.controllerStatus();
     }
 
     @Override
-    public Standing freshStanding(Duration limit) throws InterruptedException {
-      return controller.freshStanding(limit);
+    public ControllerStatus freshControllerStatus(Duration limit) throws InterruptedException {
+      return controller.freshControllerStatus(limit);
     }
 
     @Override

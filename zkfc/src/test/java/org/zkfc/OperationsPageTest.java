@@ -1,21 +1,21 @@
 package org.zkfc;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.zkfc.core.Why.ACTIVE;
-import static org.zkfc.core.Why.CONFIRMED;
-import static org.zkfc.core.Why.EXITED;
-import static org.zkfc.core.Why.FENCED;
-import static org.zkfc.core.Why.FIRST_TERM;
-import static org.zkfc.core.Why.FOLLOWING;
-import static org.zkfc.core.Why.HANDING_OVER;
-import static org.zkfc.core.Why.KILLED;
-import static org.zkfc.core.Why.LEASE_EXPIRED;
-import static org.zkfc.core.Why.RELEASED;
-import static org.zkfc.core.Why.RETAKEN;
-import static org.zkfc.core.Why.SELF_FENCED;
-import static org.zkfc.core.Why.STEPPED_DOWN;
-import static org.zkfc.core.Why.STOOD_BY;
-import static org.zkfc.core.Why.STORAGE;
+import static org.zkfc.core.turn.ReasonCode.ACTIVE;
+import static org.zkfc.core.turn.ReasonCode.CONFIRMED;
+import static org.zkfc.core.turn.ReasonCode.EXITED;
+import static org.zkfc.core.turn.ReasonCode.FENCED;
+import static org.zkfc.core.turn.ReasonCode.FIRST_TERM;
+import static org.zkfc.core.turn.ReasonCode.FOLLOWING;
+import static org.zkfc.core.turn.ReasonCode.HANDING_OVER;
+import static org.zkfc.core.turn.ReasonCode.KILLED;
+import static org.zkfc.core.turn.ReasonCode.LEASE_EXPIRED;
+import static org.zkfc.core.turn.ReasonCode.RELEASED;
+import static org.zkfc.core.turn.ReasonCode.RETAKEN;
+import static org.zkfc.core.turn.ReasonCode.SELF_FENCED;
+import static org.zkfc.core.turn.ReasonCode.STEPPED_DOWN;
+import static org.zkfc.core.turn.ReasonCode.STOOD_BY;
+import static org.zkfc.core.turn.ReasonCode.STORAGE;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,11 +24,11 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
-import org.zkfc.core.Why;
+import org.zkfc.core.turn.ReasonCode;
 
 class OperationsPageTest {
   /** These say that there is an active, or how one came to be. Any other needs a row. */
-  private static final EnumSet<Why> HARMLESS =
+  private static final EnumSet<ReasonCode> HARMLESS =
       EnumSet.of(
           ACTIVE,
           FOLLOWING,
@@ -63,6 +63,6 @@ class OperationsPageTest {
     assertThat(explained)
         .as("the codes in docs/operations.md")
         .containsExactlyInAnyOrderElementsOf(
-            EnumSet.complementOf(HARMLESS).stream().map(Why::name).toList());
+            EnumSet.complementOf(HARMLESS).stream().map(ReasonCode::name).toList());
   }
 }

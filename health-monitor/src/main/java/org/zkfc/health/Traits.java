@@ -30,8 +30,8 @@ public record Traits(Binding binding, boolean storageFences) {
     return binding != Binding.SENDER;
   }
 
-  /** Whether anybody's acknowledged step-down makes an unanswered activation harmless. */
-  public boolean stepDownEndsActivation() {
-    return binding == Binding.STEP_DOWN || storageFences;
+  /** Whether an unanswered activation can still do harm after an acknowledged step-down. */
+  public boolean onlyAnExitEndsActivation() {
+    return binding == Binding.EXIT && !storageFences;
   }
 }

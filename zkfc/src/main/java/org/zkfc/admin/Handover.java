@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
 import org.zkfc.config.Values;
-import org.zkfc.core.StatusReport;
-import org.zkfc.core.Timing;
-import org.zkfc.core.Why;
+import org.zkfc.core.turn.ReasonCode;
+import org.zkfc.core.turn.StatusReport;
+import org.zkfc.core.turn.Timing;
 import org.zkfc.elector.client.ClusterClient;
 import org.zkfc.elector.client.ClusterView;
 import org.zkfc.elector.state.FailoverOrder;
@@ -217,7 +217,7 @@ public final class Handover {
     String block = null;
     for (Inquiry<StatusReport> inquiry : inquiries) {
       StatusReport report = inquiry.answer();
-      if (report != null && Why.blocks(report.code())) {
+      if (report != null && ReasonCode.blocks(report.code())) {
         block = report.reason();
       }
     }

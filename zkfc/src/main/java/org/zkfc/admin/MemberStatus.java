@@ -1,7 +1,7 @@
 package org.zkfc.admin;
 
 import org.jspecify.annotations.Nullable;
-import org.zkfc.core.StatusReport;
+import org.zkfc.core.turn.StatusReport;
 import org.zkfc.elector.state.MemberRecord;
 import org.zkfc.health.Position;
 import org.zkfc.health.ServiceStatus;

@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
-import org.zkfc.core.StatusReport;
+import org.zkfc.core.turn.StatusReport;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.status.PeerClient;
 

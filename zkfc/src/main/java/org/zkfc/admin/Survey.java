@@ -10,7 +10,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
-import org.zkfc.core.StatusReport;
+import org.zkfc.core.turn.StatusReport;
 import org.zkfc.elector.client.ClusterClient;
 import org.zkfc.elector.client.ClusterView;
 import org.zkfc.elector.state.MemberRecord;

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.zkfc.config.Addresses;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
-import org.zkfc.core.StatusReport;
+import org.zkfc.core.turn.StatusReport;
 import org.zkfc.elector.client.ClusterView;
 import org.zkfc.health.Finding;
 import org.zkfc.health.ServiceStatus;

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.config.Member;
-import org.zkfc.core.StatusReport;
+import org.zkfc.core.turn.StatusReport;
 import org.zkfc.health.Finding;
 import org.zkfc.health.ReplicationLink;
 import org.zkfc.health.ServiceStatus;

@@ -10,7 +10,7 @@ import org.zkfc.admin.Terminal;
 import org.zkfc.config.ConfigException;
 import org.zkfc.config.ConfigFile;
 import org.zkfc.config.Setup;
-import org.zkfc.core.StatusReport;
+import org.zkfc.core.turn.StatusReport;
 import org.zkfc.elector.state.MemberRecord;
 import org.zkfc.elector.state.Term;
 

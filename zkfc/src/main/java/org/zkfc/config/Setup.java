@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.core.Timing;
+import org.zkfc.core.turn.Timing;
 import org.zkfc.elector.zookeeper.ZooKeeperSettings;
 
 /** A whole, checked configuration. It is the same on every member. */

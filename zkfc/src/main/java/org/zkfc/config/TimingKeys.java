@@ -4,7 +4,7 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 
 import java.time.Duration;
-import org.zkfc.core.Timing;
+import org.zkfc.core.turn.Timing;
 
 /** Reads the times, with their defaults, and checks them against each other. */
 final class TimingKeys {

@@ -1,31 +1,35 @@
 package org.zkfc.controller;
 
+import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
-import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.zkfc.core.turn.ReasonCode;
 
-/** The kinds of cause of a failover. A successor gets the cause as a sentence, from ZooKeeper. */
+/** The kinds of cause of a failover, as the metrics count them. */
 enum Cause {
-  NOT_RESPONDING("the service of \\S+ is not responding"),
-  UNHEALTHY("the service of \\S+ is unhealthy"),
-  RESTARTED("the service of \\S+ was restarted"),
-  DEMOTED("the service of \\S+ (became|says that it is active)"),
-  LEASE_LOST("\\S+ reached neither ZooKeeper"),
-  SIDECAR_SILENT("the sidecar of \\S+ stopped renewing"),
-  TAKEOVER_FAILED("the (activation of|handover to) \\S+ failed|\\S+ did not finish"),
-  HANDOVER("an operator ordered|\\S+ was asked to cede"),
-  SHUTDOWN("the sidecar of \\S+ was asked to stop"),
-  OTHER("");
+  NOT_RESPONDING(ReasonCode.SERVICE_SILENT),
+  UNHEALTHY(ReasonCode.SERVICE_UNHEALTHY),
+  RESTARTED(ReasonCode.SERVICE_RESTARTED),
+  DEMOTED(ReasonCode.SERVICE_DEMOTED, ReasonCode.GRANTS_REFUSED),
+  LEASE_LOST(ReasonCode.LEASE_LOST),
+  SIDECAR_SILENT(ReasonCode.HOLDER_SILENT),
+  TAKEOVER_FAILED(ReasonCode.ACTIVATION_FAILED, ReasonCode.HANDOVER_FAILED, ReasonCode.TIMED_OUT),
+  HANDOVER(ReasonCode.HANDOVER, ReasonCode.CEDED),
+  SHUTDOWN(ReasonCode.STOPPING),
+  OTHER;
 
-  private final String opening;
+  @SuppressWarnings("ImmutableEnumChecker") // toList() gives an unmodifiable list
+  private final List<String> codes;
 
-  Cause(String opening) {
-    this.opening = opening;
+  Cause(ReasonCode... codes) {
+    this.codes = Arrays.stream(codes).map(ReasonCode::name).toList();
   }
 
-  /** Goes by how the sentence opens, since a service's own words may follow. */
-  static Cause of(String sentence) {
+  /** The code comes from another sidecar, so it may be missing or unknown. */
+  static Cause of(@Nullable String code) {
     for (Cause cause : values()) {
-      if (Pattern.compile(cause.opening).matcher(sentence).lookingAt()) {
+      if (code != null && cause.codes.contains(code)) {
         return cause;
       }
     }

@@ -10,12 +10,13 @@ import com.codahale.metrics.Timer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.zkfc.config.Setup;
-import org.zkfc.core.Event;
-import org.zkfc.core.Outcome;
-import org.zkfc.core.Request;
-import org.zkfc.core.StatusReport;
-import org.zkfc.core.Why;
+import org.zkfc.core.turn.Event;
+import org.zkfc.core.turn.Outcome;
+import org.zkfc.core.turn.ReasonCode;
+import org.zkfc.core.turn.Request;
+import org.zkfc.core.turn.StatusReport;
 import org.zkfc.elector.state.HistoryEntry;
 import org.zkfc.elector.zookeeper.Znodes;
 import org.zkfc.health.HealthReport;
@@ -88,12 +89,12 @@ final class ControllerMetrics {
   }
 
   /** Called once the service is active, so this work delays no failover. */
-  void remembered(HistoryEntry entry) {
+  void remembered(HistoryEntry entry, @Nullable String causeCode) {
     if (entry.kind() == HistoryEntry.Kind.GAVE_UP) {
       registry.counter(Figure.TAKEOVERS_ABANDONED_TOTAL.named()).inc();
     } else if (entry.kind() == HistoryEntry.Kind.PROMOTED
-        && !entry.cause().equals(Why.FIRST_TERM.with().text())) {
-      registry.counter(Figure.FAILOVERS_TOTAL.named(Cause.of(entry.cause()).label())).inc();
+        && !ReasonCode.FIRST_TERM.name().equals(causeCode)) {
+      registry.counter(Figure.FAILOVERS_TOTAL.named(Cause.of(causeCode).label())).inc();
       long total = 0;
       for (HistoryEntry.Span span : entry.phases()) {
         timer(Figure.FAILOVER_PHASE_SECONDS.named(span.phase()))

@@ -3,7 +3,7 @@ package org.zkfc.controller;
 import java.io.IOException;
 import java.time.Duration;
 import org.zkfc.config.Member;
-import org.zkfc.core.StatusReport;
+import org.zkfc.core.turn.StatusReport;
 
 /** Reads another sidecar's status server. */
 @FunctionalInterface

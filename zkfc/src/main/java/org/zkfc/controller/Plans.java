@@ -10,20 +10,20 @@ import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
-import org.zkfc.core.Plan;
+import org.zkfc.core.turn.ControllerConfig;
 
 /** Takes from a configuration what the decisions need. */
 final class Plans {
   private Plans() {}
 
-  static Plan of(Setup setup, Member self) {
+  static ControllerConfig of(Setup setup, Member self) {
     Map<String, Integer> priorities = new HashMap<>();
     Map<String, List<String>> fenceMethods = new HashMap<>();
     for (Member member : setup.members()) {
       priorities.put(member.id(), member.priority());
       fenceMethods.put(member.id(), member.fencer().methodNames());
     }
-    return new Plan(
+    return new ControllerConfig(
         self.id(),
         Long.toHexString(ThreadLocalRandom.current().nextLong()),
         place(self),

@@ -11,7 +11,7 @@ import java.util.concurrent.TimeoutException;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 import org.zkfc.config.Hook;
-import org.zkfc.core.StatusReport;
+import org.zkfc.core.turn.StatusReport;
 import org.zkfc.fencing.Command;
 import org.zkfc.fencing.CommandResult;
 import org.zkfc.health.Role;

@@ -4,8 +4,8 @@ import com.codahale.metrics.Gauge;
 import com.codahale.metrics.MetricRegistry;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import org.zkfc.core.Standing;
-import org.zkfc.core.StatusReport;
+import org.zkfc.core.report.ControllerStatus;
+import org.zkfc.core.turn.StatusReport;
 import org.zkfc.elector.Snapshot;
 import org.zkfc.elector.state.MemberRecord;
 import org.zkfc.health.Role;
@@ -13,7 +13,7 @@ import org.zkfc.metrics.Figure;
 
 /** The gauges that are worked out from the controller's last report, by whoever reads them. */
 record StateGauges(
-    MetricRegistry registry, Supplier<Standing> standing, Supplier<Snapshot> znodes) {
+    MetricRegistry registry, Supplier<ControllerStatus> current, Supplier<Snapshot> znodes) {
   void register() {
     for (Role role : Role.values()) {
       flag(Figure.ROLE.named(role.label()), report -> report.state().equals(role.label()));
@@ -36,6 +36,6 @@ record StateGauges(
   }
 
   private StatusReport report() {
-    return standing.get().reportAt(System.nanoTime());
+    return current.get().reportAt(System.nanoTime());
   }
 }

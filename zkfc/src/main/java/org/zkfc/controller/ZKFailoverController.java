@@ -18,13 +18,13 @@ import org.jspecify.annotations.Nullable;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
 import org.zkfc.core.Controller;
-import org.zkfc.core.Effect;
-import org.zkfc.core.Event;
-import org.zkfc.core.Plan;
-import org.zkfc.core.Request;
-import org.zkfc.core.Standing;
-import org.zkfc.core.TermWriteCompletion;
-import org.zkfc.core.Why;
+import org.zkfc.core.report.ControllerStatus;
+import org.zkfc.core.turn.ControllerConfig;
+import org.zkfc.core.turn.Effect;
+import org.zkfc.core.turn.Event;
+import org.zkfc.core.turn.ReasonCode;
+import org.zkfc.core.turn.Request;
+import org.zkfc.core.turn.TermWriteCompletion;
 import org.zkfc.elector.ActiveStandbyElector;
 import org.zkfc.elector.Candidacy;
 import org.zkfc.elector.Snapshot;
@@ -66,15 +66,15 @@ public final class ZKFailoverController {
   /** Counts down, away from the ids of the controller's own calls. */
   private long lastExerciseId;
 
-  private volatile Standing standing;
+  private volatile ControllerStatus current;
   private volatile Snapshot snapshot = Snapshot.CONNECTING;
   private volatile Supplier<History> history = () -> History.EMPTY;
 
   public ZKFailoverController(Setup setup, Member self, Peers peers, MetricRegistry registry) {
-    Plan plan = Plans.of(setup, self);
+    ControllerConfig plan = Plans.of(setup, self);
     controller = new Controller(plan);
     firstEffects = controller.on(new Event.Tick(), System.nanoTime(), System.currentTimeMillis());
-    standing = controller.standing();
+    current = controller.status();
     stallLimit = SHORTEST_STALL.plus(setup.timing().lease());
     metrics = new ControllerMetrics(registry, setup);
     monitor =
@@ -96,7 +96,7 @@ public final class ZKFailoverController {
             this::observe);
     calls = new RequestCalls(setup, self, monitor, peers);
     workers = new Workers(this::post);
-    new StateGauges(registry, this::standing, this::snapshot).register();
+    new StateGauges(registry, this::controllerStatus, this::snapshot).register();
     hook = setup.hook() == null ? null : new RoleHook(setup.hook(), setup.cluster(), registry);
   }
 
@@ -105,29 +105,29 @@ public final class ZKFailoverController {
     thread.setDaemon(true);
     thread.setUncaughtExceptionHandler(
         (dead, cause) -> {
-          exit.complete(new Effect.Exit(true, Why.CONTROL_FAILED.with(cause.toString())));
+          exit.complete(new Effect.Exit(true, ReasonCode.CONTROL_FAILED.with(cause.toString())));
           LOG.error("the control thread died", cause);
         });
     thread.start();
     monitor.start();
   }
 
-  public Standing standing() {
-    return standing;
+  public ControllerStatus controllerStatus() {
+    return current;
   }
 
-  /** The standing after a poll that begins now, or the latest one if that takes too long. */
-  public Standing freshStanding(Duration limit) throws InterruptedException {
+  /** The current after a poll that begins now, or the latest one if that takes too long. */
+  public ControllerStatus freshControllerStatus(Duration limit) throws InterruptedException {
     long askedAt = System.nanoTime();
     monitor.pollNow();
     synchronized (newPoll) {
       long left = limit.toNanos();
-      while (standing.polledAt() < askedAt && left > 0) {
+      while (current.polledAt() < askedAt && left > 0) {
         TimeUnit.NANOSECONDS.timedWait(newPoll, left);
         left = askedAt + limit.toNanos() - System.nanoTime();
       }
     }
-    return standing;
+    return current;
   }
 
   public Snapshot snapshot() {
@@ -178,11 +178,11 @@ public final class ZKFailoverController {
       try {
         return exit.get(1, TimeUnit.SECONDS);
       } catch (TimeoutException e) {
-        stalledSeconds = standing.turning(System.nanoTime()) ? 0 : stalledSeconds + 1;
+        stalledSeconds = current.turning(System.nanoTime()) ? 0 : stalledSeconds + 1;
         if (stalledSeconds >= stallLimit.toSeconds()) {
           exit.complete(
               new Effect.Exit(
-                  true, Why.CONTROL_FAILED.with("no turn for " + stalledSeconds + " s")));
+                  true, ReasonCode.CONTROL_FAILED.with("no turn for " + stalledSeconds + " s")));
         }
       } catch (ExecutionException e) {
         throw new IllegalStateException(e);
@@ -196,7 +196,7 @@ public final class ZKFailoverController {
 
   private void enqueue(Runnable task) {
     if (!queue.offer(task)) {
-      exit.complete(new Effect.Exit(true, Why.CONTROL_FAILED.with("its queue is full")));
+      exit.complete(new Effect.Exit(true, ReasonCode.CONTROL_FAILED.with("its queue is full")));
     }
   }
 
@@ -238,7 +238,7 @@ public final class ZKFailoverController {
       metrics.completed(call);
     }
     List<Effect> effects = controller.on(event, System.nanoTime(), System.currentTimeMillis());
-    standing = controller.standing();
+    current = controller.status();
     tell(event);
     for (Effect effect : effects) {
       perform(effect);
@@ -251,10 +251,10 @@ public final class ZKFailoverController {
   }
 
   private void tell(Event event) {
-    metrics.reported(standing.report());
+    metrics.reported(current.report());
     polled |= event instanceof Event.Polled;
     if (hook != null && polled) {
-      hook.reported(standing.report());
+      hook.reported(current.report());
     }
   }
 
@@ -275,9 +275,10 @@ public final class ZKFailoverController {
       elector.publish(publish.member());
     } else if (effect instanceof Effect.Remember remember) {
       elector.remember(remember.entry());
-      metrics.remembered(remember.entry());
+      metrics.remembered(remember.entry(), remember.causeCode());
     } else if (effect instanceof Effect.Explain explain) {
-      LOG.log(explain.reason().why().alarming() ? Level.WARN : Level.INFO, explain.reason().text());
+      LOG.log(
+          explain.reason().code().alarming() ? Level.WARN : Level.INFO, explain.reason().text());
     } else if (effect instanceof Effect.Exit ended) {
       exit.complete(ended);
     }

@@ -4,6 +4,24 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.core.candidate.Eligibility;
+import org.zkfc.core.cluster.ClusterFacts;
+import org.zkfc.core.cluster.PeerWatch;
+import org.zkfc.core.lease.HolderWatch;
+import org.zkfc.core.local.Facts;
+import org.zkfc.core.local.LocalService;
+import org.zkfc.core.local.ServiceStopper;
+import org.zkfc.core.local.UpstreamFollower;
+import org.zkfc.core.phase.Holding;
+import org.zkfc.core.phase.Phase;
+import org.zkfc.core.phase.Phases;
+import org.zkfc.core.report.ControllerStatus;
+import org.zkfc.core.report.Reporter;
+import org.zkfc.core.turn.ControllerConfig;
+import org.zkfc.core.turn.Effect;
+import org.zkfc.core.turn.Event;
+import org.zkfc.core.turn.Timing;
+import org.zkfc.core.turn.Turn;
 import org.zkfc.elector.state.Term;
 
 /**
@@ -14,19 +32,33 @@ public final class Controller {
   /** More changes of phase than one event can cause, unless there is a bug. */
   private static final int MAX_PHASES_PER_TURN = 16;
 
-  private final Context context;
-  private final Agenda agenda;
+  private final Timing timing;
+  private final Turn turn = new Turn();
+  private final ClusterFacts cluster;
+  private final PeerWatch peers;
+  private final LocalService service;
+  private final UpstreamFollower follower;
+  private final ServiceStopper stopper;
+  private final HolderWatch holderWatch;
+  private final Eligibility eligibility;
   private final Reporter reporter;
   private final Lifespan lifespan;
   private Phase phase;
-  private @Nullable Standing standing;
+  private @Nullable ControllerStatus status;
 
-  public Controller(Plan plan) {
-    context = new Context(plan);
-    agenda = context.agenda;
-    reporter = new Reporter(context);
-    lifespan = new Lifespan(context);
-    phase = new Standby(context);
+  public Controller(ControllerConfig config) {
+    timing = config.timing();
+    cluster = new ClusterFacts(config, turn);
+    peers = new PeerWatch(config, turn, cluster);
+    service = new LocalService(config, turn);
+    Facts facts = new Facts(config, turn, cluster, peers, service);
+    follower = new UpstreamFollower(facts);
+    stopper = new ServiceStopper(facts, follower);
+    holderWatch = new HolderWatch(facts);
+    eligibility = new Eligibility(facts, stopper, follower, holderWatch);
+    reporter = new Reporter(facts, eligibility, holderWatch.leaseWait());
+    lifespan = new Lifespan(facts, eligibility, stopper);
+    phase = new Phases(facts, stopper, eligibility, follower, holderWatch).standby();
   }
 
   /**
@@ -35,41 +67,41 @@ public final class Controller {
    * @param now the monotonic clock in nanoseconds, read after the event came about
    */
   public List<Effect> on(Event event, long now, long wallMillis) {
-    agenda.begin(now, wallMillis, now + context.timing.eighths(2));
+    turn.begin(now, wallMillis, now + timing.renewalInterval());
     absorb(event);
-    context.peers.step();
-    context.holderWatch.step();
-    context.follower.inspect(context.upstreamWorks());
+    peers.step(service.status(), service.floor());
+    holderWatch.step();
+    follower.inspect(holderWatch.activeWorks());
     advance();
     if (phase instanceof Holding holder) {
-      holder.tenure.flush();
+      holder.flush();
     }
-    standing = reporter.report(phase);
+    status = reporter.report(phase);
     Effect.Exit exit = lifespan.exit(phase);
     if (exit != null) {
-      agenda.emit(exit);
+      turn.emit(exit);
     }
-    return agenda.effects();
+    return turn.effects();
   }
 
   public long wakeAt() {
-    return agenda.wakeAt();
+    return turn.wakeAt();
   }
 
   /** Available from the first event on. */
-  public Standing standing() {
-    return requireNonNull(standing);
+  public ControllerStatus status() {
+    return requireNonNull(status);
   }
 
   private void absorb(Event event) {
     if (event instanceof Event.Completed completed) {
-      agenda.complete(completed.id(), completed.outcome());
+      turn.complete(completed.id(), completed.outcome());
     } else if (event instanceof Event.Polled polled) {
-      context.service.polled(polled.report());
+      service.polled(polled.report());
     } else if (event instanceof Event.Observed observed) {
-      context.cluster.observe(observed.snapshot());
+      holderWatch.observe(observed.snapshot());
     } else if (event instanceof Event.Cede cede) {
-      context.cededUntil = agenda.after(cede.time());
+      eligibility.cede(cede.time());
     } else if (event instanceof Event.Shutdown) {
       lifespan.stop();
     }
@@ -77,22 +109,23 @@ public final class Controller {
 
   private void advance() {
     for (int i = 0; i < MAX_PHASES_PER_TURN; i++) {
-      if (!(phase instanceof Holding) && context.service.selfFenceDue()) {
-        context.steering.stopServiceInTime();
+      if (!(phase instanceof Holding) && service.selfFenceDue()) {
+        stopper.stopServiceInTime();
       }
       if (!phase.ownsService()) {
-        Term term = context.cluster.term();
+        Term term = cluster.term();
         if (term != null) {
-          context.service.reconcile(term);
+          service.reconcile(term);
         }
-        context.steering.step();
+        stopper.step();
       }
       Phase next = phase.advance();
       if (next == phase) {
         return;
       }
-      phase.leave();
+      phase.leave(next);
       phase = next;
+      phase.enter();
     }
     throw new IllegalStateException("the phases go round in circles: " + phase.reason().text());
   }

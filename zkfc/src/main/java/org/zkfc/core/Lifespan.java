@@ -2,71 +2,85 @@ package org.zkfc.core;
 
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.core.candidate.Eligibility;
+import org.zkfc.core.local.Facts;
+import org.zkfc.core.local.ServiceStopper;
+import org.zkfc.core.phase.Claiming;
+import org.zkfc.core.phase.Holding;
+import org.zkfc.core.phase.Phase;
+import org.zkfc.core.phase.Resigning;
+import org.zkfc.core.turn.Effect;
+import org.zkfc.core.turn.ReasonCode;
+import org.zkfc.core.turn.Turn;
 import org.zkfc.elector.state.Term;
 import org.zkfc.health.Health;
 
 /** Decides when the sidecar ends. */
 final class Lifespan {
-  private final Context context;
-  private final Agenda agenda;
+  private final Facts facts;
+  private final Turn turn;
+  private final Eligibility eligibility;
+  private final ServiceStopper stopper;
   private OptionalLong rivalSince = OptionalLong.empty();
   private long stopAskedAt;
-  private long heldAt = Agenda.LONG_AGO;
+  private long heldAt = Turn.LONG_AGO;
 
-  Lifespan(Context context) {
-    this.context = context;
-    this.agenda = context.agenda;
+  Lifespan(Facts facts, Eligibility eligibility, ServiceStopper stopper) {
+    this.eligibility = eligibility;
+    this.stopper = stopper;
+    this.facts = facts;
+    this.turn = facts.turn();
   }
 
   void stop() {
-    if (!context.stopping) {
-      context.stopping = true;
-      stopAskedAt = agenda.now();
+    if (!eligibility.shuttingDown()) {
+      eligibility.shutDown();
+      stopAskedAt = turn.now();
     }
   }
 
   /** Null while the sidecar goes on. */
   Effect.@Nullable Exit exit(Phase phase) {
-    if (context.service.report().health() == Health.MONITOR_FAILED) {
-      return new Effect.Exit(true, Why.MONITOR_FAILED.with(context.service.report().detail()));
+    if (facts.service().report().health() == Health.MONITOR_FAILED) {
+      return new Effect.Exit(
+          true, ReasonCode.MONITOR_FAILED.with(facts.service().report().detail()));
     }
-    String rival = context.cluster.snapshot().rival();
+    String rival = facts.cluster().snapshot().rival();
     rivalSince =
-        rival == null ? OptionalLong.empty() : OptionalLong.of(rivalSince.orElse(agenda.now()));
+        rival == null ? OptionalLong.empty() : OptionalLong.of(rivalSince.orElse(turn.now()));
     // The znode of a sidecar that has died or moved is gone within a session and a server's tick.
-    long patience = context.timing.session().toNanos() * 3 / 2;
-    if (rival != null && !phase.holding() && agenda.reached(rivalSince.getAsLong() + patience)) {
-      return new Effect.Exit(true, Why.ID_IN_USE.with(context.self(), rival));
+    long patience = facts.timing().session().toNanos() * 3 / 2;
+    if (rival != null && !phase.holding() && turn.reached(rivalSince.getAsLong() + patience)) {
+      return new Effect.Exit(true, ReasonCode.ID_IN_USE.with(facts.self(), rival));
     }
-    return context.stopping && finished(phase) ? new Effect.Exit(false, Why.STOPPED.with()) : null;
+    return eligibility.shuttingDown() && finished(phase)
+        ? new Effect.Exit(false, ReasonCode.STOPPED.with())
+        : null;
   }
 
   private boolean finished(Phase phase) {
-    if (agenda.reached(stopAskedAt + context.timing.transition().toNanos())) {
+    if (turn.reached(stopAskedAt + facts.timing().transition().toNanos())) {
       return true;
     }
     if (phase instanceof Holding && !(phase instanceof Resigning)) {
-      heldAt = agenda.now();
+      heldAt = turn.now();
       return false;
     }
-    if (context.mayHaveToComeBack()) {
-      heldAt = agenda.now();
+    if (eligibility.mayHaveToComeBack()) {
+      heldAt = turn.now();
       return false;
     }
-    long lease = context.timing.eighths(8);
+    long lease = facts.timing().leaseNanos();
     if (phase instanceof Resigning || phase instanceof Claiming) {
-      return agenda.reached(Math.max(heldAt, stopAskedAt) + lease);
+      return turn.reached(Math.max(heldAt, stopAskedAt) + lease);
     }
-    if (context.steering.stopping() && context.steering.lastDemotion() == null) {
+    if (stopper.stopping() && stopper.lastDemotion() == null) {
       return false;
     }
     // After a handover, stay a moment to point our service at the new active.
-    Term term = context.cluster.term();
+    Term term = facts.cluster().term();
     boolean settled =
-        term != null
-            && term.active() != null
-            && context.service.current()
-            && context.steering.idle();
-    return settled || agenda.reached(heldAt + lease);
+        term != null && term.active() != null && facts.service().current() && stopper.idle();
+    return settled || turn.reached(heldAt + lease);
   }
 }

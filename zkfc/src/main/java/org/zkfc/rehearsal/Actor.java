@@ -8,14 +8,14 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.zkfc.core.Controller;
-import org.zkfc.core.Effect;
-import org.zkfc.core.Event;
-import org.zkfc.core.Outcome;
-import org.zkfc.core.Plan;
-import org.zkfc.core.Request;
-import org.zkfc.core.StatusReport;
-import org.zkfc.core.TermWriteCompletion;
-import org.zkfc.core.Timing;
+import org.zkfc.core.turn.ControllerConfig;
+import org.zkfc.core.turn.Effect;
+import org.zkfc.core.turn.Event;
+import org.zkfc.core.turn.Outcome;
+import org.zkfc.core.turn.Request;
+import org.zkfc.core.turn.StatusReport;
+import org.zkfc.core.turn.TermWriteCompletion;
+import org.zkfc.core.turn.Timing;
 import org.zkfc.elector.ActiveStandbyElector;
 import org.zkfc.elector.Candidacy;
 import org.zkfc.elector.state.Layout;
@@ -75,7 +75,7 @@ final class Actor {
     Traits traits = new Traits(Traits.Binding.STEP_DOWN, false);
     controller =
         new Controller(
-            new Plan(
+            new ControllerConfig(
                 id, id, id, LAYOUT.base(), priorities, TIMING, traits, fenceMethods, true, false));
     elector =
         new ActiveStandbyElector(
@@ -90,7 +90,7 @@ final class Actor {
   }
 
   StatusReport report() {
-    return controller.standing().reportAt(stage.now());
+    return controller.status().reportAt(stage.now());
   }
 
   long wakeAt() {

@@ -8,7 +8,7 @@ import java.time.Duration;
 import org.apache.logging.log4j.LogManager;
 import org.zkfc.config.Member;
 import org.zkfc.controller.ZKFailoverController;
-import org.zkfc.core.StatusReport;
+import org.zkfc.core.turn.StatusReport;
 
 /** Once a sidecar is in the election, runs the code of a failover with no effect on the cluster. */
 public final class WarmUp {
@@ -44,7 +44,7 @@ public final class WarmUp {
   }
 
   private static boolean inElection(ZKFailoverController controller) {
-    StatusReport report = controller.standing().report();
+    StatusReport report = controller.controllerStatus().report();
     return report.zookeeper() && report.healthy();
   }
 }

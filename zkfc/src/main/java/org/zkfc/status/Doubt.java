@@ -2,8 +2,8 @@ package org.zkfc.status;
 
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.core.StatusReport;
-import org.zkfc.core.Why;
+import org.zkfc.core.turn.ReasonCode;
+import org.zkfc.core.turn.StatusReport;
 import org.zkfc.elector.state.Suspect;
 import org.zkfc.elector.state.Term;
 import org.zkfc.health.Role;
@@ -23,7 +23,7 @@ final class Doubt {
     ServiceStatus service = report.service();
     if ((service != null && service.role() != Role.ACTIVE)
         || LEAVING.contains(report.phase())
-        || Why.PAUSED_DESPITE.name().equals(report.code())
+        || ReasonCode.PAUSED_DESPITE.name().equals(report.code())
         || (report.active() != null && !report.active().equals(report.id()))) {
       return false;
     }

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.config.Member;
-import org.zkfc.core.StatusReport;
+import org.zkfc.core.turn.StatusReport;
 
 /**
  * Another member's status, for the page. It is asked only while somebody looks, one question at a

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 import org.zkfc.config.Addresses;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
-import org.zkfc.core.StatusReport;
+import org.zkfc.core.turn.StatusReport;
 import org.zkfc.elector.Snapshot;
 import org.zkfc.elector.state.HistoryEntry;
 import org.zkfc.elector.state.MemberRecord;

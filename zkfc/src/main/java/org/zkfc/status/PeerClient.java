@@ -26,7 +26,7 @@ import javax.net.ssl.SSLException;
 import org.zkfc.config.Addresses;
 import org.zkfc.config.Member;
 import org.zkfc.config.StatusTls;
-import org.zkfc.core.StatusReport;
+import org.zkfc.core.turn.StatusReport;
 import org.zkfc.health.HttpConnections;
 import org.zkfc.health.ServiceStatus;
 

@@ -6,8 +6,8 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.Objects;
 import org.zkfc.config.Setup;
-import org.zkfc.core.Standing;
-import org.zkfc.core.StatusReport;
+import org.zkfc.core.report.ControllerStatus;
+import org.zkfc.core.turn.StatusReport;
 import org.zkfc.health.Role;
 import org.zkfc.logging.Printable;
 import org.zkfc.metrics.PrometheusText;
@@ -30,10 +30,10 @@ final class Routes {
   }
 
   Reply answer(URI uri) throws IOException, InterruptedException {
-    Standing standing = source.standing();
+    ControllerStatus current = source.controllerStatus();
     long now = System.nanoTime();
-    StatusReport report = standing.reportAt(now);
-    boolean turning = standing.turning(now);
+    StatusReport report = current.reportAt(now);
+    boolean turning = current.turning(now);
     String reason = turning ? report.reason() : STUCK;
     return switch (Objects.requireNonNullElse(uri.getPath(), "")) {
       case "/status" -> asks(uri, "fresh") ? fresh(now) : Reply.json(report);
@@ -78,10 +78,10 @@ final class Routes {
   }
 
   private Reply fresh(long askedAt) throws InterruptedException {
-    Standing standing = source.freshStanding(FRESH_LIMIT);
-    return standing.polledAt() < askedAt
+    ControllerStatus current = source.freshControllerStatus(FRESH_LIMIT);
+    return current.polledAt() < askedAt
         ? Reply.text(503, "the service has not answered a poll sent after this request")
-        : Reply.json(standing.reportAt(System.nanoTime()));
+        : Reply.json(current.reportAt(System.nanoTime()));
   }
 
   private static Reply verdict(boolean yes, String reason) {

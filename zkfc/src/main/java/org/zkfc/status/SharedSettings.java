@@ -11,7 +11,7 @@ import org.zkfc.config.Addresses;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
 import org.zkfc.config.Values;
-import org.zkfc.core.Timing;
+import org.zkfc.core.turn.Timing;
 import org.zkfc.fencing.NodeFencer;
 
 /**

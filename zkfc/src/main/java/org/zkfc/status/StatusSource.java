@@ -1,16 +1,19 @@
 package org.zkfc.status;
 
 import java.time.Duration;
-import org.zkfc.core.Standing;
+import org.zkfc.core.report.ControllerStatus;
 import org.zkfc.elector.Snapshot;
 import org.zkfc.elector.state.History;
 
-/** What the status server shows. Called from many threads; only {@link #freshStanding} waits. */
+/**
+ * What the status server shows. Called from many threads; only {@link #freshControllerStatus}
+ * waits.
+ */
 public interface StatusSource {
-  Standing standing();
+  ControllerStatus controllerStatus();
 
-  /** Polls the service first. After {@code limit} it returns the standing that there is. */
-  Standing freshStanding(Duration limit) throws InterruptedException;
+  /** Polls the service first. After {@code limit} it returns the current that there is. */
+  ControllerStatus freshControllerStatus(Duration limit) throws InterruptedException;
 
   Snapshot snapshot();
 

@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
-import org.zkfc.core.StatusReport;
+import org.zkfc.core.turn.StatusReport;
 
 /**
  * The held requests of {@code /watch}. One thread answers them all, so that clients cannot use up
@@ -61,7 +61,7 @@ final class Watchers implements AutoCloseable {
   }
 
   private Answer answer() {
-    StatusReport report = source.standing().reportAt(System.nanoTime());
+    StatusReport report = source.controllerStatus().reportAt(System.nanoTime());
     return new Answer(report.id(), report.serving() ? report.epoch() : 0, report.reason());
   }
 

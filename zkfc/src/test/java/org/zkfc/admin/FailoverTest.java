@@ -89,7 +89,10 @@ class FailoverTest extends StagedCluster {
   void theReturnOfTheOldActiveIsAFailure() throws Exception {
     Future<Result> command = start("", "-failover b");
     awaitOrder();
-    hand.put(LAYOUT.term(), activeTerm("a", 9).withSuccession(Succession.after("a", "b crashed")));
+    hand.put(
+        LAYOUT.term(),
+        activeTerm("a", 9)
+            .withSuccession(Succession.after("a", new Succession.Cause("b crashed", null))));
 
     assertThat(command.get().failed())
         .isEqualTo("Operation failed: a is active instead of b: b crashed");
@@ -111,7 +114,10 @@ class FailoverTest extends StagedCluster {
     Future<Result> command = start("", "-failover b");
     awaitOrder();
 
-    hand.put(LAYOUT.term(), vacantTerm(8).withSuccession(Succession.after("a", "b crashed")));
+    hand.put(
+        LAYOUT.term(),
+        vacantTerm(8)
+            .withSuccession(Succession.after("a", new Succession.Cause("b crashed", null))));
 
     assertThat(command.get(20, TimeUnit.SECONDS).failed())
         .contains("no member is active: b crashed");

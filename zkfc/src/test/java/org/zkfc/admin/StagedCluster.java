@@ -17,7 +17,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.zkfc.config.Setup;
-import org.zkfc.core.Timing;
+import org.zkfc.core.turn.Timing;
 import org.zkfc.elector.state.Control;
 import org.zkfc.elector.state.Samples;
 import org.zkfc.elector.zookeeper.Hand;

@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.Map;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
-import org.zkfc.core.Standing;
-import org.zkfc.core.StatusReport;
+import org.zkfc.core.report.ControllerStatus;
+import org.zkfc.core.turn.StatusReport;
 import org.zkfc.elector.Snapshot;
 import org.zkfc.elector.state.History;
 import org.zkfc.fencing.FenceSettings;
@@ -69,7 +69,7 @@ final class StagedMember implements HAService, StatusSource {
   }
 
   @Override
-  public Standing standing() {
+  public ControllerStatus controllerStatus() {
     long now = System.nanoTime();
     StatusReport report =
         new StatusReport(
@@ -91,12 +91,13 @@ final class StagedMember implements HAService, StatusSource {
             null,
             status());
     long minute = Duration.ofMinutes(1).toNanos();
-    return new Standing(report, tooSlowForAFreshPoll ? now - minute : now, now, now + minute);
+    return new ControllerStatus(
+        report, tooSlowForAFreshPoll ? now - minute : now, now, now + minute);
   }
 
   @Override
-  public Standing freshStanding(Duration limit) {
-    return standing();
+  public ControllerStatus freshControllerStatus(Duration limit) {
+    return controllerStatus();
   }
 
   @Override

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.zkfc.core.Timing;
+import org.zkfc.core.turn.Timing;
 
 class ConfigFileTest {
   private static final String MINIMAL =

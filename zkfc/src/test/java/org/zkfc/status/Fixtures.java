@@ -3,7 +3,7 @@ package org.zkfc.status;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import org.zkfc.config.Member;
-import org.zkfc.core.StatusReport;
+import org.zkfc.core.turn.StatusReport;
 import org.zkfc.health.Position;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceStatus;

@@ -24,8 +24,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
-import org.zkfc.core.Standing;
-import org.zkfc.core.StatusReport;
+import org.zkfc.core.report.ControllerStatus;
+import org.zkfc.core.turn.StatusReport;
 import org.zkfc.elector.Snapshot;
 import org.zkfc.elector.state.History;
 import org.zkfc.elector.state.HistoryEntry;
@@ -43,18 +43,18 @@ class StatusServerTest {
     volatile boolean serviceAnswers = true;
     volatile History history = History.EMPTY;
 
-    private Standing polledAt(long instant) {
+    private ControllerStatus polledAt(long instant) {
       long staleAt = turning ? start + Duration.ofHours(1).toNanos() : start;
-      return new Standing(report, instant, start + waitLeft.toNanos(), staleAt);
+      return new ControllerStatus(report, instant, start + waitLeft.toNanos(), staleAt);
     }
 
     @Override
-    public Standing standing() {
+    public ControllerStatus controllerStatus() {
       return polledAt(start);
     }
 
     @Override
-    public Standing freshStanding(Duration limit) {
+    public ControllerStatus freshControllerStatus(Duration limit) {
       return polledAt(serviceAnswers ? System.nanoTime() : start);
     }
 

@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.zkfc.config.Member;
 import org.zkfc.config.StatusTls;
-import org.zkfc.core.StatusReport;
+import org.zkfc.core.turn.StatusReport;
 import org.zkfc.health.Role;
 
 /** The client connects to a number, and must still hold the certificate to the name. */

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param previous the last member that was active
  * @param cause why it no longer is
+ * @param causeCode the same for programs; null if its writer gave none
  * @param proof what showed that it had stopped; empty until something has
  * @param releaseMillis how long its sidecar took from noticing to resigning
  * @param prefer who should claim; the others hold back for one lease
@@ -17,29 +18,38 @@ import org.jspecify.annotations.Nullable;
 public record Succession(
     @Nullable String previous,
     String cause,
+    @Nullable String causeCode,
     String proof,
     long releaseMillis,
     @Nullable String prefer,
     @Nullable String returnTo) {
+
+  /** A reason, as a sentence and as a code. */
+  public record Cause(String text, @Nullable String code) {}
 
   public Succession {
     requireNonNull(cause, "cause");
     requireNonNull(proof, "proof");
   }
 
-  public static Succession after(@Nullable String previous, String cause) {
-    return new Succession(previous, cause, "", 0, null, null);
+  public static Succession after(@Nullable String previous, Cause cause) {
+    return new Succession(previous, cause.text(), cause.code(), "", 0, null, null);
   }
 
-  public Succession because(String why) {
-    return new Succession(previous, why, proof, releaseMillis, prefer, returnTo);
+  /** What is left to say once a successor is active. */
+  public Succession concluded() {
+    return after(previous, new Cause(cause, null));
+  }
+
+  public Succession because(Cause why) {
+    return new Succession(previous, why.text(), why.code(), proof, releaseMillis, prefer, returnTo);
   }
 
   public Succession provedBy(String found) {
-    return new Succession(previous, cause, found, releaseMillis, prefer, returnTo);
+    return new Succession(previous, cause, causeCode, found, releaseMillis, prefer, returnTo);
   }
 
   public Succession preferring(@Nullable String member) {
-    return new Succession(previous, cause, proof, releaseMillis, member, returnTo);
+    return new Succession(previous, cause, causeCode, proof, releaseMillis, member, returnTo);
   }
 }

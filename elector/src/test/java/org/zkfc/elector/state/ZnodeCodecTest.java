@@ -137,7 +137,7 @@ class ZnodeCodecTest {
             3000,
             List.of(suspect),
             new Term.Needs(6, number),
-            new Succession("b", text, "released", 4, "c", "d"),
+            new Succession("b", text, null, "released", 4, "c", "d"),
             new Term.Refusal("o", text)),
         new MemberRecord("h:1", "active", true, false, number, 6, text),
         new Control(true, Map.of(text, number), 5),

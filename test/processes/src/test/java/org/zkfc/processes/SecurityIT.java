@@ -24,7 +24,7 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.zkfc.config.ConfigFile;
 import org.zkfc.config.Setup;
-import org.zkfc.core.StatusReport;
+import org.zkfc.core.turn.StatusReport;
 import org.zkfc.elector.state.Layout;
 import org.zkfc.elector.zookeeper.Znodes;
 import org.zkfc.elector.zookeeper.ZooKeeperZnodes;

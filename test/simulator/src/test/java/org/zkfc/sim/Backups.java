@@ -2,7 +2,7 @@ package org.zkfc.sim;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.zkfc.core.Request;
+import org.zkfc.core.turn.Request;
 import org.zkfc.elector.state.Suspect;
 import org.zkfc.elector.state.Term;
 import org.zkfc.elector.zookeeper.ZnodeTree;

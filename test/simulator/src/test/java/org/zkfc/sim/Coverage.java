@@ -5,7 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.zkfc.core.Why;
+import org.zkfc.core.turn.ReasonCode;
 
 /** How often each phase, proof, fault and check occurred. */
 final class Coverage {
@@ -26,32 +26,32 @@ final class Coverage {
           "draining",
           "resigning",
           "parting");
-  private static final List<Why> PROOFS =
+  private static final List<ReasonCode> PROOFS =
       List.of(
-          Why.STOOD_BY,
-          Why.EXITED,
-          Why.KILLED,
-          Why.RELEASED,
-          Why.LEASE_EXPIRED,
-          Why.STEPPED_DOWN,
-          Why.FENCED,
-          Why.SELF_FENCED,
-          Why.STORAGE,
-          Why.CONFIRMED);
+          ReasonCode.STOOD_BY,
+          ReasonCode.EXITED,
+          ReasonCode.KILLED,
+          ReasonCode.RELEASED,
+          ReasonCode.LEASE_EXPIRED,
+          ReasonCode.STEPPED_DOWN,
+          ReasonCode.FENCED,
+          ReasonCode.SELF_FENCED,
+          ReasonCode.STORAGE,
+          ReasonCode.CONFIRMED);
 
-  private static final List<Why> CODES =
+  private static final List<ReasonCode> CODES =
       List.of(
-          Why.COPYING,
-          Why.DIVERGED,
-          Why.DISCARDED,
-          Why.DISCARDED_ALL,
-          Why.ACTIVE_DESPITE,
-          Why.AWAITING_SUCCESSOR,
-          Why.HOLDER_SPARED,
-          Why.UNBLOCKED,
-          Why.NOT_ADOPTED,
-          Why.NOT_REPLICATING,
-          Why.CHECKING_TERM);
+          ReasonCode.COPYING,
+          ReasonCode.DIVERGED,
+          ReasonCode.DISCARDED,
+          ReasonCode.DISCARDED_ALL,
+          ReasonCode.ACTIVE_DESPITE,
+          ReasonCode.AWAITING_SUCCESSOR,
+          ReasonCode.HOLDER_SPARED,
+          ReasonCode.UNBLOCKED,
+          ReasonCode.NOT_ADOPTED,
+          ReasonCode.NOT_REPLICATING,
+          ReasonCode.CHECKING_TERM);
 
   /** The checks that apply only at certain moments. */
   enum Check {

@@ -3,7 +3,7 @@ package org.zkfc.sim;
 import java.time.Duration;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import org.zkfc.core.Outcome;
+import org.zkfc.core.turn.Outcome;
 
 /** One call. It ends once, but what it has sent goes on. */
 final class Exchange<R> {

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.zkfc.core.Event;
+import org.zkfc.core.turn.Event;
 import org.zkfc.elector.state.Layout;
 
 /** Everything that can go wrong. Striking returns what ends the fault. */

@@ -6,7 +6,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
-import org.zkfc.core.Why;
+import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.elector.state.HistoryEntry;
 
 /** What it takes to replace a member that has gone silent. */
@@ -102,7 +102,7 @@ final class FencingStoriesTest {
     story.strike(Fault.HOST_IS_ISOLATED, "b");
     story.staysWith("a", ofMinutes(2));
 
-    assertThat(story.count(Why.FENCING)).isZero();
+    assertThat(story.count(ReasonCode.FENCING)).isZero();
   }
 
   @Test
@@ -111,7 +111,7 @@ final class FencingStoriesTest {
     story.cluster.slowness = 20 * World.SECOND;
     story.strike(Fault.FENCES_ARE_SLOW, "b");
     Runnable thaw = story.strike(Fault.HOST_FREEZES, "a");
-    story.until("the fence to start", () -> story.count(Why.FENCING) > 0);
+    story.until("the fence to start", () -> story.count(ReasonCode.FENCING) > 0);
 
     thaw.run();
     story.settlesOn("b");
@@ -128,7 +128,7 @@ final class FencingStoriesTest {
     story.strike(Fault.HOST_LOSES_POWER, "a");
 
     story.untilActs("b");
-    assertThat(story.count(Why.FENCING)).isOne();
+    assertThat(story.count(ReasonCode.FENCING)).isOne();
     assertThat(story.lastPromotion().proof()).startsWith("storage");
   }
 

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.zkfc.core.Request;
+import org.zkfc.core.turn.Request;
 
 /** Who is chosen, and what may be lost. */
 final class FreshnessStoriesTest {

@@ -2,7 +2,7 @@ package org.zkfc.sim;
 
 import java.util.HashMap;
 import java.util.Map;
-import org.zkfc.core.Request;
+import org.zkfc.core.turn.Request;
 import org.zkfc.elector.state.Term;
 
 /**

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.zkfc.core.Request;
-import org.zkfc.core.StatusReport;
+import org.zkfc.core.turn.Request;
+import org.zkfc.core.turn.StatusReport;
 import org.zkfc.elector.state.HistoryEntry;
 
 /** Ways to do harm: a second active, data lost that still existed, a service stopped for nobody. */

@@ -8,8 +8,8 @@ import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.zkfc.core.Request;
-import org.zkfc.core.Why;
+import org.zkfc.core.turn.ReasonCode;
+import org.zkfc.core.turn.Request;
 
 /** What a sidecar that may kill does when its service refuses to step down. */
 final class KillStoriesTest {
@@ -73,7 +73,7 @@ final class KillStoriesTest {
     story.strike(Fault.SERVICE_IS_UNHEALTHY, "a");
 
     assertThat(story.untilActs("b")).isLessThan(ofSeconds(2));
-    assertThat(story.count(Why.KILLED)).isOne();
+    assertThat(story.count(ReasonCode.KILLED)).isOne();
   }
 
   @Test

@@ -5,7 +5,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
-import org.zkfc.core.Request;
+import org.zkfc.core.turn.Request;
 
 /**
  * One story for each rule of the lease. In each, a successor takes the lease for expired at the

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.zkfc.core.Request;
+import org.zkfc.core.turn.Request;
 import org.zkfc.elector.state.Term;
 
 /**

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.zkfc.core.Event;
-import org.zkfc.core.Request;
+import org.zkfc.core.turn.Event;
+import org.zkfc.core.turn.Request;
 import org.zkfc.elector.state.HistoryEntry;
 
 /** Handovers, pauses, and sidecars that are stopped or restarted. */

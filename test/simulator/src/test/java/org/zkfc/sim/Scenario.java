@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.zkfc.core.Timing;
+import org.zkfc.core.turn.Timing;
 import org.zkfc.health.Traits;
 
 /** A cluster's configuration: the defaults for a story, or all of it drawn from a seed. */

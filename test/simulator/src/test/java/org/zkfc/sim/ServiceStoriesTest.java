@@ -11,7 +11,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.zkfc.core.Request;
+import org.zkfc.core.turn.Request;
 
 /** What the controller does when a service misbehaves. */
 final class ServiceStoriesTest {

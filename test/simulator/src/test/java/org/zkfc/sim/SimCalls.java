@@ -6,11 +6,11 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
-import org.zkfc.core.Event;
-import org.zkfc.core.Outcome;
-import org.zkfc.core.Request;
-import org.zkfc.core.Request.Done;
-import org.zkfc.core.StatusReport;
+import org.zkfc.core.turn.Event;
+import org.zkfc.core.turn.Outcome;
+import org.zkfc.core.turn.Request;
+import org.zkfc.core.turn.Request.Done;
+import org.zkfc.core.turn.StatusReport;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceStatus;
 

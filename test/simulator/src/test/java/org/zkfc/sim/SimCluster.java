@@ -8,7 +8,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
-import org.zkfc.core.Request;
+import org.zkfc.core.turn.Request;
 import org.zkfc.elector.state.Term;
 import org.zkfc.elector.state.ZnodeCodec;
 import org.zkfc.elector.zookeeper.Znodes;

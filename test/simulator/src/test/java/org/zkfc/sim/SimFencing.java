@@ -5,10 +5,10 @@ import static org.zkfc.sim.Exchange.ok;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
-import org.zkfc.core.Outcome;
-import org.zkfc.core.Request;
-import org.zkfc.core.Request.Done;
-import org.zkfc.core.Timing;
+import org.zkfc.core.turn.Outcome;
+import org.zkfc.core.turn.Request;
+import org.zkfc.core.turn.Request.Done;
+import org.zkfc.core.turn.Timing;
 import org.zkfc.elector.state.Suspect;
 import org.zkfc.health.ProcessState;
 

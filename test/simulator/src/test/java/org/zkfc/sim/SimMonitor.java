@@ -2,9 +2,9 @@ package org.zkfc.sim;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.zkfc.core.Event;
-import org.zkfc.core.Outcome;
-import org.zkfc.core.Request;
+import org.zkfc.core.turn.Event;
+import org.zkfc.core.turn.Outcome;
+import org.zkfc.core.turn.Request;
 import org.zkfc.health.Health;
 import org.zkfc.health.HealthReport;
 import org.zkfc.health.ServiceStatus;
@@ -38,7 +38,7 @@ final class SimMonitor {
 
   void reported() {
     if (!waiters.isEmpty()) {
-      long polledAt = sidecar.standing().polledAt();
+      long polledAt = sidecar.controllerStatus().polledAt();
       waiters.stream()
           .filter(w -> w.since() <= polledAt)
           .forEach(w -> sidecar.workers.run(w.then()));

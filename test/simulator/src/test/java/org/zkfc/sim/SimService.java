@@ -1,8 +1,8 @@
 package org.zkfc.sim;
 
 import java.util.OptionalLong;
-import org.zkfc.core.Outcome;
-import org.zkfc.core.Request.Done;
+import org.zkfc.core.turn.Outcome;
+import org.zkfc.core.turn.Request.Done;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceStatus;
 

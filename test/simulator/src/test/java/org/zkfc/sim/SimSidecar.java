@@ -5,14 +5,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.zkfc.core.Controller;
-import org.zkfc.core.Effect;
-import org.zkfc.core.Event;
-import org.zkfc.core.Plan;
-import org.zkfc.core.Request;
-import org.zkfc.core.Standing;
-import org.zkfc.core.StatusReport;
-import org.zkfc.core.TermWriteCompletion;
-import org.zkfc.core.Why;
+import org.zkfc.core.report.ControllerStatus;
+import org.zkfc.core.turn.ControllerConfig;
+import org.zkfc.core.turn.Effect;
+import org.zkfc.core.turn.Event;
+import org.zkfc.core.turn.ReasonCode;
+import org.zkfc.core.turn.Request;
+import org.zkfc.core.turn.StatusReport;
+import org.zkfc.core.turn.TermWriteCompletion;
 import org.zkfc.elector.ActiveStandbyElector;
 import org.zkfc.elector.Candidacy;
 import org.zkfc.elector.Snapshot;
@@ -43,7 +43,7 @@ final class SimSidecar {
       };
 
   final Host host;
-  final Plan plan;
+  final ControllerConfig plan;
 
   /** Runs the controller and the elector. */
   final SimThread control;
@@ -83,7 +83,7 @@ final class SimSidecar {
     Map<String, List<String>> methods = new HashMap<>();
     members.keySet().forEach(member -> methods.put(member, scenario.fenceMethods));
     plan =
-        new Plan(
+        new ControllerConfig(
             host.id,
             name,
             "host " + host.id,
@@ -189,11 +189,12 @@ final class SimSidecar {
       host.cluster.retention.remembers(host, remember.entry());
       elector.remember(remember.entry());
     } else if (effect instanceof Effect.Explain explain) {
-      world.coverage.count(explain.reason().why());
+      world.coverage.count(explain.reason().code());
       world.log(this, explain.reason().text());
-      if (explain.reason().why() == Why.DISCARDED || explain.reason().why() == Why.DISCARDED_ALL) {
+      if (explain.reason().code() == ReasonCode.DISCARDED
+          || explain.reason().code() == ReasonCode.DISCARDED_ALL) {
         host.cluster.retention.warns(
-            host, host.cluster.term(), explain.reason().why() == Why.DISCARDED);
+            host, host.cluster.term(), explain.reason().code() == ReasonCode.DISCARDED);
       }
     } else {
       exit = (Effect.Exit) effect;
@@ -202,13 +203,13 @@ final class SimSidecar {
     }
   }
 
-  Standing standing() {
-    return controller.standing();
+  ControllerStatus controllerStatus() {
+    return controller.status();
   }
 
   /** As of its last turn. */
   StatusReport report() {
-    return standing().report();
+    return controllerStatus().report();
   }
 
   /** What its status server would answer. */
@@ -216,7 +217,7 @@ final class SimSidecar {
     Runnable reply =
         () -> {
           host.cluster.grants.answers(this);
-          answer.accept(standing().reportAt(host.clock.nanos()));
+          answer.accept(controllerStatus().reportAt(host.clock.nanos()));
         };
     workers.run(fresh ? () -> monitor.afterFreshPoll(reply) : reply);
   }

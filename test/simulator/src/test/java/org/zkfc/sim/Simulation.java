@@ -2,7 +2,7 @@ package org.zkfc.sim;
 
 import java.util.Comparator;
 import java.util.List;
-import org.zkfc.core.Request;
+import org.zkfc.core.turn.Request;
 import org.zkfc.elector.state.Term;
 
 /** One seed: a cluster, a time of faults, and then P5. */

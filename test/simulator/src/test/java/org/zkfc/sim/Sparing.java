@@ -4,7 +4,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
-import org.zkfc.core.Request;
+import org.zkfc.core.turn.Request;
 import org.zkfc.elector.state.Term;
 
 /**

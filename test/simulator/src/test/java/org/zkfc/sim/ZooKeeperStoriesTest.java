@@ -10,8 +10,8 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.zkfc.core.Request;
-import org.zkfc.core.Why;
+import org.zkfc.core.turn.ReasonCode;
+import org.zkfc.core.turn.Request;
 import org.zkfc.elector.state.HistoryEntry;
 import org.zkfc.elector.state.Layout;
 import org.zkfc.elector.state.Term;
@@ -85,7 +85,7 @@ final class ZooKeeperStoriesTest {
 
     story.untilActs("b");
     assertThat(story.epoch()).isEqualTo(before + 1);
-    assertThat(story.count(Why.DEPOSED)).isZero();
+    assertThat(story.count(ReasonCode.DEPOSED)).isZero();
   }
 
   @Test

@@ -12,7 +12,7 @@ import org.apache.hadoop.ha.ZKFCProtocol;
 import org.zkfc.admin.Terminal;
 import org.zkfc.config.Setup;
 import org.zkfc.controller.ZKFailoverController;
-import org.zkfc.core.StatusReport;
+import org.zkfc.core.turn.StatusReport;
 import org.zkfc.hadoop.config.Node;
 
 /** What this sidecar does when {@code haadmin} or a stock controller calls it. */
@@ -29,7 +29,9 @@ record ControllerCalls(Site site, Setup setup, Node self, ZKFailoverController c
       while (millis > 0 && controller.snapshot().lockIsMine()) {
         if (System.nanoTime() - deadline > 0) {
           throw new ServiceFailedException(
-              self.id() + " still holds the lock: " + controller.standing().report().reason());
+              self.id()
+                  + " still holds the lock: "
+                  + controller.controllerStatus().report().reason());
         }
         Thread.sleep(LOOK_EVERY_MILLIS);
       }
@@ -42,7 +44,7 @@ record ControllerCalls(Site site, Setup setup, Node self, ZKFailoverController c
   public void gracefulFailover() throws IOException {
     StatusReport report;
     try {
-      report = controller.freshStanding(site.timeouts().check()).report();
+      report = controller.freshControllerStatus(site.timeouts().check()).report();
     } catch (InterruptedException e) {
       throw interrupted();
     }

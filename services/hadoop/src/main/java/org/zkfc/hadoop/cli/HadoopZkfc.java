@@ -114,7 +114,7 @@ final class HadoopZkfc {
     Setup setup = site.setup();
     Sidecar sidecar = Sidecar.bind(setup, Members.named(setup, self.id()));
     ZKFailoverController controller = sidecar.controller();
-    StackDumps.watch(self, () -> controller.standing().report().healthy());
+    StackDumps.watch(self, () -> controller.controllerStatus().report().healthy());
     InetSocketAddress address = self.controller();
     if (address != null) {
       ControllerServer.start(

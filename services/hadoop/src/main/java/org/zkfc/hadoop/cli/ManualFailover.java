@@ -8,7 +8,7 @@ import org.apache.hadoop.ha.HAServiceProtocol.HAServiceState;
 import org.apache.hadoop.ha.HAServiceProtocol.StateChangeRequestInfo;
 import org.apache.hadoop.ha.HAServiceStatus;
 import org.zkfc.admin.CommandException;
-import org.zkfc.core.Timing;
+import org.zkfc.core.turn.Timing;
 import org.zkfc.fencing.FenceException;
 import org.zkfc.fencing.FenceTarget;
 import org.zkfc.fencing.NodeFencer;

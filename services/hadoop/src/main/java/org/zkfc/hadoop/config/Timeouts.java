@@ -8,7 +8,7 @@ import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.zkfc.config.ConfigException;
 import org.zkfc.config.Values;
-import org.zkfc.core.Timing;
+import org.zkfc.core.turn.Timing;
 
 /**
  * Each time is that of our key under {@code zkfc.}, else that of Hadoop's key if the operator set

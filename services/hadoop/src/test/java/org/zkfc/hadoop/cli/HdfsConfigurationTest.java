@@ -20,7 +20,7 @@ import org.zkfc.config.Addresses;
 import org.zkfc.config.ConfigException;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
-import org.zkfc.core.Timing;
+import org.zkfc.core.turn.Timing;
 import org.zkfc.elector.state.NodeNames;
 import org.zkfc.hadoop.config.HadoopFolder;
 import org.zkfc.hadoop.config.Node;

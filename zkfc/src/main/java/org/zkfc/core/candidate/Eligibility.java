@@ -1,0 +1,142 @@
+package org.zkfc.core.candidate;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.zkfc.core.cluster.ClusterFacts;
+import org.zkfc.core.cluster.Freshness;
+import org.zkfc.core.lease.HolderWatch;
+import org.zkfc.core.local.Facts;
+import org.zkfc.core.local.LocalService;
+import org.zkfc.core.local.ServiceStopper;
+import org.zkfc.core.local.UpstreamFollower;
+import org.zkfc.core.turn.Reason;
+import org.zkfc.core.turn.ReasonCode;
+import org.zkfc.core.turn.Turn;
+import org.zkfc.elector.state.FailoverOrder;
+import org.zkfc.elector.state.Term;
+import org.zkfc.health.Role;
+import org.zkfc.health.ServiceStatus;
+
+/** Whether this member may be active. The election and every report read it from here. */
+public final class Eligibility {
+  public final Backoff backoff;
+  private final Facts facts;
+  private final ClusterFacts cluster;
+  private final LocalService service;
+  private final ServiceStopper stopper;
+  private final UpstreamFollower follower;
+  private final HolderWatch holderWatch;
+  private boolean shuttingDown;
+
+  /** A sidecar that is shutting down tries one handover. */
+  private boolean triedToHandOver;
+
+  private long cededUntil = Turn.LONG_AGO;
+
+  /** The last order that this member claimed for. Each order buys one attempt. */
+  private String triedOrder = "";
+
+  public Eligibility(
+      Facts facts, ServiceStopper stopper, UpstreamFollower follower, HolderWatch holderWatch) {
+    this.facts = facts;
+    this.stopper = stopper;
+    this.follower = follower;
+    this.holderWatch = holderWatch;
+    cluster = facts.cluster();
+    service = facts.service();
+    backoff = new Backoff(facts.turn());
+  }
+
+  /** Why this member could not take over now; null if it could. */
+  public @Nullable String whyNotCandidate(boolean steppingAside) {
+    String unfit = unfit();
+    if (unfit != null) {
+      return unfit;
+    }
+    if (!cluster.snapshot().usable()) {
+      return "its sidecar cannot use ZooKeeper";
+    }
+    if (steppingAside || backoff.holdsBack()) {
+      return "it is holding back after a failure";
+    }
+    String fault = follower.fault();
+    if (fault != null && holderWatch.activeWorks()) {
+      return "it is not replicating: " + fault;
+    }
+    Term term = cluster.term();
+    return term == null || Freshness.suffices(service.position(), term)
+        ? null
+        : "it lacks writes that a successor needs";
+  }
+
+  /** Why this member could not be made active, whatever its data; null if it could. */
+  public @Nullable String unfit() {
+    Reason problem = service.healthProblem();
+    if (problem == null) {
+      problem = withdrawal();
+    }
+    if (problem != null) {
+      return problem.text();
+    }
+    if (facts.config().priority(facts.self()) == 0) {
+      return "its priority is 0";
+    }
+    if (service.role() == Role.OBSERVER) {
+      return "it is an observer";
+    }
+    if (service.ownSuspect() != null || service.mayAct()) {
+      return "its service is not known to be standby" + stopper.trouble();
+    }
+    ServiceStatus status = service.status();
+    return status == null ? null : status.obstacle();
+  }
+
+  public @Nullable String replicationFault() {
+    return follower.fault();
+  }
+
+  /** Why the role must be given up although nothing is wrong; null if it need not be. */
+  public @Nullable Reason withdrawal() {
+    if (shuttingDown && !mayHaveToComeBack()) {
+      return ReasonCode.STOPPING.with(facts.self());
+    }
+    return facts.turn().reached(cededUntil) ? null : ReasonCode.CEDED.with(facts.self());
+  }
+
+  /** Whether this member gave way in a handover that has yet to succeed. */
+  public boolean mayHaveToComeBack() {
+    Term term = cluster.lastTerm();
+    return term != null
+        && facts.self().equals(term.succession().returnTo())
+        && service.healthy()
+        && (!cluster.paused() || cluster.snapshot().order() != null);
+  }
+
+  public void cede(Duration time) {
+    cededUntil = facts.turn().after(time);
+  }
+
+  public void shutDown() {
+    shuttingDown = true;
+  }
+
+  public boolean shuttingDown() {
+    return shuttingDown;
+  }
+
+  public void tryToHandOver() {
+    triedToHandOver = true;
+  }
+
+  public boolean triedToHandOver() {
+    return triedToHandOver;
+  }
+
+  public void claimFor(FailoverOrder order) {
+    triedOrder = order.id();
+  }
+
+  public boolean hasClaimedFor(FailoverOrder order) {
+    return order.id().equals(triedOrder);
+  }
+}

@@ -1,0 +1,152 @@
+package org.zkfc.core.candidate;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.zkfc.core.cluster.RecentPosition;
+import org.zkfc.core.local.Facts;
+import org.zkfc.core.local.LocalService;
+import org.zkfc.core.local.ServiceStopper;
+import org.zkfc.core.turn.Call;
+import org.zkfc.core.turn.Effect;
+import org.zkfc.core.turn.Reason;
+import org.zkfc.core.turn.ReasonCode;
+import org.zkfc.core.turn.Request;
+import org.zkfc.core.turn.StatusReport;
+import org.zkfc.core.turn.Turn;
+import org.zkfc.elector.state.Term;
+import org.zkfc.health.ProcessState;
+import org.zkfc.health.ServiceStatus;
+
+/**
+ * Decides whether an active that ails is to be stopped. It may still be of use, and may hold the
+ * only copy of the data, so it is left alone until it has exited or a standby could take over.
+ */
+public final class SuccessorSearch {
+  private final Facts facts;
+  private final Turn turn;
+  private final LocalService service;
+  private final ServiceStopper stopper;
+  private final RecentPosition recent;
+  private @Nullable Call<ProcessState> exit;
+  private @Nullable CandidatePoll poll;
+  private @Nullable Call<Boolean> remedy;
+  private long nextRoundAt = Turn.LONG_AGO;
+  private long pause;
+  private boolean remedied;
+  private boolean running;
+  private @Nullable String obstacle;
+
+  public SuccessorSearch(Facts facts, ServiceStopper stopper) {
+    this.stopper = stopper;
+    this.facts = facts;
+    this.turn = facts.turn();
+    this.service = facts.service();
+    recent = new RecentPosition(facts.timing(), turn);
+    pause = facts.timing().retryInterval() / 32;
+  }
+
+  /**
+   * Whether the service is to be released now.
+   *
+   * @param only the one member that will do; null if any will
+   */
+  public boolean step(Term term, @Nullable String only) {
+    if (remedy != null && Boolean.TRUE.equals(remedy.value()) && !remedied) {
+      remedied = true;
+      turn.emit(new Effect.Explain(ReasonCode.UNBLOCKED.with(facts.self())));
+      service.awaitPoll(turn.now());
+      endRound(facts.timing().leaseNanos());
+    }
+    if (poll == null) {
+      if (!turn.reached(nextRoundAt) || !lookedForExit()) {
+        return false;
+      }
+      if (exit != null && exit.value() == ProcessState.EXITED) {
+        return true;
+      }
+      running = exit != null && exit.value() == ProcessState.RUNNING;
+      exit = null;
+      // Standbys follow only an active that the term names.
+      recent.activeAt(term.active() == null ? null : service.position());
+      poll = CandidatePoll.start(facts, peer -> only == null || only.equals(peer));
+    }
+    if (poll.anyWithout(this::shortcoming)) {
+      return remedyFailed();
+    }
+    if (!poll.pending()) {
+      // With nobody to take over, a slow command gets far longer, but not for ever.
+      if (service.silentFor() > facts.timing().transition().toNanos()) {
+        tryRemedy();
+      }
+      obstacle = poll.objections(this::shortcoming);
+      endRound(pause);
+      pause = Math.min(2 * pause, facts.timing().retryInterval());
+    }
+    return false;
+  }
+
+  private boolean lookedForExit() {
+    String process = service.suspectProcess();
+    if (exit == null
+        && service.silent()
+        && process != null
+        && facts.config().traits().exitIsProof()) {
+      // A dying process closes its sockets a moment before it is gone.
+      Duration moment = Duration.ofNanos(facts.timing().retryInterval() / 32);
+      exit = turn.start(new Request.AwaitExit(process, moment));
+    }
+    return exit == null || !exit.pending();
+  }
+
+  private @Nullable String shortcoming(StatusReport standby) {
+    ServiceStatus status = standby.service();
+    if (!standby.candidate() || status == null) {
+      return requireNonNullElse(standby.whyNotCandidate(), standby.reason());
+    }
+    // One that is not ready is still better than one that does not answer.
+    if (!status.ready() && !service.silent()) {
+      return "it is not ready (" + status.detail() + ")";
+    }
+    return recent.reachedBy(status.position()) ? null : "it has not caught up";
+  }
+
+  /** The gentle remedy comes last before a failover, and is tried once. */
+  private boolean remedyFailed() {
+    tryRemedy();
+    if (remedy != null && remedy.pending()) {
+      return false;
+    }
+    stopper.successorIsReady();
+    return true;
+  }
+
+  private void tryRemedy() {
+    if (remedy == null && service.silent()) {
+      remedy =
+          turn.start(new Request.Unblock(Duration.ofNanos(facts.timing().retryInterval() / 2)));
+    }
+  }
+
+  private void endRound(long rest) {
+    poll = null;
+    nextRoundAt = turn.now() + rest;
+    turn.reached(nextRoundAt);
+  }
+
+  /** Why nobody could take over; null until all have been asked. */
+  public @Nullable String obstacle() {
+    return obstacle;
+  }
+
+  /** {@code healthProblem} is what is wrong with the service. */
+  public Reason reason(Reason healthProblem) {
+    if (obstacle == null) {
+      return ReasonCode.SEEKING_SUCCESSOR.with(healthProblem.text());
+    }
+    ReasonCode why =
+        running || !service.silent() ? ReasonCode.ACTIVE_DESPITE : ReasonCode.AWAITING_SUCCESSOR;
+    return why.with(healthProblem.text(), "nobody could take over (" + obstacle + ")");
+  }
+}

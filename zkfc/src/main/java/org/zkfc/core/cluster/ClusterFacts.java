@@ -1,0 +1,178 @@
+package org.zkfc.core.cluster;
+
+import static java.util.Objects.requireNonNullElse;
+
+import org.jspecify.annotations.Nullable;
+import org.zkfc.core.turn.ControllerConfig;
+import org.zkfc.core.turn.Turn;
+import org.zkfc.elector.Snapshot;
+import org.zkfc.elector.state.Control;
+import org.zkfc.elector.state.FailoverOrder;
+import org.zkfc.elector.state.MemberRecord;
+import org.zkfc.elector.state.Term;
+
+/** The latest snapshot, and what is remembered of earlier ones. */
+public final class ClusterFacts {
+  /** A higher epoch is nonsense from a service or a znode, and counting on would overflow. */
+  private static final long MAX_EPOCH = 1L << 52;
+
+  private final ControllerConfig config;
+  private final Turn turn;
+  private Snapshot snapshot = Snapshot.CONNECTING;
+  private @Nullable Term term;
+  private @Nullable Term lastTerm;
+  private @Nullable String lastHolder;
+  private Snapshot.Basis lastBasis = snapshot.basis();
+  private long writeSeenAt = Turn.LONG_AGO;
+  private long highestEpoch;
+  private long begunEpoch;
+  private long connections;
+  private boolean paused;
+  private boolean stockSeen;
+
+  public ClusterFacts(ControllerConfig config, Turn turn) {
+    this.config = config;
+    this.turn = turn;
+  }
+
+  public static long plausible(long epoch) {
+    return epoch < MAX_EPOCH ? epoch : 0;
+  }
+
+  /** Returns whether the holder is owed a whole lease from now. */
+  public boolean observe(Snapshot next) {
+    boolean reconnected = !reachable();
+    snapshot = next;
+    term = credible(next);
+    if (!reachable()) {
+      return false;
+    }
+    connections += reconnected ? 1 : 0;
+    stockSeen |= next.stockLock() != null;
+    if (next.control() != null) {
+      paused = control().paused();
+    }
+    heardOf(control().epochFloor());
+    next.members().values().forEach(member -> heardOf(member.epoch()));
+    if (term == null) {
+      return false;
+    }
+    highestEpoch = Math.max(highestEpoch, term.epoch());
+    boolean written = !sameLineage(next) || next.basis().termVersion() != lastBasis.termVersion();
+    // After an outage the holder needs a whole lease to reconnect, as we did.
+    boolean renewed = reconnected || (written && !config.holder().equals(term.holder()));
+    if (renewed) {
+      writeSeenAt = turn.now();
+    }
+    if (term.holder() != null) {
+      lastHolder = term.holder().member();
+    }
+    lastTerm = term;
+    lastBasis = next.basis();
+    return renewed;
+  }
+
+  /** A term that has gone backwards was restored from a backup, and says as little as none. */
+  private @Nullable Term credible(Snapshot next) {
+    Term seen = next.term();
+    if (seen == null || seen.epoch() >= 2 * MAX_EPOCH) {
+      return null;
+    }
+    boolean rolledBack = lastTerm != null && seen.epoch() < lastTerm.epoch();
+    return rolledBack || seen.epoch() < begunEpoch || predatesUs(next, seen) ? null : seen;
+  }
+
+  /** Whether it is from before this run of the sidecar took up the epoch that it holds. */
+  private boolean predatesUs(Snapshot next, Term seen) {
+    return lastTerm != null
+        && seen.epoch() == lastTerm.epoch()
+        && config.holder().equals(lastTerm.holder())
+        && !config.holder().equals(seen.holder())
+        && sameLineage(next)
+        && next.basis().termVersion() < lastBasis.termVersion();
+  }
+
+  /** Some member has seen this epoch. An earlier term is a stale reading, or a restored one. */
+  public void knownToHaveBegun(long epoch) {
+    heardOf(epoch);
+    begunEpoch = Math.max(begunEpoch, plausible(epoch));
+    term = credible(snapshot);
+  }
+
+  private boolean sameLineage(Snapshot next) {
+    return next.basis().tokens().equals(lastBasis.tokens());
+  }
+
+  public void heardOf(long epoch) {
+    highestEpoch = Math.max(highestEpoch, plausible(epoch));
+  }
+
+  public Snapshot snapshot() {
+    return snapshot;
+  }
+
+  public boolean reachable() {
+    return snapshot.obstacle() == null;
+  }
+
+  /** Null if ZooKeeper is out of reach, or has no usable term. */
+  public @Nullable Term term() {
+    return term;
+  }
+
+  public boolean termMissing() {
+    return reachable() && term == null && snapshot.stockLock() == null;
+  }
+
+  /** The newest term that was ever read. */
+  public @Nullable Term lastTerm() {
+    return lastTerm;
+  }
+
+  public @Nullable String lastHolder() {
+    return lastHolder;
+  }
+
+  /** When another member was last seen to write the term, or ZooKeeper came back. */
+  public long writeSeenAt() {
+    return writeSeenAt;
+  }
+
+  /** Grows each time that ZooKeeper comes into reach. */
+  long connections() {
+    return connections;
+  }
+
+  /** Whether there is an active with nothing wrong, so that a standby ought to be replicating. */
+  public boolean activeIsWell() {
+    String active = lastTerm == null ? null : lastTerm.active();
+    if (active == null || !reachable()) {
+      return active != null;
+    }
+    MemberRecord said = snapshot.members().get(active);
+    return said != null && said.healthy() && turn.now() - writeSeenAt < config.timing().halfLease();
+  }
+
+  public long highestEpoch() {
+    return highestEpoch;
+  }
+
+  /** Remembered while ZooKeeper is down or empty. */
+  public boolean paused() {
+    return paused;
+  }
+
+  public boolean stockSeen() {
+    return stockSeen;
+  }
+
+  public Control control() {
+    return requireNonNullElse(snapshot.control(), Control.NONE);
+  }
+
+  /** The operator's order that names this member, if there is one. */
+  public @Nullable FailoverOrder orderFor(String member) {
+    FailoverOrder order = snapshot.order();
+    return order != null && order.to().equals(member) ? order : null;
+  }
+}

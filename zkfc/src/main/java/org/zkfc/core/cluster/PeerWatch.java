@@ -1,0 +1,211 @@
+package org.zkfc.core.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.zkfc.core.turn.Call;
+import org.zkfc.core.turn.ControllerConfig;
+import org.zkfc.core.turn.Request;
+import org.zkfc.core.turn.StatusReport;
+import org.zkfc.core.turn.Turn;
+import org.zkfc.elector.state.MemberRecord;
+import org.zkfc.elector.state.Term;
+import org.zkfc.health.Position;
+import org.zkfc.health.ServiceStatus;
+
+/**
+ * Asks after the peers that ZooKeeper cannot vouch for, in the background.
+ *
+ * <p>After every connection that is all of them, since ZooKeeper may have been restored from an
+ * older copy. Later it is those that are silent or unregistered, so that an election knows whom it
+ * is worth waiting for. A healthy cluster costs no calls.
+ */
+public final class PeerWatch {
+  private final ControllerConfig config;
+  private final Turn turn;
+  private final ClusterFacts cluster;
+  private final Map<String, Peer> peers = new TreeMap<>();
+  private long connection;
+  private boolean ownFloorHeard;
+  private boolean replicates;
+
+  public PeerWatch(ControllerConfig config, Turn turn, ClusterFacts cluster) {
+    this.config = config;
+    this.turn = turn;
+    this.cluster = cluster;
+    config.peers().forEach(id -> peers.put(id, new Peer(id)));
+  }
+
+  /** {@code own} is what our own service last said, and {@code ownFloor} its highest epoch. */
+  public void step(@Nullable ServiceStatus own, long ownFloor) {
+    replicates = own != null && own.position() != null;
+    if (!cluster.reachable()) {
+      return;
+    }
+    if (connection != cluster.connections()) {
+      connection = cluster.connections();
+      ownFloorHeard = false;
+      peers.values().forEach(Peer::doubt);
+    }
+    if (!ownFloorHeard && own != null) {
+      ownFloorHeard = true;
+      cluster.knownToHaveBegun(Math.max(ownFloor, dataEpoch(own.position())));
+    }
+    for (Peer peer : peers.values()) {
+      peer.step();
+    }
+  }
+
+  /** Data outlives every process. A script's epoch, though, may be any number. */
+  private long dataEpoch(@Nullable Position position) {
+    return position != null && config.traits().reachableByPeers() ? position.dataEpoch() : 0;
+  }
+
+  /** Whether every peer has had a chance to contradict the term since we connected. */
+  public boolean termChecked() {
+    for (Peer peer : peers.values()) {
+      if (!peer.asked) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** The members whose services were seen acting, though this term does not suspect them. */
+  public List<String> unrecordedActives(Term term) {
+    return peers.values().stream()
+        .filter(peer -> peer.actingInSpiteOf == term.epoch() && term.suspect(peer.id) == null)
+        .map(peer -> peer.id)
+        .toList();
+  }
+
+  /** How long an election waits for this member's position: a lease, less its silence so far. */
+  public long patienceWith(String member) {
+    MemberRecord said = cluster.snapshot().members().get(member);
+    boolean down = said != null && said.state().equals(StatusReport.UNKNOWN_ROLE);
+    long silence = turn.now() - peer(member).silentSince.orElse(turn.now());
+    long shortest = config.timing().moment();
+    return down ? shortest : Math.max(shortest, config.timing().leaseNanos() - silence);
+  }
+
+  public void answered(String member) {
+    peer(member).silentSince = OptionalLong.empty();
+  }
+
+  public void silent(String member, long since) {
+    Peer peer = peer(member);
+    peer.silentSince = OptionalLong.of(Math.min(since, peer.silentSince.orElse(since)));
+  }
+
+  private Peer peer(String member) {
+    return requireNonNull(peers.get(member));
+  }
+
+  private final class Peer {
+    private final String id;
+    private boolean asked;
+    private boolean sidecarHeard;
+    private boolean serviceHeard;
+
+    /** The epoch of the term that its service was seen to act in spite of; else 0. */
+    private long actingInSpiteOf;
+
+    private OptionalLong silentSince = OptionalLong.empty();
+    private @Nullable Call<StatusReport> question;
+    private @Nullable Call<ServiceStatus> probe;
+    private @Nullable Term termWhenAsked;
+    private long askedAt = Turn.LONG_AGO;
+
+    Peer(String id) {
+      this.id = id;
+    }
+
+    void doubt() {
+      asked = false;
+      sidecarHeard = false;
+      serviceHeard = false;
+      question = null;
+      probe = null;
+      askedAt = Turn.LONG_AGO;
+    }
+
+    void step() {
+      if ((question != null && question.pending()) || (probe != null && probe.pending())) {
+        return;
+      }
+      if (question != null || probe != null) {
+        conclude();
+      }
+      if (worthAsking() && turn.reached(askedAt + config.timing().halfLease())) {
+        ask();
+      }
+    }
+
+    private boolean worthAsking() {
+      return !sidecarHeard
+          || !serviceHeard
+          || actingInSpiteOf != 0
+          || silentSince.isPresent()
+          || (replicates && !cluster.snapshot().members().containsKey(id));
+    }
+
+    private void ask() {
+      askedAt = turn.now();
+      termWhenAsked = cluster.term();
+      Duration timeout = config.timing().peerTimeout();
+      boolean reachable = config.traits().reachableByPeers();
+      if (!sidecarHeard || !reachable) {
+        question = turn.start(new Request.AskPeer(id, false, timeout));
+      }
+      if (reachable) {
+        probe = turn.start(new Request.Probe(id, timeout));
+      }
+    }
+
+    private void conclude() {
+      StatusReport report = question == null ? null : question.value();
+      if (report != null && !sidecarHeard) {
+        sidecarHeard = true;
+        cluster.knownToHaveBegun(report.epoch());
+      }
+      ServiceStatus status =
+          probe != null ? probe.value() : report == null ? null : report.service();
+      if (status != null) {
+        hear(status);
+      }
+      if (probe == null ? report != null : probe.answered()) {
+        answered(id);
+      } else {
+        silent(id, askedAt);
+      }
+      asked = true;
+      question = null;
+      probe = null;
+    }
+
+    private void hear(ServiceStatus status) {
+      Term term = cluster.term();
+      boolean inQuestion = !serviceHeard || actingInSpiteOf != 0;
+      if (!serviceHeard) {
+        cluster.knownToHaveBegun(Math.max(status.epoch(), dataEpoch(status.position())));
+      }
+      serviceHeard = true;
+      actingInSpiteOf = 0;
+      // A stock controller's active is in the breadcrumb, and a store that fences stops its own.
+      boolean accountedFor = cluster.stockSeen() || config.traits().storageFences();
+      if (!inQuestion || !status.role().mayAct() || accountedFor) {
+        return;
+      }
+      if (term == null || termWhenAsked == null || termWhenAsked.epoch() != term.epoch()) {
+        serviceHeard = false;
+      } else if (term.suspect(id) == null && termWhenAsked.suspect(id) == null) {
+        actingInSpiteOf = term.epoch();
+      }
+    }
+  }
+}

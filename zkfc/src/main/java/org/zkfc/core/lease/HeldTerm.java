@@ -1,0 +1,142 @@
+package org.zkfc.core.lease;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.zkfc.core.cluster.ClusterFacts;
+import org.zkfc.core.cluster.Freshness;
+import org.zkfc.core.local.Facts;
+import org.zkfc.core.local.LocalService;
+import org.zkfc.core.turn.Call;
+import org.zkfc.core.turn.Request;
+import org.zkfc.core.turn.Turn;
+import org.zkfc.elector.Snapshot;
+import org.zkfc.elector.TermWrite;
+import org.zkfc.elector.state.Term;
+import org.zkfc.health.Position;
+
+/** One epoch as its holder: keeps the term saying what the phases want, and renews it. */
+public final class HeldTerm {
+  private record Write(
+      Call<Request.Done> call,
+      Term term,
+      Snapshot seen,
+      long length,
+      LocalService.@Nullable Reading reading) {}
+
+  public final Lease lease;
+  private final Facts facts;
+  private final Turn turn;
+  private Term wanted;
+  private @Nullable Term stored;
+  private boolean urgent;
+  private Duration grantLength;
+  private @Nullable Write write;
+  private long renewedAt = Turn.LONG_AGO;
+
+  public HeldTerm(Facts facts, Term won, Call<Request.Done> claim) {
+    this.facts = facts;
+    this.turn = facts.turn();
+    wanted = won;
+    grantLength = facts.timing().lease();
+    lease = new Lease(facts, won.epoch());
+    if (claim.succeeded()) {
+      stored = won;
+      renewedAt = claim.startedAt;
+      lease.renewed(renewedAt, grantLength.toNanos(), null);
+    }
+  }
+
+  public long epoch() {
+    return wanted.epoch();
+  }
+
+  public Term term() {
+    return wanted;
+  }
+
+  /** Writes this as soon as possible. */
+  public void write(Term next) {
+    wanted = next;
+    urgent = true;
+  }
+
+  /** Writes this along with the next write. */
+  public void note(Term next) {
+    wanted = next;
+  }
+
+  /** The old active has stopped at this position, so no successor may have less. */
+  public void require(Position last) {
+    if (Freshness.suffices(last, wanted)) {
+      note(wanted.withNeeds(Freshness.needs(last)));
+    }
+  }
+
+  /** Whether ZooKeeper has acknowledged everything that was asked for. */
+  public boolean written() {
+    return !urgent && wanted.equals(stored);
+  }
+
+  /** From the next write on, renewals grant this long. The term must record as much. */
+  public void grantFor(Duration length) {
+    grantLength = length;
+  }
+
+  /** Whether a renewal has only just succeeded. If not, one is asked for. */
+  public boolean awaitRenewal() {
+    boolean fresh = turn.now() - renewedAt <= facts.timing().renewalInterval();
+    urgent |= !fresh && (write == null || !write.call().pending());
+    return fresh;
+  }
+
+  public boolean lost() {
+    ClusterFacts cluster = facts.cluster();
+    Term term = cluster.term();
+    boolean ours =
+        term != null && term.epoch() == epoch() && facts.config().holder().equals(term.holder());
+    return lease.superseded()
+        || (cluster.reachable() && (!ours || cluster.snapshot().stockLock() != null));
+  }
+
+  /** Only an acknowledged write renews: one whose reply was lost may never have landed. */
+  public void absorb() {
+    if (write != null && write.call().succeeded()) {
+      stored = write.term();
+      renewedAt = write.call().startedAt;
+      if (stored.holder() != null) {
+        lease.renewed(renewedAt, write.length(), write.reading());
+      }
+      write = null;
+    }
+  }
+
+  /** Renews through the other members while ZooKeeper does not answer. */
+  public void renewThroughPeers() {
+    // Members whom we would not ask must first be struck from the term.
+    if (stored != null && stored.members().equals(facts.config().members())) {
+      lease.renewThroughPeers(turn.reached(renewedAt + facts.timing().renewalOverdue()));
+    }
+  }
+
+  public void flush() {
+    Snapshot seen = facts.cluster().snapshot();
+    if (!facts.cluster().reachable() || lost() || (write != null && !mayRetry(write, seen))) {
+      return;
+    }
+    if (urgent
+        || write != null
+        || !seen.lockIsMine()
+        || turn.reached(renewedAt + facts.timing().renewalInterval())) {
+      urgent = false;
+      Call<Request.Done> call =
+          turn.start(new Request.WriteTerm(new TermWrite(wanted, seen, null)));
+      write = new Write(call, wanted, seen, grantLength.toNanos(), facts.service().reading());
+    }
+  }
+
+  private boolean mayRetry(Write last, Snapshot seen) {
+    return last.call().failed()
+        && (!seen.basis().equals(last.seen().basis())
+            || turn.reached(last.call().endedAt() + facts.timing().retryInterval() / 4));
+  }
+}

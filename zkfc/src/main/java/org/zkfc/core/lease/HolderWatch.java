@@ -1,0 +1,198 @@
+package org.zkfc.core.lease;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+import org.zkfc.core.cluster.ClusterFacts;
+import org.zkfc.core.cluster.PeerWatch;
+import org.zkfc.core.local.Facts;
+import org.zkfc.core.local.LocalService;
+import org.zkfc.core.turn.Call;
+import org.zkfc.core.turn.ControllerConfig;
+import org.zkfc.core.turn.Reason;
+import org.zkfc.core.turn.ReasonCode;
+import org.zkfc.core.turn.Request;
+import org.zkfc.core.turn.StatusReport;
+import org.zkfc.core.turn.Timing;
+import org.zkfc.core.turn.Turn;
+import org.zkfc.elector.Snapshot;
+import org.zkfc.elector.state.Suspect;
+import org.zkfc.elector.state.Term;
+import org.zkfc.health.Role;
+import org.zkfc.health.ServiceStatus;
+
+/**
+ * A standby's side of the lease's second path. Once a renewal is late it asks the holder directly,
+ * so that trouble with ZooKeeper alone never causes a failover.
+ */
+public final class HolderWatch {
+  private final ControllerConfig config;
+  private final Turn turn;
+  private final ClusterFacts cluster;
+  private final LeaseWait wait;
+  private final LocalService service;
+  private final PeerWatch peers;
+  private UnattendedActive unattended;
+  private String watched = "";
+  private boolean reconnecting;
+  private @Nullable Call<StatusReport> question;
+  private @Nullable Call<ServiceStatus> probe;
+  private long nextQuestionAt = Turn.LONG_AGO;
+  private long confirmedAt = Turn.LONG_AGO;
+  private long answeredAt = Turn.LONG_AGO;
+  private long deniedAt = Turn.LONG_AGO;
+  private OptionalLong silentSince = OptionalLong.empty();
+
+  public HolderWatch(Facts facts) {
+    config = facts.config();
+    turn = facts.turn();
+    cluster = facts.cluster();
+    wait = new LeaseWait(turn);
+    service = facts.service();
+    peers = facts.peers();
+    unattended = new UnattendedActive(config.timing(), turn, service);
+  }
+
+  public void observe(Snapshot snapshot) {
+    if (cluster.observe(snapshot)) {
+      wait.restart(requireNonNull(cluster.term()).longestLeaseMillis());
+    }
+  }
+
+  public LeaseWait leaseWait() {
+    return wait;
+  }
+
+  public void step() {
+    Term term = cluster.lastTerm();
+    String holder = term == null || term.holder() == null ? "" : term.holder().member();
+    if (holder.equals(config.self())) {
+      return;
+    }
+    long interval = term == null ? 0 : retryInterval(term);
+    if (term == null
+        || !config.knows(holder)
+        || !holder.equals(watched)
+        || !turn.reached(cluster.writeSeenAt() + 3 * interval)) {
+      watched = holder;
+      question = null;
+      forgetSilence();
+      return;
+    }
+    Duration timeout = Duration.ofNanos(2 * interval);
+    if (question != null && !question.pending()) {
+      hear(question, term);
+      question = null;
+    }
+    if (question == null && turn.reached(nextQuestionAt)) {
+      nextQuestionAt = turn.now() + interval;
+      question = turn.start(new Request.AskPeer(holder, false, timeout));
+    }
+    if (turn.now() - heardAt() >= 3 * interval && config.traits().reachableByPeers()) {
+      probeService(interval, timeout);
+    }
+  }
+
+  /** As {@link Timing#retryInterval}, but by the holder's lease, which may differ from ours. */
+  private static long retryInterval(Term term) {
+    return Turn.nanos(term.leaseMillis()) / 8;
+  }
+
+  private void hear(Call<StatusReport> answer, Term term) {
+    StatusReport report = answer.value();
+    reconnecting = report != null && servesWithNoTerm(report, term.suspect(watched));
+    if (report != null && report.holding() && report.epoch() == term.epoch()) {
+      wait.restart(term.leaseMillis());
+      confirmedAt = turn.now();
+      forgetSilence();
+    } else {
+      deniedAt = answer.startedAt;
+      if (report == null && !config.traits().reachableByPeers()) {
+        peers.silent(watched, heardAt());
+      }
+    }
+  }
+
+  /** A sidecar that restarted while ZooKeeper was down holds nothing until it has read the term. */
+  private static boolean servesWithNoTerm(StatusReport holder, @Nullable Suspect activated) {
+    ServiceStatus service = holder.service();
+    return holder.epoch() == 0
+        && activated != null
+        && activated.bound() == Suspect.Bound.NOTHING
+        && service != null
+        && service.healthy()
+        && service.role() == Role.ACTIVE
+        && service.instance().equals(activated.instance());
+  }
+
+  /** Silence that is measured now is grace that need not be given after the claim. */
+  private void probeService(long pause, Duration timeout) {
+    unattended.noteCatchingUp();
+    if (probe != null && !probe.pending()) {
+      unattended.probed(probe);
+      if (probe.answered()) {
+        silentSince = OptionalLong.empty();
+        answeredAt = probe.startedAt;
+        peers.answered(watched);
+      } else {
+        peers.silent(watched, Math.max(heardAt(), answeredAt));
+      }
+    }
+    if (probe == null || (!probe.pending() && turn.reached(probe.startedAt + pause))) {
+      probe = turn.start(new Request.Probe(watched, timeout));
+      silentSince = OptionalLong.of(silentSince.orElse(turn.now()));
+    }
+  }
+
+  private void forgetSilence() {
+    reconnecting = false;
+    if (probe != null) {
+      unattended = new UnattendedActive(config.timing(), turn, service);
+    }
+    probe = null;
+    silentSince = OptionalLong.empty();
+  }
+
+  /** When the holder last showed that it holds. */
+  public long heardAt() {
+    return Math.max(confirmedAt, cluster.writeSeenAt());
+  }
+
+  public boolean late(Term term) {
+    return turn.reached(heardAt() + 4 * retryInterval(term));
+  }
+
+  /** A wait that ran out while this process was frozen is not enough: it must have just asked. */
+  public boolean gaveUpOn(Term term, String holder) {
+    boolean asked = deniedAt > heardAt() && turn.now() - deniedAt <= 6 * retryInterval(term);
+    return wait.ranOut() && (asked || !config.knows(holder));
+  }
+
+  /** Why a holder that we have given up on is not to be deposed yet; null if it may be. */
+  public @Nullable Reason whySpared(Term term, String holder) {
+    if (reconnecting && term.active() != null) {
+      return ReasonCode.HOLDER_RECONNECTING.with(holder);
+    }
+    if (!config.knows(holder)
+        || !config.traits().reachableByPeers()
+        || term.stage() == Term.Stage.ACTIVATING) {
+      return null;
+    }
+    String grounds = unattended.grounds(term.suspect(holder));
+    return grounds == null ? null : ReasonCode.HOLDER_SPARED.with(holder, grounds, config.self());
+  }
+
+  /** Whether a standby ought to be replicating, even if the active's sidecar is silent. */
+  public boolean activeWorks() {
+    Term term = cluster.lastTerm();
+    return cluster.activeIsWell()
+        || (term != null && watched.equals(term.active()) && unattended.serviceWorks());
+  }
+
+  /** For how long this member's service had been silent to us. */
+  public long silence(String member) {
+    return member.equals(watched) ? turn.now() - silentSince.orElse(turn.now()) : 0;
+  }
+}

@@ -1,0 +1,168 @@
+package org.zkfc.core.lease;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+import org.zkfc.core.local.Facts;
+import org.zkfc.core.local.LocalService;
+import org.zkfc.core.turn.Call;
+import org.zkfc.core.turn.Request;
+import org.zkfc.core.turn.StatusReport;
+import org.zkfc.core.turn.Turn;
+import org.zkfc.elector.state.Suspect;
+
+/**
+ * The holder's side of the lease: until when no other member will take it for expired, and how much
+ * of that the service may be granted.
+ */
+public final class Lease {
+  /** Clocks may run this much apart before a grant outlasts another member's wait. */
+  private static final int DRIFT_PERCENT = 10;
+
+  private record Allowance(String instance, long until, long endsAt) {}
+
+  private final Facts facts;
+  private final Turn turn;
+  private final long epoch;
+  private long validUntil = Turn.LONG_AGO;
+  private @Nullable Allowance allowance;
+  private @Nullable Allowance sent;
+  private @Nullable Call<Request.Done> grant;
+  private final List<Call<StatusReport>> round = new ArrayList<>();
+  private LocalService.@Nullable Reading roundReading;
+  private long roundAt = Turn.LONG_AGO;
+  private boolean superseded;
+  private OptionalLong refusedSince = OptionalLong.empty();
+
+  Lease(Facts facts, long epoch) {
+    this.facts = facts;
+    this.turn = facts.turn();
+    this.epoch = epoch;
+  }
+
+  /**
+   * Every other member waits at least {@code length} from {@code startedAt}.
+   *
+   * @param reading taken before {@code startedAt}, so that no delay can stretch a grant
+   */
+  void renewed(long startedAt, long length, LocalService.@Nullable Reading reading) {
+    long safe = length / 100 * (100 - DRIFT_PERCENT);
+    validUntil = Math.max(validUntil, startedAt + safe);
+    if (reading == null) {
+      return;
+    }
+    long until = reading.clock() + Turn.millis(safe);
+    if (allowance == null
+        || !allowance.instance().equals(reading.instance())
+        || allowance.until() < until) {
+      allowance = new Allowance(reading.instance(), until, reading.receivedAt() + length);
+    }
+  }
+
+  public boolean valid() {
+    return !turn.reached(validUntil);
+  }
+
+  public long validUntil() {
+    return validUntil;
+  }
+
+  /** Whether a peer has told of a later epoch. */
+  public boolean superseded() {
+    return superseded;
+  }
+
+  /** The second path: if every other member names our epoch, its least wait is a renewal. */
+  void renewThroughPeers(boolean late) {
+    if (round.stream().anyMatch(Call::pending)) {
+      return;
+    }
+    if (!round.isEmpty()) {
+      concludeRound();
+      round.clear();
+    }
+    if (late && turn.reached(roundAt + facts.timing().retryInterval())) {
+      roundAt = turn.now();
+      roundReading = facts.service().reading();
+      for (String peer : facts.config().peers()) {
+        round.add(turn.start(new Request.AskPeer(peer, false, facts.timing().peerTimeout())));
+      }
+      if (round.isEmpty()) {
+        concludeRound();
+      }
+    }
+  }
+
+  private void concludeRound() {
+    long least = facts.timing().lease().toMillis();
+    for (Call<StatusReport> call : round) {
+      StatusReport report = call.value();
+      superseded |= report != null && report.epoch() > epoch;
+      least = report != null && report.epoch() == epoch ? Math.min(least, report.waitMillis()) : 0;
+    }
+    if (least > 0) {
+      renewed(roundAt, Turn.nanos(least), roundReading);
+    }
+  }
+
+  /** The time to send along with the activation of this instance, if it has been given any. */
+  public OptionalLong firstGrant(String instance) {
+    if (allowance == null || !allowance.instance().equals(instance)) {
+      return OptionalLong.empty();
+    }
+    spend(allowance);
+    return OptionalLong.of(allowance.until());
+  }
+
+  /** Passes each renewal on to the service. Call it only while the term names this suspect. */
+  public void keepGranting(Suspect activated) {
+    LocalService.Reading reading = facts.service().reading();
+    if (reading == null) {
+      return;
+    }
+    // A grant is counted from the reading, so an old reading wastes the lease.
+    long staleAt = reading.receivedAt() + facts.timing().retryInterval();
+    if (turn.reached(staleAt)) {
+      facts.service().awaitPoll(staleAt);
+    }
+    if (allowance == null
+        || !allowance.instance().equals(activated.instance())
+        || (grant != null && grant.pending())) {
+      return;
+    }
+    if (grant != null && grant.succeeded()) {
+      refusedSince = OptionalLong.empty();
+    } else if (grant != null && grant.answered() && !facts.service().activating()) {
+      refusedSince = OptionalLong.of(refusedSince.orElse(grant.startedAt));
+    }
+    boolean retry =
+        grant != null
+            && grant.failed()
+            && turn.reached(grant.startedAt + facts.timing().retryInterval());
+    if (retry || !allowance.equals(sent)) {
+      spend(allowance);
+      grant =
+          turn.start(
+              new Request.Grant(
+                  epoch, activated.instance(), allowance.until(), facts.timing().peerTimeout()));
+    }
+  }
+
+  /** Whether the service has taken no grant for a whole lease, so that it cannot be serving. */
+  public boolean refused() {
+    return refusedSince.isPresent()
+        && turn.reached(refusedSince.getAsLong() + facts.timing().leaseNanos());
+  }
+
+  /** Whether the service has acknowledged all that it may be granted. */
+  public boolean delivered() {
+    return grant != null && grant.succeeded() && Objects.equals(allowance, sent);
+  }
+
+  private void spend(Allowance spent) {
+    sent = spent;
+    facts.service().granted(spent.endsAt());
+  }
+}

@@ -1,0 +1,43 @@
+package org.zkfc.core.local;
+
+import org.zkfc.core.cluster.ClusterFacts;
+import org.zkfc.core.cluster.PeerWatch;
+import org.zkfc.core.turn.ControllerConfig;
+import org.zkfc.core.turn.Reason;
+import org.zkfc.core.turn.Timing;
+import org.zkfc.core.turn.Turn;
+import org.zkfc.elector.state.HistoryEntry;
+
+/**
+ * What every decision reads: the settings, the time, and what is known of the cluster and our
+ * service.
+ */
+public record Facts(
+    ControllerConfig config,
+    Turn turn,
+    ClusterFacts cluster,
+    PeerWatch peers,
+    LocalService service) {
+  public Timing timing() {
+    return config.timing();
+  }
+
+  public String self() {
+    return config.self();
+  }
+
+  /** One above every epoch that anybody is known to have seen. */
+  public long nextEpoch() {
+    return Math.max(cluster.highestEpoch(), service.floor()) + 1;
+  }
+
+  /** Also above those that nobody remembers, as epochs never outrun the wall clock. */
+  public long freshEpoch() {
+    return Math.max(nextEpoch(), turn.wallMillis() + 1);
+  }
+
+  /** Leaves a line about this member for the history. */
+  public void remember(HistoryEntry.Kind kind, long epoch, Reason cause) {
+    turn.notes().add(HistoryEntry.note(turn.wallMillis(), epoch, kind, self(), cause.text()));
+  }
+}

@@ -1,0 +1,179 @@
+package org.zkfc.core.local;
+
+import org.jspecify.annotations.Nullable;
+import org.zkfc.core.cluster.ClusterFacts;
+import org.zkfc.core.cluster.PeerWatch;
+import org.zkfc.core.turn.ControllerConfig;
+import org.zkfc.core.turn.Effect;
+import org.zkfc.core.turn.Reason;
+import org.zkfc.core.turn.Turn;
+import org.zkfc.elector.Snapshot;
+import org.zkfc.elector.state.Term;
+
+/**
+ * Stops this member's own service if it may be acting and is not meant to, in one {@link Demotion}
+ * after another. Only a service that has stopped is left to the {@link UpstreamFollower}.
+ */
+public final class ServiceStopper {
+
+  /** Each takes another election. A service that keeps raising its own floor is simply failing. */
+  private static final int MAX_OVERTAKINGS = 3;
+
+  private final Facts facts;
+  private final ControllerConfig config;
+  private final Turn turn;
+  private final ClusterFacts cluster;
+  private final LocalService service;
+  private final PeerWatch peers;
+  private final UpstreamFollower follower;
+  private @Nullable Demotion demotion;
+  private @Nullable Demotion lastDemotion;
+  private @Nullable Reason proof;
+  private boolean stopping;
+  private boolean patient;
+  private int overtakings;
+  private long demoteAt = Turn.LONG_AGO;
+  private boolean hurried;
+  private long successorReadyAt = Turn.LONG_AGO;
+
+  public ServiceStopper(Facts facts, UpstreamFollower follower) {
+    this.facts = facts;
+    config = facts.config();
+    turn = facts.turn();
+    cluster = facts.cluster();
+    service = facts.service();
+    peers = facts.peers();
+    this.follower = follower;
+  }
+
+  /** Stops the service, and keeps trying whatever happens to ZooKeeper or the pause. */
+  public void stopService(boolean planned) {
+    if (!stopping) {
+      patient = planned;
+      stopping = true;
+      hurried = false;
+      overtakings = 0;
+      proof = null;
+      lastDemotion = null;
+      demoteAt = Turn.LONG_AGO;
+    }
+  }
+
+  /** The lease has ended, and under selffence a successor will not wait for long. */
+  public void stopServiceInTime() {
+    stopService(false);
+    if (!hurried) {
+      hurried = true;
+      demoteAt = Turn.LONG_AGO;
+      turn.reached(turn.now() + 1);
+    }
+  }
+
+  /** A standby has just shown that it could take over, or an operator answers for that. */
+  public void successorIsReady() {
+    successorReadyAt = turn.now();
+  }
+
+  private boolean successorWaits() {
+    Term term = cluster.lastTerm();
+    return turn.now() - successorReadyAt
+            <= config.timing().leaseNanos() + config.timing().fenceGrace().toNanos()
+        || cluster.snapshot().stockLock() != null
+        || (term != null && term.holder() != null && !term.heldBy(config.self()));
+  }
+
+  public void step() {
+    if ((service.ownSuspect() != null || service.mayAct()) && anotherIsMeantToLead()) {
+      stopService(false);
+    }
+    if (stopping) {
+      demote();
+    } else {
+      follower.step();
+    }
+  }
+
+  private boolean anotherIsMeantToLead() {
+    Snapshot snapshot = cluster.snapshot();
+    if (cluster.paused() || !service.current()) {
+      return false;
+    }
+    if (!snapshot.usable()) {
+      return cluster.lastTerm() != null && !cluster.stockSeen() && service.startedActive();
+    }
+    if (snapshot.stockLock() != null) {
+      return !snapshot.stockLock().equals(config.self());
+    }
+    Term term = cluster.term();
+    // What an earlier run of this sidecar held is for this run to adopt.
+    return term != null
+        && peers.termChecked()
+        && (!term.heldBy(config.self()) || config.holder().equals(term.holder()));
+  }
+
+  private void demote() {
+    if (demotion != null && demotion.overtaken() && overtakings < MAX_OVERTAKINGS) {
+      overtakings++;
+      demotion.cancel();
+      demotion = null;
+    }
+    if (demotion == null) {
+      if (!turn.reached(demoteAt)) {
+        return;
+      }
+      demotion = new Demotion(facts, demotionEpoch(), patient, this::successorWaits);
+      if (lastDemotion != null) {
+        demotion.cutShort();
+      }
+    }
+    if (hurried) {
+      demotion.hurry();
+    }
+    proof = demotion.step();
+    if (proof != null || demotion.stuck()) {
+      lastDemotion = demotion;
+    }
+    if (proof != null) {
+      turn.emit(new Effect.Explain(proof));
+      stopping = false;
+      follower.forget();
+      demotion = null;
+    } else if (demotion.spent()) {
+      demotion = null;
+      demoteAt = turn.now() + config.timing().renewalInterval();
+      // Somebody else has proved it stopped, and it shows no sign of life.
+      stopping = service.ownSuspect() != null || service.mayAct();
+      turn.reached(demoteAt);
+    }
+  }
+
+  private long demotionEpoch() {
+    Term term = cluster.lastTerm();
+    long seen = term == null ? 0 : term.heldBy(config.self()) ? term.epoch() - 1 : term.epoch();
+    return Math.max(seen, Math.max(service.suspectEpoch(), service.floor()));
+  }
+
+  /** Whether nothing of ours is on its way to the service that could undo an activation. */
+  public boolean idle() {
+    return !stopping && follower.idle();
+  }
+
+  public boolean stopping() {
+    return stopping;
+  }
+
+  /** What showed that the last {@link #stopService} succeeded; null until something has. */
+  public @Nullable Reason proof() {
+    return proof;
+  }
+
+  /** The last attempt that succeeded or got stuck. */
+  public @Nullable Demotion lastDemotion() {
+    return lastDemotion;
+  }
+
+  /** A clause on what is failing, to append to a reason; empty if nothing is. */
+  public String trouble() {
+    return stopping && lastDemotion != null ? " (" + lastDemotion.failure() + ")" : "";
+  }
+}

@@ -1,0 +1,254 @@
+package org.zkfc.core.local;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.zkfc.core.cluster.ClusterFacts;
+import org.zkfc.core.cluster.Forks;
+import org.zkfc.core.cluster.Freshness;
+import org.zkfc.core.turn.Call;
+import org.zkfc.core.turn.ControllerConfig;
+import org.zkfc.core.turn.Effect;
+import org.zkfc.core.turn.Reason;
+import org.zkfc.core.turn.Request;
+import org.zkfc.core.turn.Turn;
+import org.zkfc.elector.state.HistoryEntry;
+import org.zkfc.elector.state.Term;
+import org.zkfc.health.Position;
+import org.zkfc.health.ReplicationLink;
+import org.zkfc.health.Role;
+import org.zkfc.health.ServiceStatus;
+
+/** Keeps this member's standby service replicating from the active, and knows when it is not. */
+public final class UpstreamFollower {
+  /**
+   * The longest between two reminders of whom to follow, if there is cause to doubt that it does.
+   */
+  private static final int LEASES_BETWEEN_REMINDERS = 10;
+
+  private record Following(
+      String instance, @Nullable String process, String upstream, long epoch) {}
+
+  private final ControllerConfig config;
+  private final Turn turn;
+  private final ClusterFacts cluster;
+  private final LocalService service;
+  private final Facts facts;
+  private @Nullable String source;
+  private long sourceEpoch;
+  private @Nullable Call<ServiceStatus> follow;
+  private @Nullable Following following;
+  private long followedAt;
+  private @Nullable Position positionWhenFollowed;
+  private @Nullable Position discarded;
+  private boolean doubtful;
+  private boolean reminded;
+  private int mendings;
+  private @Nullable String failure;
+  private @Nullable String flaw;
+  private long flawedSince;
+  private @Nullable Call<Request.Done> offer;
+
+  public UpstreamFollower(Facts facts) {
+    config = facts.config();
+    turn = facts.turn();
+    cluster = facts.cluster();
+    service = facts.service();
+    this.facts = facts;
+  }
+
+  /** A claimant copies in the epoch before its own, which its activation must be the first in. */
+  public static long copyEpoch(Term claim) {
+    return claim.epoch() - 1;
+  }
+
+  /** Whom to follow while there is no active, and the epoch of its data; null for nobody. */
+  public void copyFrom(@Nullable String member, long dataEpoch) {
+    sourceEpoch = dataEpoch;
+    source = member;
+    if (member != null) {
+      step();
+    }
+  }
+
+  /** The service has been through a transition, and must be told again. */
+  void forget() {
+    following = null;
+    failure = null;
+    flaw = null;
+  }
+
+  void step() {
+    Term term = cluster.term();
+    String upstream = term == null ? null : source != null ? source : term.active();
+    if (reminderDue()) {
+      reminded = true;
+      following = null;
+    } else if (service.silent()) {
+      following = null;
+    }
+    ServiceStatus told = follow == null ? null : follow.value();
+    if (told != null) {
+      failure = null;
+      // Its former upstream may have sent more since the poll.
+      if (term != null && upstream != null) {
+        noteLoss(term, told);
+      }
+    }
+    if (follow != null && (follow.pending() || (follow.failed() && !mayRetry(follow)))) {
+      return;
+    }
+    long toldAt = follow == null ? followedAt : follow.endedAt();
+    follow = null;
+    ServiceStatus status = service.status();
+    if (term == null
+        || !cluster.snapshot().usable()
+        || status == null
+        || status.role() != Role.STANDBY
+        || !service.current()) {
+      return;
+    }
+    if (config.self().equals(term.source())) {
+      serveCopies(term);
+    }
+    if (upstream == null || upstream.equals(config.self()) || !config.knows(upstream)) {
+      return;
+    }
+    long epoch = source != null ? copyEpoch(term) : term.epoch();
+    Following wanted =
+        new Following(status.instance(), service.report().process(), upstream, epoch);
+    followedAt = toldAt;
+    if (!wanted.equals(following)) {
+      mendings = 0;
+      tell(wanted, term, status);
+    } else if (mendingDue(upstream, term, status)) {
+      mendings++;
+      tell(wanted, term, status);
+    }
+  }
+
+  private void tell(Following wanted, Term term, ServiceStatus status) {
+    noteLoss(term, status);
+    following = wanted;
+    followedAt = turn.now();
+    positionWhenFollowed = status.position();
+    follow =
+        turn.start(
+            new Request.StepDown(
+                config.self(), wanted.epoch(), wanted.upstream(), config.timing().stepDown()));
+  }
+
+  private void noteLoss(Term term, ServiceStatus status) {
+    Reason loss = Forks.loss(term, status, upstreamEpoch(term));
+    if (loss != null && !Objects.equals(status.position(), discarded)) {
+      discarded = status.position();
+      turn.emit(new Effect.Explain(loss));
+      facts.remember(HistoryEntry.Kind.OPERATOR, facts.nextEpoch() - 1, loss);
+    }
+  }
+
+  /** The epoch of the upstream's data, which for a script need not be the term's. */
+  private long upstreamEpoch(Term term) {
+    if (source != null) {
+      return sourceEpoch;
+    }
+    return term.needs() == null ? 0 : term.needs().dataEpoch();
+  }
+
+  private void serveCopies(Term term) {
+    if (offer == null
+        || (!offer.pending()
+            && turn.reached(offer.endedAt() + config.timing().renewalInterval()))) {
+      offer =
+          turn.start(
+              new Request.ServeCopies(config.self(), copyEpoch(term), config.timing().lease()));
+    }
+  }
+
+  /** A link that is merely down may be in the middle of a copy, so it is left for longer. */
+  private boolean mendingDue(String upstream, Term term, ServiceStatus status) {
+    ReplicationLink link = status.link();
+    long longest = LEASES_BETWEEN_REMINDERS * config.timing().leaseNanos();
+    long first;
+    if (link != null && !link.upstream().equals(upstream)) {
+      first = config.timing().retryInterval();
+    } else if (link != null && !link.up()) {
+      first = config.timing().leaseNanos() * 2;
+    } else if (!Freshness.suffices(status.position(), term)) {
+      first = longest;
+      if (!Objects.equals(status.position(), positionWhenFollowed)) {
+        positionWhenFollowed = status.position();
+        followedAt = turn.now();
+      }
+    } else {
+      mendings = 0;
+      return false;
+    }
+    // During a pause an operator may have pointed it elsewhere on purpose.
+    return (source != null || !cluster.paused())
+        && service.report().askedAt() > followedAt
+        && turn.reached(followedAt + Math.min(first << Math.min(mendings, 8), longest));
+  }
+
+  /**
+   * A restart may have gone unseen, or a call that we or our last run gave up on may have landed.
+   */
+  private boolean reminderDue() {
+    return following != null
+        && (doubtful
+            || (!reminded && service.floor() == 0)
+            || (following.instance().isEmpty() && following.process() == null))
+        && turn.now() - followedAt >= LEASES_BETWEEN_REMINDERS * config.timing().leaseNanos();
+  }
+
+  private boolean mayRetry(Call<ServiceStatus> failed) {
+    // A service that checks epochs refuses a late call by itself.
+    doubtful |= !failed.answered() && service.floor() == 0;
+    following = null;
+    failure = "telling the service whom to follow failed: " + failed.failure();
+    return turn.reached(failed.endedAt() + config.timing().renewalInterval());
+  }
+
+  /** Whether nothing of ours is on its way to the service that could undo an activation. */
+  boolean idle() {
+    return (follow == null || !follow.pending()) && (offer == null || !offer.pending());
+  }
+
+  /** Compares the latest poll with what should be. */
+  public void inspect(boolean upstreamWorks) {
+    Term term = cluster.lastTerm();
+    ServiceStatus status = service.status();
+    if (status != null && status.role() != Role.STANDBY) {
+      flaw = null;
+    }
+    String active = term == null ? null : term.active();
+    if (term == null || active == null || status == null || status.role() != Role.STANDBY) {
+      return;
+    }
+    String found = active.equals(config.self()) ? null : flawIn(status, active, term);
+    if (flaw == null) {
+      flawedSince = turn.now();
+    }
+    if (found == null || flaw != null || upstreamWorks) {
+      flaw = found;
+    }
+  }
+
+  private @Nullable String flawIn(ServiceStatus status, String active, Term term) {
+    ReplicationLink link = status.link();
+    if (link != null && !(link.up() && link.upstream().equals(active))) {
+      String what = link.upstream().equals(active) ? "its link is down" : "it follows another";
+      return failure != null ? failure : link.detail().isEmpty() ? what : link.detail();
+    }
+    if (failure != null) {
+      return failure;
+    }
+    return Freshness.suffices(status.position(), term)
+        ? null
+        : "it lacks writes that are older than election.max-lag, or of the present epoch";
+  }
+
+  /** Why it is not replicating; null if it is, or has only just been told to. */
+  public @Nullable String fault() {
+    return flaw != null && turn.reached(flawedSince + config.timing().halfLease()) ? flaw : null;
+  }
+}

@@ -1,0 +1,181 @@
+package org.zkfc.core.phase;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.zkfc.core.candidate.SuccessorSearch;
+import org.zkfc.core.turn.Effect;
+import org.zkfc.core.turn.Reason;
+import org.zkfc.core.turn.ReasonCode;
+import org.zkfc.core.turn.Turn;
+import org.zkfc.elector.state.FailoverOrder;
+import org.zkfc.elector.state.MemberRecord;
+import org.zkfc.elector.state.Suspect;
+import org.zkfc.elector.state.Term;
+import org.zkfc.health.Position;
+import org.zkfc.health.Role;
+import org.zkfc.health.ServiceStatus;
+
+/** The service is active. Keeps the term current, and waits for a reason to give way. */
+final class Active extends Serving {
+  private final PositionLog positions;
+  private final long inheritedLeaseEndsAt;
+  private final Reason reason;
+  private long allHereSince;
+
+  private Active(WonClaim claim) {
+    super(claim);
+    positions = new PositionLog(timing.maxLag());
+    inheritedLeaseEndsAt = startedAt + Turn.nanos(own().leaseMillis());
+    allHereSince = startedAt;
+    reason = ReasonCode.ACTIVE.with(held.epoch());
+  }
+
+  static Active promoted(WonClaim claim) {
+    Active active = new Active(claim);
+    Term term = active.held.term();
+    active.held.write(
+        term.withStage(Term.Stage.ACTIVE)
+            .withNeeds(active.service.position() == null ? null : term.needs())
+            .withSuccession(term.succession().concluded()));
+    active.keepTermCurrent();
+    return active;
+  }
+
+  /** Carries on in the epoch that an earlier run of this sidecar held, with no transition. */
+  static Active resumed(WonClaim claim, Suspect own) {
+    Active active = new Active(claim);
+    ServiceStatus status = active.service.status();
+    if (status != null && status.instance().equals(own.instance())) {
+      long lease = Math.max(own.leaseMillis(), active.timing.lease().toMillis());
+      active.describe(own.boundBy(bound(active.config, status), lease));
+    }
+    active.held.write(active.held.term().withMembers(active.config.members()));
+    return active;
+  }
+
+  @Override
+  Phase serve() {
+    SuccessorSearch search = search();
+    if (eligibility.shuttingDown()) {
+      return stop(search);
+    }
+    Reason ceded = eligibility.withdrawal();
+    if (ceded != null) {
+      stopper.successorIsReady();
+      return new Releasing(claim, new Resignation(ceded, Resignation.Kind.PLANNED, null));
+    }
+    if (!troubled() && service.role() == Role.RECOVERING && service.current()) {
+      return new Recovering(claim, own(), null);
+    }
+    if (service.mayStillServe(own())) {
+      keepTermCurrent();
+    }
+    watchMembers();
+    if (!troubled() && turn.now() - startedAt >= timing.leaseNanos()) {
+      eligibility.backoff.forgive();
+    }
+    FailoverOrder order = order();
+    return order == null ? this : obey(order, search);
+  }
+
+  private Phase stop(@Nullable SuccessorSearch search) {
+    if (cluster.paused()) {
+      return new Parting(claim, "the cluster is paused");
+    }
+    if (search != null) {
+      return search.obstacle() == null ? this : new Parting(claim, "no standby can take over");
+    }
+    return eligibility.triedToHandOver()
+        ? new Parting(claim, "the handover failed")
+        : HandingOver.toBest(claim);
+  }
+
+  private Phase obey(FailoverOrder order, @Nullable SuccessorSearch search) {
+    if (!troubled()) {
+      return HandingOver.ordered(claim, order, this);
+    }
+    if (search != null && !order.force()) {
+      String obstacle = search.obstacle();
+      if (obstacle != null) {
+        refuse(order, obstacle);
+      }
+      return this;
+    }
+    // The operator's order overrides the pause, or the want of a successor.
+    stopper.successorIsReady();
+    Reason cause = ReasonCode.HANDOVER.with(self, order.to());
+    return new Releasing(claim, Resignation.blameless(cause));
+  }
+
+  void refuse(FailoverOrder order, String why) {
+    Reason refusal = ReasonCode.HANDOVER_FAILED.with(order.to(), why);
+    turn.emit(new Effect.Explain(refusal));
+    held.write(held.term().withRefusal(new Term.Refusal(order.id(), refusal.text())));
+  }
+
+  @Override
+  @Nullable FailoverOrder order() {
+    FailoverOrder order = cluster.snapshot().order();
+    Term.Refusal refusal = held.term().refusal();
+    return order != null
+            && order.epoch() == held.epoch()
+            && !order.to().equals(self)
+            && (refusal == null || !refusal.order().equals(order.id()))
+        ? order
+        : null;
+  }
+
+  private void watchMembers() {
+    boolean allHere = true;
+    for (String peer : config.peers()) {
+      MemberRecord said = cluster.snapshot().members().get(peer);
+      allHere &=
+          said != null && (said.candidate() || (said.healthy() && config.priority(peer) == 0));
+      // A member that knows a later epoch trusts no term below it, so we must be adopted into one.
+      if (said != null && said.epoch() > held.epoch() && !troubled()) {
+        cluster.knownToHaveBegun(said.epoch());
+      }
+    }
+    allHereSince = allHere ? allHereSince : turn.now();
+    // Every renewal writes the whole term, so it carries no more than is of use.
+    if (held.term().forks() != null && turn.now() - allHereSince >= 10 * timing.leaseNanos()) {
+      held.note(held.term().withForks(List.of()));
+    }
+  }
+
+  void keepTermCurrent() {
+    Position position = service.position();
+    if (position != null && service.current()) {
+      Term.Needs needs = positions.needs(turn.now(), position, held.term().needs());
+      held.note(held.term().withNeeds(needs));
+    }
+    Suspect own = own();
+    String process = service.report().process();
+    if (own.process() == null && process != null && service.mayAct()) {
+      describe(own.runningAs(process));
+    }
+    // A longer lease that an earlier run granted can be written off only as it passes.
+    long lease =
+        Math.max(timing.lease().toMillis(), Turn.millis(inheritedLeaseEndsAt - turn.now()));
+    if (lease < own().leaseMillis()) {
+      describe(own().boundBy(own().bound(), lease));
+    }
+    // Nobody may trust us to demote a service that does not listen to us.
+    if (own().bound() == Suspect.Bound.SIDECAR) {
+      Suspect.Bound bound = service.status() == null ? Suspect.Bound.NOTHING : own().bound();
+      held.note(held.term().suspecting(own().boundBy(bound, own().leaseMillis())));
+    }
+  }
+
+  @Override
+  Reason servingReason() {
+    Reason healthProblem = service.healthProblem();
+    if (healthProblem != null && service.lockedOut()) {
+      return ReasonCode.ACTIVE_DESPITE.with(healthProblem.text(), "it is left running");
+    }
+    String obstacle = cluster.snapshot().obstacle();
+    return obstacle == null
+        ? reason
+        : ReasonCode.ACTIVE_WITHOUT_ZOOKEEPER.with(held.epoch(), obstacle);
+  }
+}

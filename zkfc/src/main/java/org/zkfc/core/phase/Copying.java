@@ -1,0 +1,116 @@
+package org.zkfc.core.phase;
+
+import org.jspecify.annotations.Nullable;
+import org.zkfc.core.candidate.PositionQuery;
+import org.zkfc.core.cluster.Freshness;
+import org.zkfc.core.local.UpstreamFollower;
+import org.zkfc.core.turn.Call;
+import org.zkfc.core.turn.Reason;
+import org.zkfc.core.turn.ReasonCode;
+import org.zkfc.core.turn.Request;
+import org.zkfc.core.turn.Turn;
+import org.zkfc.health.Position;
+import org.zkfc.health.ServiceStatus;
+
+/**
+ * A member that cannot take over has writes that no candidate has. Gets them, and compares again.
+ */
+final class Copying extends Holding {
+  private final UpstreamFollower follower;
+  private final String source;
+  private final Position goal;
+  private final long copyAt;
+  private final Reason reason;
+  private @Nullable Call<Request.Done> offer;
+  private @Nullable PositionQuery query;
+  private long queriedAt;
+
+  Copying(WonClaim claim, UpstreamFollower follower, String source, Position goal) {
+    super(claim);
+    this.follower = follower;
+    this.source = source;
+    this.goal = goal;
+    // The old active's last writes are most often on their way already.
+    boolean followed = source.equals(held.term().succession().previous());
+    copyAt = startedAt + (followed ? timing.moment() : 0);
+    queriedAt = startedAt;
+    reason = ReasonCode.COPYING.with(source, goal.toString(), self);
+  }
+
+  @Override
+  Phase proceed() {
+    ServiceStatus own = service.status();
+    // A service is unhealthy while it loads a full copy.
+    Resignation setback = own != null && !own.healthy() ? withdrawn() : setback();
+    if (setback == null) {
+      setback = overruled();
+    }
+    if (setback == null && overdue()) {
+      setback = Resignation.blameless(timedOut("copying from " + source));
+    }
+    if (setback != null) {
+      return new Resigning(claim, setback);
+    }
+    if (service.healthy() && (Freshness.reaches(service.position(), goal) || sourceChanged())) {
+      claim.timeline().ended("copy");
+      return Comparing.again(claim);
+    }
+    if (turn.reached(copyAt)) {
+      copy();
+    }
+    long pause = Math.max(Turn.nanos(1), (turn.now() - startedAt) / 16);
+    long lookAt = service.report().askedAt() + Math.min(pause, timing.retryInterval());
+    if (turn.reached(lookAt)) {
+      service.awaitPoll(lookAt);
+    }
+    return this;
+  }
+
+  /** Whether it has gone, has lost the writes, or could now take over itself. */
+  private boolean sourceChanged() {
+    if (query == null && turn.reached(queriedAt + timing.retryInterval())) {
+      query = PositionQuery.start(facts, source, false, timing.leaseNanos());
+    }
+    if (query == null || !query.step()) {
+      return false;
+    }
+    boolean changed = query.candidate() || !Freshness.reaches(query.position(), goal);
+    query = null;
+    queriedAt = turn.now();
+    return changed;
+  }
+
+  private void copy() {
+    if (config.traits().reachableByPeers()) {
+      boolean sidecarGone = !cluster.snapshot().members().containsKey(source);
+      if (offer == null
+          || (offer.failed()
+              && sidecarGone
+              && turn.reached(offer.endedAt() + timing.renewalInterval()))) {
+        offer =
+            turn.start(
+                new Request.ServeCopies(
+                    source, UpstreamFollower.copyEpoch(held.term()), timing.peerTimeout()));
+      }
+      if (offer.pending()) {
+        return;
+      }
+      // Its own sidecar may reach it where we cannot.
+      if (offer.failed() && held.term().source() == null) {
+        held.write(held.term().withSource(source));
+      }
+    }
+    follower.copyFrom(source, goal.dataEpoch());
+  }
+
+  @Override
+  public void leave(Phase next) {
+    follower.copyFrom(null, 0);
+    held.note(held.term().withSource(null));
+  }
+
+  @Override
+  public Reason reason() {
+    return reason;
+  }
+}

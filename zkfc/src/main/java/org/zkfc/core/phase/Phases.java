@@ -1,0 +1,52 @@
+package org.zkfc.core.phase;
+
+import org.jspecify.annotations.Nullable;
+import org.zkfc.core.candidate.Eligibility;
+import org.zkfc.core.lease.HolderWatch;
+import org.zkfc.core.local.Facts;
+import org.zkfc.core.local.ServiceStopper;
+import org.zkfc.core.local.UpstreamFollower;
+import org.zkfc.core.turn.Turn;
+import org.zkfc.health.Position;
+
+/** Makes the phases, so that each gets the parts that it steers and no others. */
+public final class Phases {
+  // Every phase needs these three.
+  final Facts facts;
+  final ServiceStopper stopper;
+  final Eligibility eligibility;
+
+  private final UpstreamFollower follower;
+  private final HolderWatch holderWatch;
+
+  public Phases(
+      Facts facts,
+      ServiceStopper stopper,
+      Eligibility eligibility,
+      UpstreamFollower follower,
+      HolderWatch holderWatch) {
+    this.facts = facts;
+    this.stopper = stopper;
+    this.eligibility = eligibility;
+    this.follower = follower;
+    this.holderWatch = holderWatch;
+  }
+
+  /** Where a sidecar starts, and where every tenure of the role ends. */
+  public Phase standby() {
+    return standby(Turn.LONG_AGO);
+  }
+
+  /** One that writes nothing before this instant. */
+  Phase standby(long notBefore) {
+    return new Standby(this, holderWatch, notBefore);
+  }
+
+  Phase proving(WonClaim claim, @Nullable Headstart headstart) {
+    return new Proving(claim, holderWatch, headstart);
+  }
+
+  Phase copying(WonClaim claim, String source, Position goal) {
+    return new Copying(claim, follower, source, goal);
+  }
+}

@@ -1,0 +1,95 @@
+package org.zkfc.core.phase;
+
+import org.jspecify.annotations.Nullable;
+import org.zkfc.core.turn.Effect;
+import org.zkfc.core.turn.Reason;
+import org.zkfc.core.turn.ReasonCode;
+import org.zkfc.elector.state.HistoryEntry;
+import org.zkfc.elector.state.Succession;
+import org.zkfc.elector.state.Suspect;
+import org.zkfc.health.Role;
+import org.zkfc.health.ServiceStatus;
+
+/** The service has accepted the role. Clients are pointed here only once it says it is active. */
+final class Recovering extends Serving {
+  private final HistoryEntry.@Nullable Kind news;
+  private final Suspect activated;
+  private String progress = "";
+  private long progressAt;
+
+  /** {@code news} is how to record the takeover, or null if the service has been active before. */
+  Recovering(WonClaim claim, Suspect own, HistoryEntry.@Nullable Kind news) {
+    super(claim);
+    this.news = news;
+    progressAt = startedAt;
+    activated = own;
+  }
+
+  @Override
+  public void enter() {
+    describe(activated);
+  }
+
+  @Override
+  Phase serve() {
+    ServiceStatus status = service.status();
+    if (status != null && service.current() && !troubled()) {
+      if (status.role() == Role.ACTIVE) {
+        announce();
+        return Active.promoted(claim);
+      }
+      if (!status.detail().equals(progress)) {
+        progress = status.detail();
+        progressAt = turn.now();
+      }
+      // Nobody is being served meanwhile, so look more often than a health check would.
+      long lookAt = service.report().askedAt() + timing.retryInterval() / 16;
+      if (turn.reached(lookAt)) {
+        service.awaitPoll(lookAt);
+      }
+    }
+    Reason withdrawal = eligibility.withdrawal();
+    if (heldByPause()) {
+      return eligibility.shuttingDown() ? new Parting(claim, "the cluster is paused") : this;
+    }
+    if (withdrawal != null && service.current()) {
+      return new Releasing(claim, Resignation.blameless(withdrawal));
+    }
+    return turn.reached(progressAt + timing.transition().toNanos())
+        ? new Releasing(claim, Resignation.failure(timedOut("recovering")))
+        : this;
+  }
+
+  /** An operator's handover runs to its end. */
+  @Override
+  boolean heldByPause() {
+    return super.heldByPause() && !(news != null && claim.grounds().ordered());
+  }
+
+  private void announce() {
+    if (news == null) {
+      return;
+    }
+    claim.timeline().ended("recover");
+    Succession succession = held.term().succession();
+    turn.emit(
+        new Effect.Remember(
+            new HistoryEntry(
+                turn.wallMillis(),
+                held.epoch(),
+                news,
+                self,
+                succession.previous(),
+                succession.cause(),
+                succession.proof(),
+                claim.timeline().spans()),
+            succession.causeCode()));
+  }
+
+  @Override
+  Reason servingReason() {
+    return service.role() == Role.RECOVERING
+        ? ReasonCode.RECOVERING.with(progress.isEmpty() ? "" : ": " + progress)
+        : ReasonCode.ACTIVATING.with(held.epoch());
+  }
+}

@@ -1,0 +1,171 @@
+package org.zkfc.core.phase;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.zkfc.core.candidate.SuccessorSearch;
+import org.zkfc.core.lease.HeldTerm;
+import org.zkfc.core.turn.Call;
+import org.zkfc.core.turn.ControllerConfig;
+import org.zkfc.core.turn.Reason;
+import org.zkfc.core.turn.ReasonCode;
+import org.zkfc.core.turn.Request;
+import org.zkfc.elector.state.FailoverOrder;
+import org.zkfc.elector.state.Suspect;
+import org.zkfc.health.ProcessState;
+import org.zkfc.health.ServiceStatus;
+
+/** A phase in which this member's service has been activated, and is meant to stay so. */
+abstract sealed class Serving extends Holding permits Recovering, Active, HandingOver, Parting {
+  private @Nullable Reason trouble;
+  private @Nullable Call<ProcessState> exit;
+
+  /** Set while the service ails, and is kept for want of a successor. */
+  private @Nullable SuccessorSearch search;
+
+  Serving(WonClaim claim) {
+    super(claim);
+  }
+
+  static Suspect.Bound bound(ControllerConfig config, ServiceStatus status) {
+    if (status.clock() != null) {
+      return Suspect.Bound.SERVICE;
+    }
+    return config.selfFences() ? Suspect.Bound.SIDECAR : Suspect.Bound.NOTHING;
+  }
+
+  /** A successor counts on this even during a pause, of whose end we may not have heard. */
+  static boolean mustSelfFence(Suspect activated, HeldTerm held) {
+    return activated.bound() == Suspect.Bound.SIDECAR && !held.lease.valid();
+  }
+
+  /** {@link #proceed}, while the service does its job or the cluster is paused. */
+  abstract Phase serve();
+
+  abstract Reason servingReason();
+
+  /** Whether nothing may be decided about the service for now. */
+  boolean heldByPause() {
+    return cluster.paused();
+  }
+
+  /** An operator's order that this phase has yet to answer. */
+  @Nullable FailoverOrder order() {
+    return null;
+  }
+
+  final Suspect own() {
+    return requireNonNull(service.ownSuspect());
+  }
+
+  /** Changes what the next write says of our own service. */
+  final void describe(Suspect own) {
+    service.suspect(own);
+    held.note(held.term().suspecting(own));
+  }
+
+  @Override
+  final Phase proceed() {
+    held.renewThroughPeers();
+    if (mustSelfFence(own(), held)) {
+      return new Releasing(claim, Resignation.blameless(ReasonCode.LEASE_LOST.with(self)));
+    }
+    Resignation resignation = groundsToResign();
+    trouble = resignation == null ? null : resignation.cause();
+    FailoverOrder order = order();
+    if (resignation != null && ailing(resignation) && (!heldByPause() || order != null)) {
+      search = search == null ? new SuccessorSearch(facts, stopper) : search;
+      if (search.step(held.term(), order == null ? null : order.to())) {
+        return new Releasing(claim, resignation);
+      }
+    } else if (resignation != null && !heldByPause()) {
+      return new Releasing(claim, resignation);
+    } else {
+      search = null;
+    }
+    held.lease.keepGranting(own());
+    return serve();
+  }
+
+  /** Whether the service is unwell, yet may be doing some of its job. */
+  private boolean ailing(Resignation resignation) {
+    return resignation.cause().equals(service.healthProblem()) && service.mayStillServe(own());
+  }
+
+  private @Nullable Resignation groundsToResign() {
+    String stray = cluster.snapshot().strayBreadcrumb();
+    if (stray != null && !stray.equals(self)) {
+      return Resignation.blameless(ReasonCode.STRAY_BREADCRUMB.with(stray));
+    }
+    Reason failure = service.failure(own());
+    if (exitedUnseen()) {
+      failure = ReasonCode.SERVICE_RESTARTED.with(self);
+    }
+    if (failure == null) {
+      return held.lease.refused()
+          ? Resignation.failure(ReasonCode.GRANTS_REFUSED.with(self))
+          : null;
+    }
+    boolean lapsed =
+        failure.code() == ReasonCode.SERVICE_DEMOTED
+            && own().bound() == Suspect.Bound.SERVICE
+            && !held.lease.valid();
+    return lapsed
+        ? Resignation.blameless(ReasonCode.LEASE_LOST.with(self))
+        : Resignation.failure(failure);
+  }
+
+  /** What locks us out may be a new process, started with another password. */
+  private boolean exitedUnseen() {
+    String process = own().process();
+    if (!service.lockedOut() || process == null || !config.traits().exitIsProof()) {
+      return false;
+    }
+    if (exit != null && exit.value() == ProcessState.EXITED) {
+      return true;
+    }
+    if (exit == null || (!exit.pending() && exit.startedAt < service.report().askedAt())) {
+      exit = turn.start(new Request.AwaitExit(process, Duration.ZERO));
+    }
+    return false;
+  }
+
+  /** Null unless the service is kept for want of a successor. */
+  final @Nullable SuccessorSearch search() {
+    return search;
+  }
+
+  /** Whether the service has failed, and only the pause or want of a successor keeps it here. */
+  final boolean troubled() {
+    return trouble != null;
+  }
+
+  @Override
+  final Phase lost() {
+    // With no term at all, a healthy active is adopted into the next one.
+    if (cluster.termMissing() && !held.lease.superseded()) {
+      service.selfFenceBy(held.lease.validUntil());
+      return phases.standby();
+    }
+    return super.lost();
+  }
+
+  @Override
+  public final boolean ownsService() {
+    return true;
+  }
+
+  @Override
+  public final boolean holding() {
+    return trouble == null || search != null;
+  }
+
+  @Override
+  public final Reason reason() {
+    if (trouble == null) {
+      return servingReason();
+    }
+    return search == null ? ReasonCode.PAUSED_DESPITE.with(trouble.text()) : search.reason(trouble);
+  }
+}

@@ -1,0 +1,284 @@
+package org.zkfc.core.phase;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.zkfc.core.cluster.Divergence;
+import org.zkfc.core.cluster.Freshness;
+import org.zkfc.core.cluster.RecentPosition;
+import org.zkfc.core.turn.Call;
+import org.zkfc.core.turn.Reason;
+import org.zkfc.core.turn.ReasonCode;
+import org.zkfc.core.turn.Request;
+import org.zkfc.core.turn.StatusReport;
+import org.zkfc.core.turn.Turn;
+import org.zkfc.elector.state.Control;
+import org.zkfc.elector.state.FailoverOrder;
+import org.zkfc.elector.state.MemberRecord;
+import org.zkfc.elector.state.Succession;
+import org.zkfc.elector.state.Suspect;
+import org.zkfc.elector.state.Term;
+import org.zkfc.health.Position;
+import org.zkfc.health.ServiceStatus;
+
+/**
+ * There is no term, and that proves nothing: any member may be active. Asks them all, and then
+ * starts a new term that either adopts the one active or suspects everybody.
+ */
+final class Surveying extends Phase {
+  private final RecentPosition recent;
+  private final Map<String, Call<?>> round = new TreeMap<>();
+  private long roundAt = Turn.LONG_AGO;
+  private Reason reason;
+
+  Surveying(Phases phases) {
+    super(phases);
+    recent = new RecentPosition(timing, turn);
+    reason = ReasonCode.ASKING_EVERYONE.with(config.base(), String.join(", ", config.peers()));
+  }
+
+  @Override
+  public Phase advance() {
+    if (!cluster.termMissing() || !cluster.snapshot().usable()) {
+      return phases.standby();
+    }
+    Suspect own = service.ownSuspect();
+    if (own != null && !own.presumed() && adoptable() && service.failure(own) == null) {
+      // We made it active and it still is, so nobody has been promoted since.
+      return found(Map.of(), config.members(), true);
+    }
+    if (round.values().stream().anyMatch(Call::pending)) {
+      return this;
+    }
+    if (roundAt != Turn.LONG_AGO && (!round.isEmpty() || config.peers().isEmpty())) {
+      // Ours is read last, so that a true active is never behind what its replicas said.
+      long answeredAt = round.values().stream().mapToLong(Call::endedAt).max().orElse(roundAt);
+      if (!service.awaitPoll(answeredAt)) {
+        return this;
+      }
+      Phase next = conclude(answers());
+      round.clear();
+      if (next != this) {
+        return next;
+      }
+    }
+    if (turn.reached(roundAt + timing.retryInterval())) {
+      ask();
+    }
+    return this;
+  }
+
+  private void ask() {
+    roundAt = turn.now();
+    Duration timeout = timing.peerTimeout();
+    for (String peer : config.peers()) {
+      round.put(
+          peer,
+          config.traits().reachableByPeers()
+              ? turn.start(new Request.Probe(peer, timeout))
+              : turn.start(new Request.AskPeer(peer, true, timeout)));
+    }
+  }
+
+  private Map<String, ServiceStatus> answers() {
+    Map<String, ServiceStatus> answers = new TreeMap<>();
+    round.forEach(
+        (member, call) -> {
+          Object answer = call.value();
+          if (answer instanceof StatusReport report) {
+            cluster.heardOf(report.epoch());
+            answer = report.service();
+          }
+          if (answer instanceof ServiceStatus status) {
+            answers.put(member, status);
+          }
+        });
+    if (service.status() != null) {
+      answers.put(self, service.status());
+    }
+    answers.values().forEach(status -> cluster.heardOf(status.epoch()));
+    return answers;
+  }
+
+  private Phase conclude(Map<String, ServiceStatus> answers) {
+    List<String> suspects = new ArrayList<>();
+    List<String> silent = new ArrayList<>();
+    List<String> acting = new ArrayList<>();
+    for (String member : config.members()) {
+      ServiceStatus status = answers.get(member);
+      boolean confirmed = cluster.control().confirms(member, Control.NO_TERM);
+      if (status != null || !confirmed) {
+        suspects.add(member);
+      }
+      if (status != null && status.role().mayAct()) {
+        acting.add(member);
+      } else if ((status == null || (loading(status) && mayReplicate(answers))) && !confirmed) {
+        silent.add(member);
+      }
+    }
+    boolean chosen = chosen();
+    boolean ours = acting.equals(List.of(self));
+    if (acting.size() == 1 && !ours && !chosen) {
+      reason =
+          requireNonNullElse(
+              Divergence.among(answers),
+              ReasonCode.AWAITING_ADOPTION.with(config.base(), acting.get(0)));
+      return this;
+    }
+    boolean waited = turn.reached(startedAt + timing.leaseNanos());
+    // One that locks us out may well be active, and ours must be able to replace it.
+    boolean passOver =
+        waited
+            && config.traits().storageFences()
+            && (ours || eligibility.unfit() == null)
+            && round.values().stream().noneMatch(Call::lockedOut);
+    if (!silent.isEmpty() && !passOver) {
+      reason =
+          waited
+              ? missing(silent)
+              : ReasonCode.ASKING_EVERYONE.with(config.base(), String.join(", ", silent));
+      return this;
+    }
+    Reason divergence = chosen ? null : Divergence.among(answers);
+    if (divergence != null) {
+      reason = divergence;
+      return this;
+    }
+    boolean adopt = ours && adoptable() && (chosen || hasNewestData(answers));
+    String spared = ours && !adopt ? groundsToSpare(answers) : null;
+    if (spared != null) {
+      reason = ReasonCode.NOT_ADOPTED.with(self, spared);
+      return this;
+    }
+    if (!adopt && !chosen && cluster.paused()) {
+      reason = ReasonCode.PAUSED.with();
+      return this;
+    }
+    return found(answers, suspects, adopt);
+  }
+
+  /** Why our service, the one active, is left alone although it cannot be adopted; else null. */
+  private @Nullable String groundsToSpare(Map<String, ServiceStatus> answers) {
+    ServiceStatus own = requireNonNull(service.status());
+    if (stopper.stopping() || adoptable()) {
+      return null;
+    }
+    if (own.obstacle() != null) {
+      return own.obstacle();
+    }
+    recent.activeAt(own.position());
+    for (String peer : config.peers()) {
+      ServiceStatus theirs = answers.get(peer);
+      MemberRecord said = cluster.snapshot().members().get(peer);
+      if (said != null
+          && said.candidate()
+          && theirs != null
+          && theirs.healthy()
+          && theirs.ready()
+          && theirs.obstacle() == null
+          && recent.reachedBy(theirs.position())) {
+        return null;
+      }
+    }
+    return (own.healthy() ? "its priority is 0" : "it is unhealthy (" + own.detail() + ")")
+        + ", and nobody could take over";
+  }
+
+  /** Whether an operator has chosen this member's data over the others'. */
+  private boolean chosen() {
+    FailoverOrder order = cluster.orderFor(self);
+    return order != null && order.force();
+  }
+
+  /** It may turn out to hold the newest data. */
+  private static boolean loading(ServiceStatus status) {
+    return !status.healthy() && !status.ready() && status.position() == null;
+  }
+
+  /** A healthy member with no position shows that there is no data to wait for. */
+  private static boolean mayReplicate(Map<String, ServiceStatus> answers) {
+    return answers.values().stream()
+        .noneMatch(status -> status.healthy() && status.position() == null);
+  }
+
+  private boolean adoptable() {
+    ServiceStatus status = service.status();
+    return service.mayAct()
+        && service.healthy()
+        && status != null
+        && status.obstacle() == null
+        && !stopper.stopping()
+        && config.priority(self) > 0;
+  }
+
+  /**
+   * A service that came back with old data and calls itself active must not become the upstream.
+   */
+  private boolean hasNewestData(Map<String, ServiceStatus> answers) {
+    Position own = service.position();
+    Position best = best(answers);
+    return own == null || best == null || own.compareTo(best) >= 0;
+  }
+
+  private @Nullable Position best(Map<String, ServiceStatus> answers) {
+    Position best = null;
+    for (ServiceStatus answer : answers.values()) {
+      Position position = answer.position();
+      if (position != null && (best == null || position.compareTo(best) > 0)) {
+        best = position;
+      }
+    }
+    return best;
+  }
+
+  private Term.@Nullable Needs needs(Map<String, ServiceStatus> answers, boolean adopt) {
+    Position best = adopt ? service.position() : best(answers);
+    if (best == null) {
+      return null;
+    }
+    return adopt ? new Term.Needs(best.dataEpoch(), 0) : Freshness.needs(best);
+  }
+
+  private Phase found(Map<String, ServiceStatus> answers, List<String> members, boolean adopt) {
+    long epoch = facts.freshEpoch();
+    // Beside a stock controller, the breadcrumb tells of any activation in flight.
+    boolean unanswered = !cluster.stockSeen();
+    Term.Needs needs = needs(answers, adopt);
+    String freshest = null;
+    for (String member : answers.keySet()) {
+      Position position = requireNonNull(answers.get(member)).position();
+      if (position != null && Freshness.needs(position).equals(needs)) {
+        freshest = member;
+      }
+    }
+    Term term =
+        new Term(
+            epoch,
+            adopt ? config.holder() : null,
+            adopt ? Term.Stage.ADOPTING : Term.Stage.VACANT,
+            config.members(),
+            timing.lease().toMillis(),
+            members.stream().map(id -> Suspect.presumed(id, epoch - 1, unanswered)).toList(),
+            needs,
+            Succession.after(adopt ? self : freshest, ReasonCode.FIRST_TERM.with().asCause())
+                .preferring(!adopt && chosen() ? self : null),
+            null);
+    return Claiming.found(phases, term);
+  }
+
+  private Reason missing(List<String> members) {
+    return ReasonCode.SURVEYING.with(
+        config.base(), String.join(", ", members), members.size() == 1 ? members.get(0) : "ID");
+  }
+
+  @Override
+  public Reason reason() {
+    return reason;
+  }
+}

@@ -1,0 +1,119 @@
+package org.zkfc.core.proof;
+
+import org.jspecify.annotations.Nullable;
+import org.zkfc.core.lease.HeldTerm;
+import org.zkfc.core.lease.HolderWatch;
+import org.zkfc.core.lease.LeaseWait;
+import org.zkfc.core.local.Facts;
+import org.zkfc.core.turn.Reason;
+import org.zkfc.core.turn.ReasonCode;
+import org.zkfc.core.turn.Turn;
+import org.zkfc.elector.state.MemberRecord;
+import org.zkfc.elector.state.Suspect;
+import org.zkfc.health.Traits;
+
+/** Looks for proof that one suspect can no longer act. The gentlest proof that holds is taken. */
+public final class Prover {
+  private final Facts facts;
+  private final Turn turn;
+  private final HeldTerm held;
+  private final LeaseWait wait;
+  private final Suspect suspect;
+  private final String member;
+  private final StepDownAttempts stepDown;
+  private final FenceRounds fence;
+
+  public Prover(Facts facts, HeldTerm held, HolderWatch holderWatch, Suspect suspect) {
+    wait = holderWatch.leaseWait();
+    this.facts = facts;
+    this.turn = facts.turn();
+    this.held = held;
+    this.suspect = suspect;
+    member = suspect.member();
+    stepDown = new StepDownAttempts(facts, held, suspect, holderWatch.silence(member));
+    fence = new FenceRounds(facts, held, suspect);
+  }
+
+  /** The proof, once there is one. */
+  public @Nullable Reason step() {
+    if (released() >= suspect.epoch()) {
+      return ReasonCode.RELEASED.with(member);
+    }
+    if (facts.cluster().control().confirms(member, suspect.epoch())) {
+      return ReasonCode.CONFIRMED.with(member);
+    }
+    if (boundBy(Suspect.Bound.SERVICE) && wait.ranOut()) {
+      return ReasonCode.LEASE_EXPIRED.with(member);
+    }
+    if (!isPeer()) {
+      return null;
+    }
+    if (stepDown.step()) {
+      return ReasonCode.STEPPED_DOWN.with(member, held.epoch());
+    }
+    if (!stepDown.hadItsChance()) {
+      return null;
+    }
+    String method = fence.step();
+    if (method != null) {
+      return ReasonCode.FENCED.with(member, method);
+    }
+    if (!fence.failedOnce()) {
+      return null;
+    }
+    if (facts.config().traits().storageFences()) {
+      return ReasonCode.STORAGE.with(member);
+    }
+    long demotedBy = wait.endsAt() + facts.timing().fenceGrace().toNanos();
+    return fencesItself() && turn.reached(demotedBy) ? ReasonCode.SELF_FENCED.with(member) : null;
+  }
+
+  private long released() {
+    if (member.equals(facts.self())) {
+      return facts.service().released();
+    }
+    MemberRecord said = facts.cluster().snapshot().members().get(member);
+    return said == null ? 0 : said.released();
+  }
+
+  /** The suspect never counted on the wait of a member that it did not know. */
+  private boolean boundBy(Suspect.Bound bound) {
+    return suspect.bound() == bound && held.term().members().contains(facts.self());
+  }
+
+  /** A sidecar can cut its own script short, but no activation that a service is working on. */
+  private boolean fencesItself() {
+    return boundBy(Suspect.Bound.SIDECAR)
+        && (!suspect.unanswered() || facts.config().traits().binding() == Traits.Binding.SENDER);
+  }
+
+  private boolean isPeer() {
+    return facts.config().knows(member) && !member.equals(facts.self());
+  }
+
+  public boolean onFirstRound() {
+    return isPeer() && !fence.failedOnce();
+  }
+
+  public void cancel() {
+    fence.cancel();
+  }
+
+  public Reason reason() {
+    if (!facts.config().knows(member)) {
+      return ReasonCode.SUSPECT_UNKNOWN.with(member);
+    }
+    if (!isPeer() || !stepDown.hadItsChance()) {
+      return ReasonCode.ASKING_TO_STEP_DOWN.with(member);
+    }
+    if (suspect.presumed()) {
+      return ReasonCode.AWAITING_RELEASE.with(member, stepDown.failure());
+    }
+    if (!fence.failedOnce()) {
+      return ReasonCode.FENCING.with(member, fence.method());
+    }
+    return boundBy(Suspect.Bound.SERVICE) || fencesItself()
+        ? ReasonCode.AWAITING_LEASE.with(member)
+        : ReasonCode.FENCE_FAILED.with(member, fence.failures());
+  }
+}

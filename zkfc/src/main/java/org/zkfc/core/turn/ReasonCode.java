@@ -1,0 +1,208 @@
+package org.zkfc.core.turn;
+
+import java.util.EnumSet;
+import java.util.Locale;
+import java.util.Set;
+
+/** Every kind of reason, with its sentence. */
+public enum ReasonCode {
+  // All is well.
+  ACTIVE("active in epoch %d"),
+  FOLLOWING("standby: %s is active%s"),
+  OBSERVING("observer: this member is neither elected nor demoted"),
+
+  ACTIVE_WITHOUT_ZOOKEEPER("active in epoch %d, but there can be no failover: %s"),
+
+  // An active that ails.
+  SEEKING_SUCCESSOR("%s; seeing whether to fail over"),
+  ACTIVE_DESPITE("still active, although %s; %s"),
+  AWAITING_SUCCESSOR("not failing over, although %s; %s"),
+  UNBLOCKED("ended what was blocking the service of %s, in place of a failover"),
+  // Waiting as a standby.
+  NOT_REPLICATING("standby: %s is active, but this member is not replicating: %s"),
+  CHECKING_TERM("asking the other members whether ZooKeeper's state is current"),
+  HOLDER_RECONNECTING(
+      "standby: %s is active, and its sidecar has restarted and has yet to reach ZooKeeper"),
+  HOLDER_SPARED(
+      "standby: the sidecar of %s is silent, but its service may be working, and is left alone as %s; start that sidecar, or run haadmin -failover %s --forceactive"),
+  DISCARDED(
+      "rejoins, and discards %d of its position (%d to %d of epoch %d): writes that the active never received"),
+  DISCARDED_ALL(
+      "rejoins, and discards its own data (%s), of which the active's is no continuation"),
+  STARTING("starting: waiting for the first answer of the service"),
+  NO_ZOOKEEPER("not competing: %s"),
+  REGISTERING("registering in ZooKeeper"),
+  ID_IN_USE(
+      "the id %s is in use by the sidecar at %s; stop that one, or start this one with its own --id"),
+  STOCK_LOCK(
+      "standby: a stock Hadoop controller holds the lock for %s; if none runs, delete %s/ActiveStandbyElectorLock"),
+  STANDING_BY("making sure that the service is standby"),
+  HOLDER_BUSY("standby: %s is taking over"),
+  HOLDER_LATE("standby: %s has stopped renewing; waiting for its lease to run out"),
+  PREFERRED_FIRST("standby: waiting for %s to take over"),
+  PAUSED("paused: nothing is promoted, demoted or fenced until haadmin -resume"),
+  UNFIT("cannot be active: %s"),
+  AILING("cannot be active: %s"),
+  BACKING_OFF("holding back so that others go first, after: %s"),
+  STALE(
+      "not eligible: it has %s, and a successor needs %s, which %s had; bring that member back, or accept the loss with haadmin -failover %s --forceactive"),
+
+  // With no term.
+  ASKING_EVERYONE("there is no usable %s/term; waiting to hear from %s"),
+  FOUNDING("starting a new term at epoch %d"),
+  SURVEYING(
+      "there is no usable %s/term, so any member may be active; waiting to hear from %s, or for it to finish loading; if it is down, run haadmin -confirmFenced %s"),
+  AWAITING_ADOPTION("there is no usable %s/term; %s is active, and its sidecar must adopt it"),
+  NOT_ADOPTED(
+      "%s is active and is left as it is, but there can be no failover until it is adopted: %s"),
+  DIVERGED(
+      "not electing: the members hold unrelated data (%s); choose the one to keep with haadmin -failover ID --forceactive, which erases the others'"),
+  FIRST_TERM("the cluster is new, or its state in ZooKeeper was lost"),
+
+  // Taking over.
+  CLAIMING("claiming epoch %d"),
+  ASKING_TO_STEP_DOWN("not promoting yet: asking %s to step down, before any fencing"),
+  AWAITING_RELEASE(
+      "not promoting: %s may be active, and is not fenced when nothing is known of it (%s); start it, or if it is down run haadmin -confirmFenced %1$s"),
+  AWAITING_LEASE("not promoting yet: waiting for the lease of %s to run out, which fences it"),
+  FENCING("not promoting yet: fencing %s with %s"),
+  FENCE_FAILED(
+      "not promoting: %s may still be active and could not be fenced (%s); make sure that it is down, then run haadmin -confirmFenced %1$s"),
+  SUSPECT_UNKNOWN(
+      "not promoting: %s may still be active, and cannot be fenced as it is not in this configuration; make sure that it is down, then run haadmin -confirmFenced %1$s"),
+  COMPARING("comparing positions with the other candidates"),
+  COPYING(
+      "not promoting yet: copying writes that only %s has, up to %s; to do without them, run haadmin -failover %s --forceactive"),
+  CHOSEN("an operator chose %s"),
+  UNRECORDED_ACTIVE("%s says that it is active, which ZooKeeper has no record of"),
+  OUTRANKED("%s is the better candidate"),
+  ACTIVATING("activating the service in epoch %d"),
+  RECOVERING("the service is recovering%s"),
+
+  // Proofs that a former active has stopped.
+  STOOD_BY("released: the service of %s acknowledged standby"),
+  EXITED("released: the process of %s exited"),
+  KILLED("released: the process of %s was killed by its sidecar"),
+  RELEASED("released: the sidecar of %s says so"),
+  LEASE_EXPIRED("lease expired: %s enforces the lease"),
+  STEPPED_DOWN("stepped down: the service of %s acknowledged standby in epoch %d"),
+  FENCED("fenced: %s, by %s"),
+  SELF_FENCED("selffence: the sidecar of %s is trusted to have demoted it"),
+  STORAGE("storage: %s could not be fenced, but the store rejects its writes"),
+  CONFIRMED("confirmed: an operator said that %s is down"),
+
+  // Giving up the role.
+  SERVICE_SILENT("the service of %s is not responding: %s"),
+  SERVICE_UNHEALTHY("the service of %s is unhealthy: %s"),
+  LOCKED_OUT("the service of %s is running, but does not let its sidecar in: %s"),
+  SERVICE_RESTARTED("the service of %s was restarted"),
+  SERVICE_DEMOTED("the service of %s became %s without being told to by its sidecar%s"),
+  GRANTS_REFUSED("the service of %s says that it is active, but refuses its lease"),
+  LEASE_LOST("%s reached neither ZooKeeper nor every member, so its lease ran out"),
+  HOLDER_SILENT("the sidecar of %s stopped renewing its lease"),
+  RETAKEN("the role was left vacant, and %s had held it last"),
+  SIDECAR_RESTARTED("the sidecar of %s lost track of its takeover, and starts over"),
+  ACTIVATION_FAILED("the activation of %s failed: %s"),
+  TIMED_OUT("%s did not finish %s within %d ms"),
+  STRAY_BREADCRUMB("a stock Hadoop controller has made %s active"),
+  DEPOSED("%s no longer holds epoch %d"),
+  HANDOVER("an operator ordered a handover from %s to %s"),
+  HANDOVER_FAILED("the handover to %s failed: %s"),
+  CEDED("%s was asked to cede"),
+  STOPPING("the sidecar of %s was asked to stop"),
+  HANDING_OVER("active, and waiting for %s to be ready to take over"),
+  DRAINING("stepped down; waiting for %s to receive the last writes"),
+  PAUSED_DESPITE("paused, so not failing over although %s; run haadmin -resume"),
+  RELEASING("stepping down, because %s"),
+  KILLING("killing the service, which is not known to have stopped (%s)"),
+  RESIGNING("resigning, because %s"),
+
+  // The end.
+  LEFT_ACTIVE("stopping, and leaving the service active for the next sidecar to adopt: %s"),
+  STOPPED("stopped"),
+  CONTROL_FAILED("the control loop failed: %s"),
+  MONITOR_FAILED("the health monitor failed: %s");
+
+  /** Services' and commands' words end up in znodes, so a reason has a size limit. */
+  private static final int MAX_CHARS = 500;
+
+  private static final Set<ReasonCode> ALARMING =
+      EnumSet.of(
+          ACTIVE_WITHOUT_ZOOKEEPER,
+          ACTIVE_DESPITE,
+          AWAITING_SUCCESSOR,
+          UNBLOCKED,
+          NOT_REPLICATING,
+          HOLDER_SPARED,
+          DISCARDED,
+          DISCARDED_ALL,
+          NOT_ADOPTED,
+          DIVERGED,
+          NO_ZOOKEEPER,
+          ID_IN_USE,
+          HOLDER_LATE,
+          AILING,
+          STALE,
+          SURVEYING,
+          AWAITING_RELEASE,
+          FENCING,
+          KILLING,
+          FENCE_FAILED,
+          SUSPECT_UNKNOWN,
+          DEPOSED,
+          HANDOVER_FAILED,
+          PAUSED_DESPITE,
+          BACKING_OFF);
+
+  private static final Set<ReasonCode> BLOCKING =
+      EnumSet.of(
+          STALE,
+          SURVEYING,
+          NOT_ADOPTED,
+          DIVERGED,
+          FENCE_FAILED,
+          SUSPECT_UNKNOWN,
+          HOLDER_RECONNECTING,
+          HOLDER_SPARED);
+
+  private final String template;
+
+  ReasonCode(String template) {
+    this.template = template;
+  }
+
+  /** Whether an operator should know of it even when not looking. */
+  public boolean alarming() {
+    return ALARMING.contains(this);
+  }
+
+  /**
+   * Whether this {@link StatusReport#code} means that no election will end unless something is
+   * done.
+   */
+  public static boolean blocks(String code) {
+    return BLOCKING.stream().anyMatch(why -> why.name().equals(code));
+  }
+
+  /** One bounded line, whatever the values hold. */
+  public Reason with(Object... values) {
+    Object[] shown = values.clone();
+    for (int i = 0; i < shown.length; i++) {
+      if (shown[i] instanceof String words) {
+        shown[i] = oneLine(words, MAX_CHARS * 2 / 3);
+      }
+    }
+    return new Reason(this, oneLine(String.format(Locale.ROOT, template, shown), MAX_CHARS));
+  }
+
+  private static String oneLine(String words, int limit) {
+    char[] line =
+        (words.length() > limit ? words.substring(0, limit) + "..." : words).toCharArray();
+    for (int i = 0; i < line.length; i++) {
+      if (Character.isISOControl(line[i]) || line[i] == '\u2028' || line[i] == '\u2029') {
+        line[i] = ' ';
+      }
+    }
+    return new String(line);
+  }
+}
