@@ -11,6 +11,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>org.zkfc</groupId>
+      <artifactId>zkfc-health-monitor</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.logging.log4j</groupId>
       <artifactId>log4j-api</artifactId>
     </dependency>

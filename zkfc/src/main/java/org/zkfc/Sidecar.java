@@ -18,7 +18,7 @@ import org.zkfc.core.turn.Effect;
 import org.zkfc.core.turn.Timing;
 import org.zkfc.elector.Snapshot;
 import org.zkfc.elector.state.History;
-import org.zkfc.health.HostNames;
+import org.zkfc.plumbing.HostNames;
 import org.zkfc.logging.Logging;
 import org.zkfc.metrics.JmxExport;
 import org.zkfc.rehearsal.WarmUp;

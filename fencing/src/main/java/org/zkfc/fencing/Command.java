@@ -17,6 +17,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
+import org.zkfc.plumbing.Daemons;
 
 /**
  * A program to run under a deadline, in a session of its own. If it is cut short, all that it
@@ -39,11 +40,7 @@ public final class Command {
   private static final long READ_EVERY_MILLIS = 5;
   private static final ExecutorService WRITERS =
       Executors.newCachedThreadPool(
-          task -> {
-            Thread thread = new Thread(task, "command-input");
-            thread.setDaemon(true);
-            return thread;
-          });
+          Daemons.named("command-input"));
 
   private final List<String> arguments;
   private final Map<String, String> environment;

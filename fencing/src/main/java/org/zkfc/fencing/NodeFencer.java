@@ -15,6 +15,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.BiFunction;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
+import org.zkfc.plumbing.Daemons;
 
 /**
  * The configured fence methods. {@code kill} and {@code selffence} are the business of the
@@ -119,8 +120,7 @@ public final class NodeFencer {
       throws FenceException, InterruptedException {
     FutureTask<T> attempt = new FutureTask<>(work);
     // On its own thread, not even a method that ignores interrupts keeps the next from its turn.
-    Thread thread = new Thread(attempt, "fence-" + named.name());
-    thread.setDaemon(true);
+    Thread thread = Daemons.unstarted("fence-" + named.name(), attempt);
     thread.start();
     try {
       return attempt.get(timeout.toNanos(), TimeUnit.NANOSECONDS);

@@ -13,6 +13,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
+import org.zkfc.health.ProcFs;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Ends all that a command started. A child may lose its parent, leave the session or clear its
@@ -25,11 +27,6 @@ public final class ProcessTree {
   private static final Logger LOG = LogManager.getLogger(ProcessTree.class);
   private static final long PATIENCE = TimeUnit.SECONDS.toNanos(2);
 
-  // Indexes among the fields of /proc/PID/stat that follow the name.
-  private static final int STATE = 0;
-  private static final int SESSION = 3;
-  private static final int START = 19;
-
   private final ProcessHandle leader;
   private final String id;
   private final long since;
@@ -41,8 +38,8 @@ public final class ProcessTree {
   ProcessTree(ProcessHandle leader, String id) {
     this.leader = leader;
     this.id = id;
-    List<String> stat = stat(leader);
-    since = stat.isEmpty() ? 0 : Long.parseLong(stat.get(START));
+    ProcFs.Stat stat = stat(leader);
+    since = stat == null ? 0 : stat.start();
     members.add(leader);
   }
 
@@ -50,8 +47,8 @@ public final class ProcessTree {
   public static List<ProcessTree> named(String name) {
     List<ProcessTree> trees = new ArrayList<>();
     for (ProcessHandle process : ProcessHandle.allProcesses().toList()) {
-      if (read(process, "cmdline").endsWith('\0' + Command.SUPERVISE + '\0' + name + '\0')) {
-        for (String variable : read(process, "environ").split("\0", -1)) {
+      if (ProcFs.SYSTEM.read(process.pid(), "cmdline").endsWith('\0' + Command.SUPERVISE + '\0' + name + '\0')) {
+        for (String variable : ProcFs.SYSTEM.read(process.pid(), "environ").split("\0", -1)) {
           if (variable.startsWith(VARIABLE + "=")) {
             trees.add(new ProcessTree(process, variable.substring(VARIABLE.length() + 1)));
           }
@@ -69,9 +66,9 @@ public final class ProcessTree {
     while (true) {
       members.forEach(ProcessHandle::destroyForcibly);
       ProcessHandle.allProcesses()
-          .filter(process -> belongs(process, leader.pid(), since, id))
+          .filter(this::belongs)
           .forEach(members::add);
-      members.removeIf(process -> !process.isAlive() || isDead(stat(process)));
+      members.removeIf(process -> !process.isAlive() || stat(process) == null);
       if (members.isEmpty()) {
         return true;
       }
@@ -83,30 +80,21 @@ public final class ProcessTree {
     }
   }
 
-  private static boolean belongs(ProcessHandle process, long session, long since, String id) {
-    List<String> stat = stat(process);
-    return !isDead(stat)
-        && Long.parseLong(stat.get(START)) >= since
-        && (Long.parseLong(stat.get(SESSION)) == session
-            || read(process, "environ").contains(VARIABLE + "=" + id));
+  private boolean belongs(ProcessHandle process) {
+    ProcFs.Stat stat = stat(process);
+    return stat != null
+        && stat.start() >= since
+        && (stat.session() == leader.pid()
+            || ProcFs.SYSTEM.read(process.pid(), "environ").contains(VARIABLE + "=" + id));
   }
 
-  private static boolean isDead(List<String> stat) {
-    return stat.isEmpty() || stat.get(STATE).equals("Z");
-  }
-
-  private static List<String> stat(ProcessHandle process) {
-    String line = read(process, "stat");
-    return line.isEmpty()
-        ? List.of()
-        : List.of(line.substring(line.lastIndexOf(')') + 2).split(" "));
-  }
-
-  private static String read(ProcessHandle process, String file) {
+  /** Null if the process is dead, or hidden. */
+  private static ProcFs.@Nullable Stat stat(ProcessHandle process) {
     try {
-      return Files.readString(Path.of("/proc", Long.toString(process.pid()), file), ISO_8859_1);
+      ProcFs.Stat stat = ProcFs.SYSTEM.stat(process.pid());
+      return stat == null || stat.dead() ? null : stat;
     } catch (IOException goneOrAnotherUsers) {
-      return "";
+      return null;
     }
   }
 }

@@ -5,6 +5,7 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.plumbing.HostNames;
 
 /**
  * One member's service. Calls come from several threads at once, and each ends within its timeout.

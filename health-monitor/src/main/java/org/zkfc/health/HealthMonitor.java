@@ -9,6 +9,7 @@ import java.util.function.Consumer;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.plumbing.Daemons;
 
 /** Polls the local service on a thread of its own, and knows which process it is. */
 public final class HealthMonitor implements AutoCloseable {
@@ -22,7 +23,7 @@ public final class HealthMonitor implements AutoCloseable {
   private final ExitWatch exits;
   private final Poller poller;
   private final Semaphore requests = new Semaphore(0);
-  private final Thread thread = new Thread(this::run, "health-monitor");
+  private final Thread thread = Daemons.unstarted("health-monitor", this::run);
   private volatile boolean closed;
 
   /**
@@ -33,12 +34,11 @@ public final class HealthMonitor implements AutoCloseable {
       HAService service, Duration interval, Duration timeout, Consumer<HealthReport> listener) {
     this.interval = interval;
     this.listener = listener;
-    ProcFs proc = new ProcFs(Path.of("/proc"));
+    ProcFs proc = ProcFs.SYSTEM;
     this.processes = new ProcessTracker(service.address(), proc);
     this.port = new PortWatcher(service.address(), this::pollNow);
     this.exits = new ExitWatch(processes, proc, port::renew);
     this.poller = new Poller(service, timeout, exits);
-    thread.setDaemon(true);
   }
 
   public void start() {

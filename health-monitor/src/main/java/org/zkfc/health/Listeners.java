@@ -15,7 +15,7 @@ public final class Listeners {
    * @throws IOException saying why no process can be taken for the service
    */
   public static List<Long> at(InetSocketAddress address) throws IOException {
-    return PortOwner.find(address, new ProcFs(Path.of("/proc"))).process().tasks().stream()
+    return PortOwner.find(address, ProcFs.SYSTEM).process().tasks().stream()
         .map(ProcessId.Task::pid)
         .toList();
   }

@@ -11,6 +11,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeoutException;
+import org.zkfc.plumbing.Daemons;
 
 /**
  * Gets one answer out of the service, or the reason why there is none. The calls run on other
@@ -36,7 +37,7 @@ final class Poller implements AutoCloseable {
   private final HAService service;
   private final long timeout;
   private final ExitWatch exits;
-  private final ExecutorService threads = Executors.newCachedThreadPool(Poller::thread);
+  private final ExecutorService threads = Executors.newCachedThreadPool(Daemons.named("health-poll"));
   private long askedAt;
 
   Poller(HAService service, Duration timeout, ExitWatch exits) {
@@ -146,12 +147,6 @@ final class Poller implements AutoCloseable {
 
   private static long left(long deadline) {
     return deadline - System.nanoTime();
-  }
-
-  private static Thread thread(Runnable work) {
-    Thread thread = new Thread(work, "health-poll");
-    thread.setDaemon(true);
-    return thread;
   }
 
   @Override

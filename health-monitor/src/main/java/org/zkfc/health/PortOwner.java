@@ -13,6 +13,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.zkfc.health.ProcFs.Holder;
 import org.zkfc.health.ProcFs.Listener;
+import org.zkfc.plumbing.HostNames;
 
 /**
  * The local processes that get the connections to an address.

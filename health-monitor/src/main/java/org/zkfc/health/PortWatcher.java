@@ -14,6 +14,8 @@ import java.util.concurrent.Semaphore;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.plumbing.HostNames;
+import org.zkfc.plumbing.Daemons;
 
 /**
  * Holds an idle connection to the service, which the kernel closes when the process dies, and
@@ -30,7 +32,7 @@ final class PortWatcher implements AutoCloseable {
 
   private final InetSocketAddress address;
   private final Runnable poll;
-  private final Thread thread = new Thread(this::run, "health-port-watcher");
+  private final Thread thread = Daemons.unstarted("health-port-watcher", this::run);
   private final Semaphore renewals = new Semaphore(0);
   private volatile @Nullable SocketChannel held;
   private volatile boolean down;
@@ -39,7 +41,6 @@ final class PortWatcher implements AutoCloseable {
   PortWatcher(InetSocketAddress address, Runnable poll) {
     this.address = address;
     this.poll = poll;
-    thread.setDaemon(true);
   }
 
   void start() {

@@ -24,7 +24,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads Linux's /proc. */
-final class ProcFs {
+public final class ProcFs {
+  public static final ProcFs SYSTEM = new ProcFs(Path.of("/proc"));
+
   private static final Pattern BLANKS = Pattern.compile(" +");
   private static final Pattern HIDING_MOUNT = Pattern.compile("(?m)^\\S+ /proc proc \\S*hidepid=");
   private static final String LISTEN = "0A";
@@ -32,7 +34,12 @@ final class ProcFs {
   /**
    * @param dead a zombie with no thread left
    */
-  record Stat(ProcessId.Task task, String name, boolean dead) {}
+  public record Stat(ProcessId.Task task, String name, long session, boolean dead) {
+    /** In clock ticks since the boot. */
+    public long start() {
+      return task.start();
+    }
+  }
 
   record Listener(InetAddress address, int port, long socket) {}
 
@@ -65,7 +72,7 @@ final class ProcFs {
   }
 
   /** Null if /proc has no such process. */
-  @Nullable Stat stat(long pid) throws IOException {
+  public @Nullable Stat stat(long pid) throws IOException {
     Path folder = root.resolve(Long.toString(pid));
     String line;
     try {
@@ -83,7 +90,17 @@ final class ProcFs {
     return new Stat(
         new ProcessId.Task(pid, Long.parseLong(fields[19])),
         line.substring(line.indexOf('(') + 1, nameEnd),
+        Long.parseLong(fields[3]),
         zombie && Long.parseLong(fields[17]) <= 1);
+  }
+
+  /** One of a process's files, such as "environ". Empty if it is gone, or another user's. */
+  public String read(long pid, String file) {
+    try {
+      return Files.readString(root.resolve(pid + "/" + file), ISO_8859_1);
+    } catch (IOException unreadable) {
+      return "";
+    }
   }
 
   /** Of its main thread, which is the one that servers fork. True if the kernel does not tell. */

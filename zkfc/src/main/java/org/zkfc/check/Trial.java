@@ -9,6 +9,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.plumbing.Daemons;
 
 /** A call under way in the background, so that silent hosts are waited for together. */
 final class Trial<T> {
@@ -18,11 +19,7 @@ final class Trial<T> {
   private static final Executor THREADS =
       Executors.newFixedThreadPool(
           16,
-          work -> {
-            Thread thread = new Thread(work, "check");
-            thread.setDaemon(true);
-            return thread;
-          });
+          Daemons.named("check"));
 
   private final FutureTask<T> task;
   private @Nullable Throwable failure;

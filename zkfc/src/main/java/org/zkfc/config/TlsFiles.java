@@ -13,6 +13,8 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocketFactory;
 import org.apache.zookeeper.common.X509Util;
 import org.zkfc.health.Authorities;
+import org.zkfc.plumbing.TlsContexts;
+import java.util.List;
 
 /** Reads keys and certificates. An {@link IllegalArgumentException} gives the cause and the fix. */
 public final class TlsFiles {
@@ -22,7 +24,7 @@ public final class TlsFiles {
   public static SSLSocketFactory trusting(Path file) {
     requireReadable(file);
     try (InputStream in = Files.newInputStream(file)) {
-      return Authorities.trusting(in);
+      return TlsContexts.of(TlsContexts.certificates(in), null, "").getSocketFactory();
     } catch (IOException | GeneralSecurityException e) {
       throw new IllegalArgumentException(
           "%s is not a list of certificates (%s). Give them as PEM, with no key among them."
@@ -37,11 +39,7 @@ public final class TlsFiles {
     try {
       KeyStore store = X509Util.loadKeyStore(file.toString(), password, null);
       requireKey(store);
-      var keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-      keys.init(store, password.toCharArray());
-      SSLContext context = SSLContext.getInstance("TLS");
-      context.init(keys.getKeyManagers(), null, null);
-      return context;
+      return TlsContexts.of(List.of(), store, password);
     } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
       throw new IllegalArgumentException(
           ("%s cannot be used (%s). Give a .p12 or .jks file and its password, or a .pem file"

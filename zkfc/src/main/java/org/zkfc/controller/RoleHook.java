@@ -16,6 +16,7 @@ import org.zkfc.fencing.Command;
 import org.zkfc.fencing.CommandResult;
 import org.zkfc.health.Role;
 import org.zkfc.metrics.Figure;
+import org.zkfc.plumbing.Daemons;
 
 /** Runs the hook for each change of role, in order, on a thread that nothing waits for. */
 final class RoleHook {
@@ -45,11 +46,7 @@ final class RoleHook {
             0,
             TimeUnit.SECONDS,
             new ArrayBlockingQueue<>(MAX_WAITING),
-            work -> {
-              Thread thread = new Thread(work, "hook");
-              thread.setDaemon(true);
-              return thread;
-            },
+            Daemons.named("hook"),
             this::dropOldest);
     runner.prestartCoreThread();
   }

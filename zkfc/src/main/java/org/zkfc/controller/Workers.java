@@ -24,6 +24,7 @@ import org.zkfc.fencing.FenceException;
 import org.zkfc.health.LockedOutException;
 import org.zkfc.health.ServiceBusyException;
 import org.zkfc.health.ServiceRefusedException;
+import org.zkfc.plumbing.Daemons;
 
 /** Runs blocking calls off the control thread, and ends each by its deadline, whatever it does. */
 final class Workers {
@@ -45,9 +46,9 @@ final class Workers {
           30,
           TimeUnit.SECONDS,
           new SynchronousQueue<>(),
-          daemons("call"));
+          Daemons.named("call"));
   private final ScheduledThreadPoolExecutor deadlines =
-      new ScheduledThreadPoolExecutor(1, daemons("deadlines"));
+      new ScheduledThreadPoolExecutor(1, Daemons.named("deadlines"));
   private final Consumer<Event.Completed> completions;
 
   Workers(Consumer<Event.Completed> completions) {
@@ -148,13 +149,5 @@ final class Workers {
 
   private static String words(Exception e) {
     return requireNonNullElse(e.getMessage(), e.getClass().getSimpleName());
-  }
-
-  private static ThreadFactory daemons(String name) {
-    return work -> {
-      Thread thread = new Thread(work, name);
-      thread.setDaemon(true);
-      return thread;
-    };
   }
 }

@@ -33,6 +33,7 @@ import org.zkfc.elector.zookeeper.Znodes;
 import org.zkfc.elector.zookeeper.ZooKeeperSettings;
 import org.zkfc.elector.zookeeper.ZooKeeperZnodes;
 import org.zkfc.health.HealthMonitor;
+import org.zkfc.plumbing.Daemons;
 
 /**
  * One sidecar's controller. A single thread feeds events to the {@link Controller} and starts its
@@ -101,8 +102,7 @@ public final class ZKFailoverController {
   }
 
   public void start() {
-    Thread thread = new Thread(this::run, "control");
-    thread.setDaemon(true);
+    Thread thread = Daemons.unstarted("control", this::run);
     thread.setUncaughtExceptionHandler(
         (dead, cause) -> {
           exit.complete(new Effect.Exit(true, ReasonCode.CONTROL_FAILED.with(cause.toString())));

@@ -5,6 +5,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.config.Member;
 import org.zkfc.core.turn.StatusReport;
+import org.zkfc.plumbing.Daemons;
 
 /**
  * Another member's status, for the page. It is asked only while somebody looks, one question at a
@@ -33,9 +34,7 @@ final class Neighbour {
   /** Null if nothing recent is known. */
   synchronized @Nullable Heard latest() {
     if (!asking && (last == null || last.isOlderThan(ASK_AFTER))) {
-      Thread thread = new Thread(this::ask, "neighbour");
-      thread.setDaemon(true);
-      thread.start();
+      Daemons.start("neighbour", this::ask);
       asking = true;
     }
     return last == null || last.isOlderThan(FORGET_AFTER) ? null : last;

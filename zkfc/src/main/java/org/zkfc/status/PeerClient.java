@@ -29,24 +29,14 @@ import org.zkfc.config.StatusTls;
 import org.zkfc.core.turn.StatusReport;
 import org.zkfc.health.HttpConnections;
 import org.zkfc.health.ServiceStatus;
+import org.zkfc.plumbing.HttpCall;
 
 /** Reads a member's status server. */
 public final class PeerClient {
-  static final int MAX_REPLY_BYTES = 64 * 1024;
-
   /** Bounds the threads that one address can hold, as when its name lookup hangs. */
   private static final int MAX_CALLS_PER_ADDRESS = 16;
 
   private static final Map<String, Semaphore> CALLS = new ConcurrentHashMap<>();
-
-  // Socket timeouts bound neither a name lookup nor a trickling reply, so the caller only waits.
-  private static final ExecutorService CALLERS =
-      Executors.newCachedThreadPool(
-          task -> {
-            Thread thread = new Thread(task, "peer-client");
-            thread.setDaemon(true);
-            return thread;
-          });
 
   private PeerClient() {}
 
@@ -73,65 +63,44 @@ public final class PeerClient {
 
   private static <T> T get(Member member, String path, Duration timeout, Parser<T> parser)
       throws IOException {
-    long deadline = System.nanoTime() + timeout.toNanos();
     String address = Addresses.text(member.controller());
-    CompletableFuture<HttpURLConnection> opened = new CompletableFuture<>();
     Semaphore calls = CALLS.computeIfAbsent(address, key -> new Semaphore(MAX_CALLS_PER_ADDRESS));
     if (!calls.tryAcquire()) {
       throw new IOException(address + ": earlier questions are still unanswered");
     }
-    Future<T> answer =
-        CALLERS.submit(
-            () -> {
-              try {
-                HttpURLConnection connection = prepare(address, member, path, timeout);
-                if (!opened.complete(connection)) {
-                  throw new SocketTimeoutException();
-                }
-                return parser.parse(read(connection, member, deadline));
-              } catch (IOException e) {
-                hangUp(opened);
-                throw e;
-              } finally {
-                calls.release();
-              }
-            });
-    try {
-      return answer.get(deadline - System.nanoTime(), NANOSECONDS);
-    } catch (ExecutionException e) {
-      Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
-      throw new IOException(address + ": " + explain(cause, timeout), cause);
-    } catch (TimeoutException e) {
-      CALLERS.execute(() -> hangUp(opened));
-      throw new IOException(address + ": " + explain(e, timeout), e);
-    } catch (InterruptedException e) {
-      CALLERS.execute(() -> hangUp(opened));
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException(address + ": the question was cancelled");
-    }
-  }
-
-  private static void hangUp(CompletableFuture<HttpURLConnection> opened) {
-    if (!opened.cancel(false)) {
-      HttpConnections.hangUp(opened.join());
-    }
-  }
-
-  private static HttpURLConnection prepare(
-      String address, Member member, String path, Duration timeout) throws IOException {
     StatusTls tls = member.tls();
-    URL url = new URL((tls == null ? "http://" : "https://") + address + path);
-    HttpURLConnection connection = HttpConnections.open(url, tls == null ? null : tls.trust());
-    int millis = (int) Math.max(1, Math.min(timeout.toMillis(), Integer.MAX_VALUE));
-    connection.setConnectTimeout(millis);
-    connection.setReadTimeout(millis);
-    connection.setInstanceFollowRedirects(false);
-    connection.setUseCaches(false);
-    connection.setRequestProperty(Wire.CLUSTER_HEADER, Wire.headerValue(member.cluster()));
-    return connection;
+    String url = (tls == null ? "http://" : "https://") + address + path;
+    return new HttpCall<T>(url, tls == null ? null : tls.trust(), null) {
+      @Override
+      protected void prepare(HttpURLConnection connection) {
+        connection.setRequestProperty(Wire.CLUSTER_HEADER, Wire.headerValue(member.cluster()));
+      }
+
+      @Override
+      protected T read(HttpURLConnection connection) throws IOException {
+        requireSuccess(connection, member);
+        String text = body(connection, HttpURLConnection.HTTP_OK);
+        if (text == null) {
+          throw new IOException("its answer is longer than " + MAX_REPLY_BYTES + " bytes");
+        }
+        return parser.parse(text);
+      }
+
+      @Override
+      protected IOException explained(Throwable failure, Duration limit) {
+        return failure instanceof InterruptedException
+            ? new InterruptedIOException(address + ": the question was cancelled")
+            : new IOException(address + ": " + explain(failure, limit), failure);
+      }
+
+      @Override
+      protected void ended() {
+        calls.release();
+      }
+    }.send(timeout);
   }
 
-  private static String read(HttpURLConnection connection, Member member, long deadline)
+  private static void requireSuccess(HttpURLConnection connection, Member member)
       throws IOException {
     int code = connection.getResponseCode();
     String cluster = connection.getHeaderField(Wire.CLUSTER_HEADER);
@@ -147,9 +116,6 @@ public final class PeerClient {
     }
     if (code != HttpURLConnection.HTTP_OK) {
       throw new IOException("it answered HTTP " + code);
-    }
-    try (InputStream body = connection.getInputStream()) {
-      return readBody(body, deadline);
     }
   }
 
@@ -167,22 +133,6 @@ public final class PeerClient {
       throw new IOException("it is member %.80s, not %s".formatted(report.id(), member.id()));
     }
     return report;
-  }
-
-  /** Watches the deadline itself, since a disconnect waits for the read in progress. */
-  private static String readBody(InputStream body, long deadline) throws IOException {
-    ByteArrayOutputStream all = new ByteArrayOutputStream();
-    byte[] chunk = new byte[2048];
-    for (int length = body.read(chunk); length >= 0; length = body.read(chunk)) {
-      all.write(chunk, 0, length);
-      if (all.size() > MAX_REPLY_BYTES) {
-        throw new IOException("its answer is longer than " + MAX_REPLY_BYTES + " bytes");
-      }
-      if (System.nanoTime() - deadline > 0) {
-        throw new SocketTimeoutException();
-      }
-    }
-    return all.toString(UTF_8);
   }
 
   private static StatusReport parse(String body) throws IOException {
@@ -204,7 +154,7 @@ public final class PeerClient {
   }
 
   private static String explain(Throwable failure, Duration timeout) {
-    if (failure instanceof TimeoutException || failure instanceof SocketTimeoutException) {
+    if (failure instanceof SocketTimeoutException) {
       return "no answer within " + timeout.toMillis() + " ms";
     }
     if (failure instanceof UnknownHostException) {

@@ -7,6 +7,7 @@ import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
+import org.zkfc.plumbing.Daemons;
 
 /**
  * The status server's threads. The JDK's server reads a request on one of them, so a client that
@@ -25,11 +26,7 @@ final class RequestThreads implements Executor, AutoCloseable {
           IDLE_SECONDS,
           SECONDS,
           new SynchronousQueue<>(),
-          task -> {
-            Thread thread = new Thread(task, "status-server");
-            thread.setDaemon(true);
-            return thread;
-          });
+          Daemons.named("status-server"));
 
   @Override
   public void execute(Runnable exchange) {

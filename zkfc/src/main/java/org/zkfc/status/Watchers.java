@@ -15,6 +15,7 @@ import java.util.regex.Pattern;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 import org.zkfc.core.turn.StatusReport;
+import org.zkfc.plumbing.Daemons;
 
 /**
  * The held requests of {@code /watch}. One thread answers them all, so that clients cannot use up
@@ -39,11 +40,10 @@ final class Watchers implements AutoCloseable {
   private final BlockingQueue<Watch> arrivals = new LinkedBlockingQueue<>();
   private final Semaphore room = new Semaphore(MAX_HELD);
   private final StatusSource source;
-  private final Thread thread = new Thread(this::run, "status-watch");
+  private final Thread thread = Daemons.unstarted("status-watch", this::run);
 
   Watchers(StatusSource source) {
     this.source = source;
-    thread.setDaemon(true);
     thread.start();
   }
 

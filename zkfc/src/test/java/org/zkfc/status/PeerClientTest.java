@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.zkfc.health.Role;
+import org.zkfc.plumbing.HttpCall;
 
 class PeerClientTest {
   private static final Duration PATIENCE = Duration.ofSeconds(20);
@@ -100,7 +101,7 @@ class PeerClientTest {
 
   @Test
   void refusesAnAnswerPastTheLimit() {
-    answerWithBody(" ".repeat(PeerClient.MAX_REPLY_BYTES + 1));
+    answerWithBody(" ".repeat(HttpCall.MAX_REPLY_BYTES + 1));
 
     assertRefused(PATIENCE, "longer than 65536 bytes");
   }

@@ -7,10 +7,13 @@ import java.util.Map;
 import java.util.Set;
 import org.zkfc.health.HAService;
 import org.zkfc.health.ServiceKind;
+import org.zkfc.plumbing.TlsContexts;
+import javax.net.ssl.SSLSocketFactory;
 
 /** Services that speak the HTTP protocol, at {@code http[s]://HOST[:PORT][/PREFIX]}. */
 public final class HttpKind implements ServiceKind {
   static final String TOKEN = "service.token";
+  static final String CA = "service.tls.ca";
 
   @Override
   public Set<String> schemes() {
@@ -19,7 +22,7 @@ public final class HttpKind implements ServiceKind {
 
   @Override
   public Set<String> keys() {
-    return Set.of(TOKEN, Trust.KEY);
+    return Set.of(TOKEN, CA);
   }
 
   @Override
@@ -34,13 +37,12 @@ public final class HttpKind implements ServiceKind {
       throw new IllegalArgumentException(
           TOKEN + " must be one word of ASCII letters, digits or punctuation");
     }
-    String authorities = settings.get(Trust.KEY);
-    return new HttpService(
-        new Endpoint(
-            baseOf(service),
-            token,
-            authorities == null ? null : Trust.in(authorities),
-            new KeptConnections()));
+    String authorities = settings.get(CA);
+    SSLSocketFactory trust =
+        authorities == null
+            ? null
+            : TlsContexts.of(TlsContexts.certificates(CA, authorities), null, "").getSocketFactory();
+    return new HttpService(new Endpoint(baseOf(service), token, trust, new KeptConnections()));
   }
 
   /** A URL, since a URI has no host if the name holds an underscore, as containers' names do. */

@@ -67,13 +67,13 @@ final class HttpService implements HAService {
     JsonObject body = new JsonObject();
     body.addProperty("epoch", epoch);
     body.add("follow", upstream);
-    new Call(endpoint, "/ha/standby", body).send(timeout);
+    new Call(endpoint, "/ha/standby", body).post(timeout);
   }
 
   @Override
   public void grant(long epoch, String instance, long until, Duration timeout) throws IOException {
     new Call(endpoint, "/ha/lease", permission(epoch, instance, OptionalLong.of(until)))
-        .send(timeout);
+        .post(timeout);
   }
 
   /** Idle connections belong to the JDK, which closes them. */
@@ -117,7 +117,7 @@ final class HttpService implements HAService {
         spent = true;
         call = activate;
       }
-      activate.send(timeout);
+      activate.post(timeout);
     }
 
     @Override

@@ -6,7 +6,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.zkfc.health.HostNames;
+import org.zkfc.plumbing.HostNames;
 
 /** Where a Redis listens. */
 record Address(String host, int port, boolean tls) {

@@ -23,7 +23,7 @@ import javax.net.ssl.SSLSocketFactory;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.health.HostNames;
+import org.zkfc.plumbing.HostNames;
 import org.zkfc.health.LockedOutException;
 import org.zkfc.health.ServiceRefusedException;
 import redis.clients.jedis.CommandArguments;

@@ -18,6 +18,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.plumbing.Daemons;
 
 /**
  * A master that has nothing to say. It tells one replica to continue from where it is, and then
@@ -67,9 +68,7 @@ final class StandIn implements AutoCloseable {
    * @param atEnd runs when its time is up, while it still has the port
    */
   void start(Runnable atEnd) {
-    Thread thread = new Thread(() -> run(atEnd), "redis-stand-in");
-    thread.setDaemon(true);
-    thread.start();
+    Daemons.start("redis-stand-in", () -> run(atEnd));
   }
 
   private void run(Runnable atEnd) {

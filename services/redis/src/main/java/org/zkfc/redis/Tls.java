@@ -26,6 +26,7 @@ import javax.net.ssl.SSLSocketFactory;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.plumbing.TlsContexts;
 
 /** TLS from the PEM files that Redis itself takes. */
 final class Tls {
@@ -47,31 +48,13 @@ final class Tls {
   }
 
   static SSLSocketFactory sockets(Map<String, String> settings) {
-    try {
-      SSLContext context = SSLContext.getInstance("TLS");
-      context.init(identity(settings.get(CERT), settings.get(KEY)), trust(settings.get(CA)), null);
-      return context.getSocketFactory();
-    } catch (GeneralSecurityException | IOException e) {
-      throw new IllegalArgumentException("TLS cannot be set up: " + e.getMessage(), e);
-    }
+    KeyStore identity = identity(settings.get(CERT), settings.get(KEY));
+    String ca = settings.get(CA);
+    return TlsContexts.of(ca == null ? List.of() : certificates(CA, ca), identity, "")
+        .getSocketFactory();
   }
 
-  private static TrustManager @Nullable [] trust(@Nullable String authorities)
-      throws GeneralSecurityException, IOException {
-    if (authorities == null) {
-      return null;
-    }
-    KeyStore store = emptyStore();
-    for (Certificate authority : certificates(CA, authorities)) {
-      store.setCertificateEntry("authority-" + store.size(), authority);
-    }
-    TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
-    factory.init(store);
-    return factory.getTrustManagers();
-  }
-
-  private static KeyManager @Nullable [] identity(@Nullable String cert, @Nullable String key)
-      throws GeneralSecurityException, IOException {
+  private static @Nullable KeyStore identity(@Nullable String cert, @Nullable String key) {
     if (cert == null && key == null) {
       return null;
     }
@@ -79,29 +62,19 @@ final class Tls {
       throw new IllegalArgumentException(
           cert == null ? KEY + " needs " + CERT + " too." : CERT + " needs " + KEY + " too.");
     }
-    Certificate[] chain = certificates(CERT, cert);
-    KeyStore store = emptyStore();
-    store.setKeyEntry("sidecar", privateKey(key, chain[0]), new char[0], chain);
-    KeyManagerFactory factory = KeyManagerFactory.getInstance("SunX509");
-    factory.init(store, new char[0]);
-    return factory.getKeyManagers();
+    Certificate[] chain = certificates(CERT, cert).toArray(Certificate[]::new);
+    try {
+      KeyStore store = KeyStore.getInstance("JKS");
+      store.load(null, null);
+      store.setKeyEntry("sidecar", privateKey(key, chain[0]), new char[0], chain);
+      return store;
+    } catch (GeneralSecurityException | IOException e) {
+      throw new IllegalArgumentException("TLS cannot be set up: " + e.getMessage(), e);
+    }
   }
 
-  private static Certificate[] certificates(String setting, String pem) {
-    String advice = setting + " holds no certificate. Write @FILE, with a file in PEM format.";
-    try {
-      String blocks = String.join("\n", blocks("CERTIFICATE", pem, 0));
-      Certificate[] found =
-          CertificateFactory.getInstance("X.509")
-              .generateCertificates(new ByteArrayInputStream(blocks.getBytes(UTF_8)))
-              .toArray(Certificate[]::new);
-      if (found.length == 0) {
-        throw new IllegalArgumentException(advice);
-      }
-      return found;
-    } catch (CertificateException e) {
-      throw new IllegalArgumentException(advice, e);
-    }
+  private static List<Certificate> certificates(String setting, String pem) {
+    return TlsContexts.certificates(setting, String.join("\n", blocks("CERTIFICATE", pem, 0)));
   }
 
   private static PrivateKey privateKey(String pem, Certificate of) throws GeneralSecurityException {
@@ -125,11 +98,5 @@ final class Tls {
         .results()
         .map((MatchResult block) -> block.group(group))
         .toList();
-  }
-
-  private static KeyStore emptyStore() throws GeneralSecurityException, IOException {
-    KeyStore store = KeyStore.getInstance("JKS");
-    store.load(null, null);
-    return store;
   }
 }

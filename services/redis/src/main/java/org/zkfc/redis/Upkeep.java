@@ -6,6 +6,7 @@ import java.util.concurrent.TimeUnit;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.plumbing.Daemons;
 
 /**
  * Keeps the marker and the replicas' user true on an activated master. The replication id changes
@@ -45,9 +46,7 @@ final class Upkeep implements AutoCloseable {
       busy = true;
       Connection connection = kept;
       kept = null;
-      Thread thread = new Thread(() -> run(connection), "redis-upkeep");
-      thread.setDaemon(true);
-      thread.start();
+      Daemons.start("redis-upkeep", () -> run(connection));
     }
   }
 

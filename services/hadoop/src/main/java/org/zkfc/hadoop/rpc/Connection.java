@@ -21,7 +21,7 @@ import org.apache.hadoop.net.NetUtils;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.util.Daemon;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.health.HostNames;
+import org.zkfc.plumbing.HostNames;
 
 /**
  * One TCP connection of Hadoop's RPC, made at the first call and never made again.

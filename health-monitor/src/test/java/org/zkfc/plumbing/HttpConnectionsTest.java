@@ -1,4 +1,4 @@
-package org.zkfc.health;
+package org.zkfc.plumbing;
 
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.mockito.Mockito.doThrow;

@@ -1,4 +1,4 @@
-package org.zkfc.health;
+package org.zkfc.plumbing;
 
 import java.io.IOException;
 import java.net.HttpURLConnection;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * HTTP to the address that {@link HostNames} gives. The JDK would look a URL's name up itself, so
  * it gets the number, while the {@code Host} header and TLS get the name.
  */
-public final class HttpConnections {
+final class HttpConnections {
   static {
     // Admits the Host header. The JDK reads this when a process makes its first HTTP connection.
     System.setProperty("sun.net.http.allowRestrictedHeaders", "true");
@@ -37,7 +37,7 @@ public final class HttpConnections {
    *
    * @param trust for HTTPS; null takes the JVM's authorities
    */
-  public static HttpURLConnection open(URL url, @Nullable SSLSocketFactory trust)
+  static HttpURLConnection open(URL url, @Nullable SSLSocketFactory trust)
       throws IOException {
     String name = url.getHost();
     boolean named = !HostNames.isNumeric(name);
@@ -56,7 +56,7 @@ public final class HttpConnections {
   }
 
   /** Ends a connection that another thread may be reading from, or ending too. */
-  public static void hangUp(HttpURLConnection connection) {
+  static void hangUp(HttpURLConnection connection) {
     try {
       connection.disconnect();
     } catch (NullPointerException ignored) {

@@ -1,4 +1,4 @@
-package org.zkfc.health;
+package org.zkfc.plumbing;
 
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -56,9 +56,7 @@ public final class HostNames {
     }
     HostNames entry = new HostNames(host);
     if (BY_NAME.putIfAbsent(host, entry) == null) {
-      Thread thread = new Thread(entry::refreshForEver, "name-" + host);
-      thread.setDaemon(true);
-      thread.start();
+      Daemons.start("name-" + host, entry::refreshForEver);
     }
   }
 
