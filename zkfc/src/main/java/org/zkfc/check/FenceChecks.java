@@ -49,7 +49,7 @@ final class FenceChecks {
               0,
               !peer.service().traits().exitIsProof(),
               null,
-              peer.service().standbyTest());
+              peer.standbyTest());
       List<String> names = peer.fencer().methodNames();
       for (int i = 0; i < names.size(); i++) {
         int method = i;

@@ -21,6 +21,7 @@ import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Upstream;
 import org.zkfc.status.PeerClient;
 import org.zkfc.status.SharedSettings;
+import org.zkfc.health.PeerService.Checks;
 
 /** Checks each member's service, its sidecar, and the settings that the sidecar runs with. */
 final class MemberChecks {
@@ -50,12 +51,13 @@ final class MemberChecks {
     for (Member member : setup.members()) {
       boolean local = member.equals(self);
       boolean reachable = local || member.service().traits().reachableByPeers();
+      Checks checks = member.service().ability(Checks.class).orElse(null);
       asked.add(
           new Questions(
               member,
               reachable ? new Trial<>(() -> member.service().status(timeout)) : null,
               new Trial<>(
-                  () -> reachable ? member.service().check(all, local, timeout) : List.of()),
+                  () -> reachable && checks != null ? checks.check(all, local, timeout) : List.of()),
               new Trial<>(() -> PeerClient.ask(member, false, Trial.PATIENCE)),
               new Trial<>(() -> PeerClient.settings(member, Trial.PATIENCE))));
     }

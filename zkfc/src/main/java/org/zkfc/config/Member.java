@@ -5,6 +5,8 @@ import java.net.URI;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.fencing.NodeFencer;
 import org.zkfc.health.HAService;
+import org.zkfc.health.PeerService;
+import org.zkfc.health.PeerService.HasStandbyTest;
 
 /**
  * One member, as the local configuration describes it.
@@ -13,6 +15,7 @@ import org.zkfc.health.HAService;
  * @param controller where its status server is reached; unresolved
  * @param bind where its status server listens; unresolved
  * @param uri what a standby is told to follow
+ * @param ownService only for this member's own sidecar; the others take {@link #service}
  * @param fencer how this member is fenced
  * @param tls null if its status server speaks plain HTTP
  */
@@ -23,7 +26,7 @@ public record Member(
     InetSocketAddress bind,
     URI uri,
     int priority,
-    HAService service,
+    HAService ownService,
     NodeFencer fencer,
     @Nullable StatusTls tls) {
 
@@ -38,5 +41,14 @@ public record Member(
       HAService service,
       NodeFencer fencer) {
     this(cluster, id, controller, bind, uri, priority, service, fencer, null);
+  }
+
+  public PeerService service() {
+    return ownService;
+  }
+
+  /** See {@link HasStandbyTest}. Null if the service needs none. */
+  public @Nullable String standbyTest() {
+    return service().ability(HasStandbyTest.class).map(HasStandbyTest::standbyTest).orElse(null);
   }
 }

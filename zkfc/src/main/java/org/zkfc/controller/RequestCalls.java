@@ -18,6 +18,12 @@ import org.zkfc.health.HAService;
 import org.zkfc.health.HealthMonitor;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Upstream;
+import org.zkfc.health.PeerService;
+import org.zkfc.health.PeerService.ServesCopies;
+import org.zkfc.health.HAService.TakesGrants;
+import org.zkfc.health.HAService.PausesWrites;
+import org.zkfc.health.HAService.Unblocks;
+import org.zkfc.health.ServiceRefusedException;
 
 /** The blocking call behind each {@link Request}, other than a write of the term. */
 final class RequestCalls {
@@ -35,6 +41,9 @@ final class RequestCalls {
   private final Setup setup;
   private final String self;
   private final HAService local;
+  private final @Nullable TakesGrants grants;
+  private final @Nullable PausesWrites pauses;
+  private final @Nullable Unblocks unblocks;
   private final HealthMonitor monitor;
   private final Peers peers;
   private @Nullable Prepared prepared;
@@ -42,7 +51,10 @@ final class RequestCalls {
   RequestCalls(Setup setup, Member self, HealthMonitor monitor, Peers peers) {
     this.setup = setup;
     this.self = self.id();
-    this.local = self.service();
+    this.local = self.ownService();
+    this.grants = local.ability(TakesGrants.class).orElse(null);
+    this.pauses = local.ability(PausesWrites.class).orElse(null);
+    this.unblocks = local.ability(Unblocks.class).orElse(null);
     this.monitor = monitor;
     this.peers = peers;
   }
@@ -85,24 +97,34 @@ final class RequestCalls {
       return stepDown(stepDown);
     }
     if (request instanceof Request.PauseWrites pause) {
-      local.pauseWrites(pause.limit(), pause.timeout());
+      if (pauses != null) {
+ pauses.pauseWrites(pause.limit(), pause.timeout());
+}
       return local.status(pause.timeout());
     }
     if (request instanceof Request.AwaitExit exit) {
       return monitor.awaitExit(exit.process(), exit.timeout());
     }
     if (request instanceof Request.Unblock unblock) {
-      return local.unblock(unblock.timeout());
+      return unblocks != null && unblocks.unblock(unblock.timeout());
     }
     if (request instanceof Request.Activate activate) {
       requireNonNull(activation)
           .transitionToActive(activate.epoch(), activate.until(), activate.timeout());
     } else if (request instanceof Request.Grant grant) {
-      local.grant(grant.epoch(), grant.instance(), grant.until(), grant.timeout());
+      if (grants == null) {
+        throw new ServiceRefusedException("this kind of service does not enforce a lease");
+      }
+      grants.grant(grant.epoch(), grant.instance(), grant.until(), grant.timeout());
     } else if (request instanceof Request.ResumeWrites resume) {
-      local.resumeWrites(resume.timeout());
+if (pauses != null) {
+ pauses.resumeWrites(resume.timeout());
+}
     } else if (request instanceof Request.ServeCopies serve) {
-      member(serve.member()).service().serveCopies(serve.epoch(), serve.timeout());
+      var source = member(serve.member()).service().ability(ServesCopies.class);
+      if (source.isPresent()) {
+        source.get().serveCopies(serve.epoch(), serve.timeout());
+      }
     } else if (request instanceof Request.Kill kill) {
       monitor.kill(kill.process(), kill.timeout());
     } else {
@@ -154,7 +176,7 @@ final class RequestCalls {
   private ServiceStatus stepDown(Request.StepDown request) throws IOException {
     String follow = request.follow();
     Upstream upstream = follow == null ? null : new Upstream(follow, member(follow).uri());
-    HAService service = member(request.member()).service();
+    PeerService service = member(request.member()).service();
     service.transitionToStandby(request.epoch(), upstream, request.timeout());
     return service.status(setup.timing().healthTimeout());
   }
@@ -170,7 +192,7 @@ final class RequestCalls {
             request.suspect().epoch(),
             request.activationInFlight() || !suspect.service().traits().exitIsProof(),
             request.suspect().process(),
-            request.activationInFlight() ? null : suspect.service().standbyTest());
+            request.activationInFlight() ? null : suspect.standbyTest());
     suspect.fencer().fence(request.method(), target, request.timeout());
   }
 }

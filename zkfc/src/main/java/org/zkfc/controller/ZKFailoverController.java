@@ -80,7 +80,7 @@ public final class ZKFailoverController {
     metrics = new ControllerMetrics(registry, setup);
     monitor =
         new HealthMonitor(
-            self.service(),
+            self.ownService(),
             setup.healthInterval(),
             setup.timing().healthTimeout(),
             report -> {

@@ -33,7 +33,7 @@ public final class WarmUp {
       Rehearsal.run();
       for (int round = 0; round < ROUNDS; round++) {
         controller.exercise();
-        self.service().exercise(CALL_LIMIT);
+        self.ownService().exercise(CALL_LIMIT);
         Thread.sleep(PAUSE.toMillis());
       }
     } catch (IOException e) {

@@ -15,7 +15,7 @@ import org.zkfc.health.Traits;
 import org.zkfc.health.Upstream;
 
 /** The four calls of the protocol. */
-final class HttpService implements HAService {
+final class HttpService implements HAService, HAService.TakesGrants {
   /** A step-down raises the service's floor, so an older activation that lands late is refused. */
   private static final Traits TRAITS = new Traits(Traits.Binding.STEP_DOWN, false);
 

@@ -36,6 +36,7 @@ import org.zkfc.health.Role;
 import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Upstream;
+import org.zkfc.health.HAService.TakesGrants;
 
 @Timeout(60)
 class HttpServiceTest {
@@ -90,7 +91,7 @@ class HttpServiceTest {
   void sendsTheCallsOfTheProtocol() throws IOException {
     server.reply(200, STANDBY);
     service.prepareActivation(LONG).transitionToActive(5, OptionalLong.of(900), LONG);
-    service.grant(5, "i1", 1200, LONG);
+    service.ability(TakesGrants.class).orElseThrow().grant(5, "i1", 1200, LONG);
     service.transitionToStandby(6, null, LONG);
     service.transitionToStandby(6, new Upstream("b", URI.create("http://b:1")), LONG);
 
@@ -215,16 +216,16 @@ class HttpServiceTest {
     answerAllBut(kept);
 
     assertThat(service.poll(Duration.ofSeconds(20)).healthy()).isTrue();
-    service.grant(5, "i1", 1200, Duration.ofSeconds(20));
+    service.ability(TakesGrants.class).orElseThrow().grant(5, "i1", 1200, Duration.ofSeconds(20));
   }
 
   @Test
   void aGrantThatTimedOutIsNotRepeatedOnAnotherKeptConnection() throws Exception {
     answerAllBut(keepConnections(3));
 
-    assertThatThrownBy(() -> service.grant(5, "i1", 1200, Duration.ofMillis(200)))
+    assertThatThrownBy(() -> service.ability(TakesGrants.class).orElseThrow().grant(5, "i1", 1200, Duration.ofMillis(200)))
         .isInstanceOf(SocketTimeoutException.class);
-    service.grant(5, "i1", 1200, Duration.ofSeconds(20));
+    service.ability(TakesGrants.class).orElseThrow().grant(5, "i1", 1200, Duration.ofSeconds(20));
   }
 
   @Test

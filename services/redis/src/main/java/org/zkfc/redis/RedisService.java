@@ -12,9 +12,10 @@ import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Traits;
 import org.zkfc.health.Upstream;
+import org.zkfc.health.PeerService;
 
 /** One Redis: a master is active, and a replica is standby. */
-final class RedisService implements HAService {
+final class RedisService implements HAService, HAService.PausesWrites, HAService.Unblocks, PeerService.ServesCopies, PeerService.Checks {
   private static final Traits TRAITS = new Traits(Traits.Binding.STEP_DOWN, false);
 
   private final Endpoint endpoint;

@@ -14,12 +14,13 @@ import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Traits;
 import org.zkfc.health.Upstream;
+import org.zkfc.health.PeerService;
 
 /**
  * A service on this host. A script cannot be bound to an epoch, so one transition runs at a time,
  * and each first ends all before it.
  */
-final class ScriptService implements HAService {
+final class ScriptService implements HAService, PeerService.HasStandbyTest {
   private static final Traits TRAITS = new Traits(Traits.Binding.SENDER, false);
 
   private final InetSocketAddress address;

@@ -38,6 +38,7 @@ import org.zkfc.health.Role;
 import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Upstream;
+import org.zkfc.health.PeerService.HasStandbyTest;
 
 class ScriptServiceTest {
   private static final Duration LONG = ofSeconds(60);
@@ -306,7 +307,7 @@ class ScriptServiceTest {
   }
 
   private CommandResult standbyTest() throws Exception {
-    return new Command(List.of("sh"), Map.of(), open("a").standbyTest()).run(LONG);
+    return new Command(List.of("sh"), Map.of(), open("a").ability(HasStandbyTest.class).orElseThrow().standbyTest()).run(LONG);
   }
 
   private static void activate(HAService service, Duration timeout) throws IOException {

@@ -24,6 +24,7 @@ import org.zkfc.health.ReplicationLink;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
+import org.zkfc.health.HAService.TakesGrants;
 
 /** The SDK as the sidecar's own client sees it, on a clock that the test moves. */
 @Timeout(60)
@@ -67,7 +68,7 @@ class ProtocolTest {
   }
 
   private void grant(long epoch, long until) throws IOException {
-    client.grant(epoch, status().instance(), until, LONG);
+    client.ability(TakesGrants.class).orElseThrow().grant(epoch, status().instance(), until, LONG);
   }
 
   private void standby(long epoch, String follow) throws IOException {
@@ -127,7 +128,7 @@ class ProtocolTest {
     activate(6, HOUR);
     assertRefused(() -> standby(5, null), "below the floor, 6");
     assertRefused(() -> grant(7, HOUR), "not active in epoch 7");
-    assertRefused(() -> client.grant(6, "other", HOUR, LONG), "another process");
+    assertRefused(() -> client.ability(TakesGrants.class).orElseThrow().grant(6, "other", HOUR, LONG), "another process");
     assertThat(service.calls).containsExactly("active");
   }
 

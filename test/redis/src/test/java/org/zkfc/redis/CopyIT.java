@@ -15,6 +15,7 @@ import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Upstream;
 import org.zkfc.rig.Await;
 import org.zkfc.rig.Ports;
+import org.zkfc.health.PeerService.ServesCopies;
 
 /** The standby a has the most and no master. b copies from it, and is promoted. */
 class CopyIT extends AdapterCase {
@@ -123,7 +124,7 @@ class CopyIT extends AdapterCase {
   void aMasterIsNoSource() throws Exception {
     lag();
 
-    assertThatThrownBy(() -> source.serveCopies(EPOCH + 1, LONG))
+    assertThatThrownBy(() -> source.ability(ServesCopies.class).orElseThrow().serveCopies(EPOCH + 1, LONG))
         .isInstanceOf(ServiceRefusedException.class);
     assertThat(a.isMaster()).isTrue();
   }
@@ -133,12 +134,12 @@ class CopyIT extends AdapterCase {
     assertThat(claimant.status(LONG).position()).isLessThan(most);
     a.call("CONFIG", "RESETSTAT");
 
-    source.serveCopies(EPOCH + 1, LONG);
+    source.ability(ServesCopies.class).orElseThrow().serveCopies(EPOCH + 1, LONG);
     claimant.transitionToStandby(EPOCH + 1, upstream(sourceUrl), LONG);
     Await.until(
         "the copy",
         () -> {
-          open(sourceUrl).serveCopies(EPOCH + 1, LONG);
+          open(sourceUrl).ability(ServesCopies.class).orElseThrow().serveCopies(EPOCH + 1, LONG);
           assertThatThrownBy(() -> a.call("SET", "k", "v")).hasMessageContaining("READONLY");
           Position position = claimant.status(LONG).position();
           return position != null && position.compareTo(most) >= 0;

@@ -11,6 +11,7 @@ import org.zkfc.health.ReplicationLink;
 import org.zkfc.rig.Await;
 import org.zkfc.rig.Ports;
 import redis.clients.jedis.Jedis;
+import org.zkfc.health.PeerService.ServesCopies;
 
 /** What a standby says of its link, and what being told again whom to follow does to that. */
 class LinkIT extends AdapterCase {
@@ -80,7 +81,7 @@ class LinkIT extends AdapterCase {
     HAService oldMaster = open(a.start());
     HAService oldReplica = open(b.start());
     replicate(oldMaster, oldReplica);
-    oldReplica.serveCopies(EPOCH, LONG);
+    oldReplica.ability(ServesCopies.class).orElseThrow().serveCopies(EPOCH, LONG);
     List<String> before = passwordsOfOurUsers();
     assertThat(before).hasSize(4);
     for (Server server : List.of(a, b)) {

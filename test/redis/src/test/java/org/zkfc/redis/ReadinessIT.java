@@ -25,6 +25,8 @@ import redis.clients.jedis.Jedis;
 import redis.clients.jedis.args.ClientPauseMode;
 import redis.clients.jedis.args.ClientType;
 import redis.clients.jedis.params.ClientKillParams;
+import org.zkfc.health.HAService.Unblocks;
+import org.zkfc.health.HAService.PausesWrites;
 
 /** What a poll makes of a server that is busy, full, locked or crippled. */
 class ReadinessIT extends AdapterCase {
@@ -50,7 +52,7 @@ class ReadinessIT extends AdapterCase {
     String user = fewRights ? userOfTheFirstRelease() : userOfTheManual();
     HAService service = open(a.startPlain(user, "busy-reply-threshold 20"));
     assertThat(service.poll(LONG).obstacle()).isNull();
-    assertThat(service.unblock(LONG)).isFalse();
+    assertThat(service.ability(Unblocks.class).orElseThrow().unblock(LONG)).isFalse();
     String function = "redis.register_function('spin', function(KEYS, ARGV) %s end)";
     a.call("FUNCTION", "LOAD", "#!lua name=app\n" + function.formatted(Server.SPIN));
 
@@ -58,14 +60,14 @@ class ReadinessIT extends AdapterCase {
       CompletableFuture<?> run = a.spin(how[0], how[1], "0", "60");
       assertThatThrownBy(() -> service.poll(LONG)).isInstanceOf(ServiceBusyException.class);
 
-      assertThat(service.unblock(LONG)).isTrue();
+      assertThat(service.ability(Unblocks.class).orElseThrow().unblock(LONG)).isTrue();
 
       assertThat(run).failsWithin(LONG).withThrowableThat().withMessageContaining("killed");
       assertThat(service.poll(LONG).healthy()).isTrue();
     }
     CompletableFuture<?> writing =
         a.spin("EVAL", "redis.call('SET', 'k', 1) " + Server.SPIN, "0", "60");
-    assertThat(service.unblock(LONG)).isFalse();
+    assertThat(service.ability(Unblocks.class).orElseThrow().unblock(LONG)).isFalse();
     assertThat(writing).isNotDone();
   }
 
@@ -80,7 +82,7 @@ class ReadinessIT extends AdapterCase {
       assertThat(service.poll(LONG).obstacle()).isNull();
 
       activate(service, EPOCH);
-      service.pauseWrites(LONG, LONG);
+      service.ability(PausesWrites.class).orElseThrow().pauseWrites(LONG, LONG);
       assertThat(service.poll(LONG).role()).isEqualTo(Role.ACTIVE);
       assertThat(last.info()).contains("role:master");
 

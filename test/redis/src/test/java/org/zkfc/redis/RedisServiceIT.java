@@ -18,6 +18,7 @@ import org.zkfc.health.Upstream;
 import org.zkfc.rig.Await;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.exceptions.JedisConnectionException;
+import org.zkfc.health.HAService.PausesWrites;
 
 /** The calls that a controller makes, on real servers with no sidecars. */
 class RedisServiceIT extends AdapterCase {
@@ -44,7 +45,7 @@ class RedisServiceIT extends AdapterCase {
     HAService replica = open(b.start());
     replicate(master, replica);
     Activation late = master.prepareActivation(LONG);
-    master.pauseWrites(Duration.ofMinutes(5), LONG);
+    master.ability(PausesWrites.class).orElseThrow().pauseWrites(Duration.ofMinutes(5), LONG);
     CompletableFuture<?> held = CompletableFuture.runAsync(() -> a.call("RPUSH", "held", "1"));
     Await.until("the write to wait", () -> !a.info("blocked_clients").equals("0"));
     assertThat(master.status(LONG).role()).isEqualTo(Role.ACTIVE);
@@ -65,11 +66,11 @@ class RedisServiceIT extends AdapterCase {
   @Test
   void resumingLetsAPausedWriteThrough() throws Exception {
     HAService master = open(a.startPlain());
-    master.pauseWrites(Duration.ofMinutes(5), LONG);
+    master.ability(PausesWrites.class).orElseThrow().pauseWrites(Duration.ofMinutes(5), LONG);
     CompletableFuture<?> held = CompletableFuture.runAsync(() -> a.call("RPUSH", "held", "1"));
     Await.until("the write to wait", () -> a.info("blocked_clients").equals("1"));
 
-    master.resumeWrites(LONG);
+    master.ability(PausesWrites.class).orElseThrow().resumeWrites(LONG);
 
     assertThat(held).succeedsWithin(LONG);
   }
@@ -238,8 +239,8 @@ class RedisServiceIT extends AdapterCase {
     String user = userOfTheManual();
     HAService master = open(a.start(user));
     replicate(master, open(b.start(user)));
-    master.pauseWrites(LONG, LONG);
-    master.resumeWrites(LONG);
+    master.ability(PausesWrites.class).orElseThrow().pauseWrites(LONG, LONG);
+    master.ability(PausesWrites.class).orElseThrow().resumeWrites(LONG);
     master.transitionToStandby(EPOCH, null, LONG);
     assertThat(a.info("role")).isEqualTo("slave");
 

@@ -1,0 +1,68 @@
+package org.zkfc.health;
+
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What any member may ask of a member's service; {@link HAService} adds what only its own sidecar
+ * does. Calls come from several threads at once, and each ends within its timeout.
+ *
+ * <p>A call that the service answered with "no" throws {@link ServiceRefusedException}. Any other
+ * {@link IOException} means that the outcome is unknown.
+ */
+public interface PeerService {
+  /** The port that the service's own process listens on. Unresolved. */
+  InetSocketAddress address();
+
+  Traits traits();
+
+  /** It changes nothing. */
+  ServiceStatus status(Duration timeout) throws IOException;
+
+  /**
+   * Returns only once the service has stopped acting. Harmless on a standby.
+   *
+   * @param follow whom to replicate from: the active, or before there is one, a standby that has
+   *     more. Null leaves that as it is. The call is repeated to mend a link.
+   */
+  void transitionToStandby(long epoch, @Nullable Upstream follow, Duration timeout)
+      throws IOException;
+
+  /**
+   * One of the interfaces nested here or in {@link HAService}, if the service has it. Ask this, not
+   * {@code instanceof}: a wrapper answers with the abilities that it adds, and else with those of
+   * the service inside.
+   */
+  default <T> Optional<T> ability(Class<T> type) {
+    return type.isInstance(this) ? Optional.of(type.cast(this)) : Optional.empty();
+  }
+
+  /** A standby that must be told before others can copy from it. */
+  interface ServesCopies {
+    /**
+     * Lets the other members copy from this standby in {@code epoch}, though it follows nobody. It
+     * must take no writes. It may be asked more than once.
+     */
+    void serveCopies(long epoch, Duration timeout) throws IOException;
+  }
+
+  /** A service whose exit proves nothing. */
+  interface HasStandbyTest {
+    /** A shell command that succeeds on the service's host only if it is standby. */
+    String standbyTest();
+  }
+
+  /** A service with findings of its own for {@code zkfc -check}. */
+  interface Checks {
+    /**
+     * Tries what a failover needs, beyond what the status tells. It changes no role and no data.
+     *
+     * @param local the service runs on this host, so its files can be read
+     */
+    List<Finding> check(List<Upstream> members, boolean local, Duration timeout) throws IOException;
+  }
+}
