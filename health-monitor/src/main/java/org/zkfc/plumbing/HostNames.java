@@ -60,7 +60,7 @@ public final class HostNames {
     }
   }
 
-  static boolean isNumeric(String host) {
+  public static boolean isNumeric(String host) {
     return NUMERIC.matcher(host).matches();
   }
 

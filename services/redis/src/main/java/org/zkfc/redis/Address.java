@@ -7,6 +7,8 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.zkfc.plumbing.HostNames;
+import org.zkfc.plumbing.HostAndPort;
+import java.net.InetSocketAddress;
 
 /** Where a Redis listens. */
 record Address(String host, int port, boolean tls) {
@@ -15,29 +17,22 @@ record Address(String host, int port, boolean tls) {
 
   private static final int DEFAULT_PORT = 6379;
 
-  /** Not URI's own parser, which finds no host in a name with an underscore. */
-  private static final Pattern URL =
-      Pattern.compile("(rediss?)://(?:\\[([0-9A-Fa-f:.]+)]|([\\w.-]+))(?::(\\d{1,5}))?(?:/0?)?");
-
-  private static final Pattern NUMERIC = Pattern.compile("[0-9.]+|.*:.*");
+  private static final Pattern URL = Pattern.compile("rediss?://" + HostAndPort.REGEX + "(?:/0?)?");
 
   static Address of(URI service) {
-    Matcher url = URL.matcher(service.toString());
-    int port =
-        !url.matches() ? 0 : url.group(4) == null ? DEFAULT_PORT : Integer.parseInt(url.group(4));
-    if (port < 1 || port > 65535) {
+    InetSocketAddress address = HostAndPort.in(service, URL, DEFAULT_PORT);
+    if (address == null) {
       // The value is not shown, as other clients take a password in its query.
       throw new IllegalArgumentException(
           "write redis://HOST:PORT, with a port from 1 to 65535 and nothing after it. All databases"
               + " fail over together, and a password goes in "
               + RedisKind.PASSWORD);
     }
-    return new Address(
-        url.group(2) == null ? url.group(3) : url.group(2), port, url.group(1).equals("rediss"));
+    return new Address(address.getHostString(), address.getPort(), "rediss".equals(service.getScheme()));
   }
 
   boolean numeric() {
-    return NUMERIC.matcher(host).matches();
+    return HostNames.isNumeric(host);
   }
 
   /** The command that makes a server a replica of this one. */

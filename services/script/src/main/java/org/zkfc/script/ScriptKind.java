@@ -9,6 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.zkfc.health.HAService;
 import org.zkfc.health.ServiceKind;
+import org.zkfc.plumbing.HostAndPort;
 
 /** A service at {@code script://HOST:PORT}, where the port is the service's own. */
 public final class ScriptKind implements ServiceKind {
@@ -17,9 +18,7 @@ public final class ScriptKind implements ServiceKind {
   static final String STANDBY = "script.standby";
   static final String MODE = "script.mode";
 
-  /** Not URI's own parser, which finds no host in a name with an underscore. */
-  private static final Pattern URL =
-      Pattern.compile("script://(?:\\[([0-9A-Fa-f:.]+)]|([\\w.-]+)):(\\d{1,5})/?");
+  private static final Pattern URL = Pattern.compile("script://" + HostAndPort.REGEX + "/?");
 
   @Override
   public Set<String> schemes() {
@@ -47,15 +46,13 @@ public final class ScriptKind implements ServiceKind {
   }
 
   static InetSocketAddress address(URI service) {
-    Matcher url = URL.matcher(service.toString());
-    int port = url.matches() ? Integer.parseInt(url.group(3)) : 0;
-    if (port < 1 || port > 65535) {
+    InetSocketAddress address = HostAndPort.in(service, URL, 0);
+    if (address == null) {
       throw new IllegalArgumentException(
           "write script://HOST:PORT, with the port that the service itself listens on, from 1 to"
               + " 65535. The commands go in %s, %s and %s.".formatted(STATUS, ACTIVE, STANDBY));
     }
-    return InetSocketAddress.createUnresolved(
-        url.group(1) == null ? url.group(2) : url.group(1), port);
+    return address;
   }
 
   private static String command(String key, Map<String, String> settings) {
