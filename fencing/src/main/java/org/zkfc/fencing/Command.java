@@ -39,8 +39,7 @@ public final class Command {
   private static final Logger LOG = LogManager.getLogger(Command.class);
   private static final long READ_EVERY_MILLIS = 5;
   private static final ExecutorService WRITERS =
-      Executors.newCachedThreadPool(
-          Daemons.named("command-input"));
+      Executors.newCachedThreadPool(Daemons.named("command-input"));
 
   private final List<String> arguments;
   private final Map<String, String> environment;

@@ -1,10 +1,6 @@
 package org.zkfc.fencing;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -13,8 +9,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
-import org.zkfc.health.ProcFs;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.health.ProcFs;
 
 /**
  * Ends all that a command started. A child may lose its parent, leave the session or clear its
@@ -47,7 +43,9 @@ public final class ProcessTree {
   public static List<ProcessTree> named(String name) {
     List<ProcessTree> trees = new ArrayList<>();
     for (ProcessHandle process : ProcessHandle.allProcesses().toList()) {
-      if (ProcFs.SYSTEM.read(process.pid(), "cmdline").endsWith('\0' + Command.SUPERVISE + '\0' + name + '\0')) {
+      if (ProcFs.SYSTEM
+          .read(process.pid(), "cmdline")
+          .endsWith('\0' + Command.SUPERVISE + '\0' + name + '\0')) {
         for (String variable : ProcFs.SYSTEM.read(process.pid(), "environ").split("\0", -1)) {
           if (variable.startsWith(VARIABLE + "=")) {
             trees.add(new ProcessTree(process, variable.substring(VARIABLE.length() + 1)));
@@ -65,9 +63,7 @@ public final class ProcessTree {
     // Each round finds the children that were forked during the one before.
     while (true) {
       members.forEach(ProcessHandle::destroyForcibly);
-      ProcessHandle.allProcesses()
-          .filter(this::belongs)
-          .forEach(members::add);
+      ProcessHandle.allProcesses().filter(this::belongs).forEach(members::add);
       members.removeIf(process -> !process.isAlive() || stat(process) == null);
       if (members.isEmpty()) {
         return true;

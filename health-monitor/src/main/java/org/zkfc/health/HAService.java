@@ -33,7 +33,9 @@ public interface HAService extends PeerService, AutoCloseable {
 
   /** A service that lets a handover's target catch up while it is still active. */
   interface PausesWrites {
-    /** For at most {@code limit}. It is no fence: the controller checks again after the step-down. */
+    /**
+     * For at most {@code limit}. It is no fence: the controller checks again after the step-down.
+     */
     void pauseWrites(Duration limit, Duration timeout) throws IOException;
 
     /** Ends the pause early, because the handover is off. */

@@ -2,7 +2,6 @@ package org.zkfc.health;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.nio.file.Path;
 import java.util.List;
 
 /** Looks once for the processes that a {@link HealthMonitor} would watch and kill. */

@@ -37,7 +37,8 @@ final class Poller implements AutoCloseable {
   private final HAService service;
   private final long timeout;
   private final ExitWatch exits;
-  private final ExecutorService threads = Executors.newCachedThreadPool(Daemons.named("health-poll"));
+  private final ExecutorService threads =
+      Executors.newCachedThreadPool(Daemons.named("health-poll"));
   private long askedAt;
 
   Poller(HAService service, Duration timeout, ExitWatch exits) {

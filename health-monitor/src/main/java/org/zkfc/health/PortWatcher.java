@@ -14,8 +14,8 @@ import java.util.concurrent.Semaphore;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.plumbing.HostNames;
 import org.zkfc.plumbing.Daemons;
+import org.zkfc.plumbing.HostNames;
 
 /**
  * Holds an idle connection to the service, which the kernel closes when the process dies, and

@@ -31,9 +31,7 @@ public final class ProcFs {
   private static final Pattern HIDING_MOUNT = Pattern.compile("(?m)^\\S+ /proc proc \\S*hidepid=");
   private static final String LISTEN = "0A";
 
-  /**
-   * @param dead a zombie with no thread left
-   */
+  /** A process is {@code dead} if it is a zombie with no thread left. */
   public record Stat(ProcessId.Task task, String name, long session, boolean dead) {
     /** In clock ticks since the boot. */
     public long start() {

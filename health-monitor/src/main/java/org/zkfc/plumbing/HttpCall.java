@@ -37,6 +37,8 @@ public abstract class HttpCall<T> {
   private @Nullable HttpURLConnection inFlight;
 
   /**
+   * Sends nothing yet.
+   *
    * @param trust for HTTPS; null takes the JVM's authorities
    * @param json what to POST; null makes it a GET
    */

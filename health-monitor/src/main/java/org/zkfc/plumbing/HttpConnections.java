@@ -37,8 +37,7 @@ final class HttpConnections {
    *
    * @param trust for HTTPS; null takes the JVM's authorities
    */
-  static HttpURLConnection open(URL url, @Nullable SSLSocketFactory trust)
-      throws IOException {
+  static HttpURLConnection open(URL url, @Nullable SSLSocketFactory trust) throws IOException {
     String name = url.getHost();
     boolean named = !HostNames.isNumeric(name);
     String number = named ? HostNames.addressOf(name).getHostAddress() : name;

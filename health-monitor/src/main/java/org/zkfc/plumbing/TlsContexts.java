@@ -42,6 +42,8 @@ public final class TlsContexts {
   }
 
   /**
+   * A context, or an {@link IllegalArgumentException} with the cause.
+   *
    * @param authorities who may vouch for the other side; none leaves that to the JVM's list
    * @param identity the key to present, if any
    */

@@ -17,11 +17,11 @@ import org.zkfc.config.Setup;
 import org.zkfc.core.turn.StatusReport;
 import org.zkfc.elector.client.ClusterView;
 import org.zkfc.health.Finding;
+import org.zkfc.health.PeerService.Checks;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Upstream;
 import org.zkfc.status.PeerClient;
 import org.zkfc.status.SharedSettings;
-import org.zkfc.health.PeerService.Checks;
 
 /** Checks each member's service, its sidecar, and the settings that the sidecar runs with. */
 final class MemberChecks {
@@ -57,7 +57,8 @@ final class MemberChecks {
               member,
               reachable ? new Trial<>(() -> member.service().status(timeout)) : null,
               new Trial<>(
-                  () -> reachable && checks != null ? checks.check(all, local, timeout) : List.of()),
+                  () ->
+                      reachable && checks != null ? checks.check(all, local, timeout) : List.of()),
               new Trial<>(() -> PeerClient.ask(member, false, Trial.PATIENCE)),
               new Trial<>(() -> PeerClient.settings(member, Trial.PATIENCE))));
     }

@@ -16,10 +16,7 @@ final class Trial<T> {
   /** For one call. It is long, because the first of a kind also loads its classes. */
   static final Duration PATIENCE = Duration.ofSeconds(10);
 
-  private static final Executor THREADS =
-      Executors.newFixedThreadPool(
-          16,
-          Daemons.named("check"));
+  private static final Executor THREADS = Executors.newFixedThreadPool(16, Daemons.named("check"));
 
   private final FutureTask<T> task;
   private @Nullable Throwable failure;

@@ -8,13 +8,11 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.KeyStoreException;
 import java.util.Collections;
-import javax.net.ssl.KeyManagerFactory;
+import java.util.List;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocketFactory;
 import org.apache.zookeeper.common.X509Util;
-import org.zkfc.health.Authorities;
 import org.zkfc.plumbing.TlsContexts;
-import java.util.List;
 
 /** Reads keys and certificates. An {@link IllegalArgumentException} gives the cause and the fix. */
 public final class TlsFiles {

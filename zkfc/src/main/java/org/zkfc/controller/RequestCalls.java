@@ -15,15 +15,15 @@ import org.zkfc.fencing.FenceException;
 import org.zkfc.fencing.FenceTarget;
 import org.zkfc.health.Activation;
 import org.zkfc.health.HAService;
+import org.zkfc.health.HAService.PausesWrites;
+import org.zkfc.health.HAService.TakesGrants;
+import org.zkfc.health.HAService.Unblocks;
 import org.zkfc.health.HealthMonitor;
-import org.zkfc.health.ServiceStatus;
-import org.zkfc.health.Upstream;
 import org.zkfc.health.PeerService;
 import org.zkfc.health.PeerService.ServesCopies;
-import org.zkfc.health.HAService.TakesGrants;
-import org.zkfc.health.HAService.PausesWrites;
-import org.zkfc.health.HAService.Unblocks;
 import org.zkfc.health.ServiceRefusedException;
+import org.zkfc.health.ServiceStatus;
+import org.zkfc.health.Upstream;
 
 /** The blocking call behind each {@link Request}, other than a write of the term. */
 final class RequestCalls {
@@ -98,8 +98,8 @@ final class RequestCalls {
     }
     if (request instanceof Request.PauseWrites pause) {
       if (pauses != null) {
- pauses.pauseWrites(pause.limit(), pause.timeout());
-}
+        pauses.pauseWrites(pause.limit(), pause.timeout());
+      }
       return local.status(pause.timeout());
     }
     if (request instanceof Request.AwaitExit exit) {
@@ -117,9 +117,9 @@ final class RequestCalls {
       }
       grants.grant(grant.epoch(), grant.instance(), grant.until(), grant.timeout());
     } else if (request instanceof Request.ResumeWrites resume) {
-if (pauses != null) {
- pauses.resumeWrites(resume.timeout());
-}
+      if (pauses != null) {
+        pauses.resumeWrites(resume.timeout());
+      }
     } else if (request instanceof Request.ServeCopies serve) {
       var source = member(serve.member()).service().ability(ServesCopies.class);
       if (source.isPresent()) {

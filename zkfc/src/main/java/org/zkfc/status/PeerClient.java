@@ -1,33 +1,20 @@
 package org.zkfc.status;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.net.HttpURLConnection;
 import java.net.SocketTimeoutException;
-import java.net.URL;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLException;
 import org.zkfc.config.Addresses;
 import org.zkfc.config.Member;
 import org.zkfc.config.StatusTls;
 import org.zkfc.core.turn.StatusReport;
-import org.zkfc.health.HttpConnections;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.plumbing.HttpCall;
 

@@ -5,10 +5,10 @@ import java.net.URI;
 import java.net.URL;
 import java.util.Map;
 import java.util.Set;
+import javax.net.ssl.SSLSocketFactory;
 import org.zkfc.health.HAService;
 import org.zkfc.health.ServiceKind;
 import org.zkfc.plumbing.TlsContexts;
-import javax.net.ssl.SSLSocketFactory;
 
 /** Services that speak the HTTP protocol, at {@code http[s]://HOST[:PORT][/PREFIX]}. */
 public final class HttpKind implements ServiceKind {
@@ -41,7 +41,8 @@ public final class HttpKind implements ServiceKind {
     SSLSocketFactory trust =
         authorities == null
             ? null
-            : TlsContexts.of(TlsContexts.certificates(CA, authorities), null, "").getSocketFactory();
+            : TlsContexts.of(TlsContexts.certificates(CA, authorities), null, "")
+                .getSocketFactory();
     return new HttpService(new Endpoint(baseOf(service), token, trust, new KeptConnections()));
   }
 

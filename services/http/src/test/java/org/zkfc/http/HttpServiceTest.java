@@ -29,6 +29,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.zkfc.health.Activation;
 import org.zkfc.health.HAService;
+import org.zkfc.health.HAService.TakesGrants;
 import org.zkfc.health.LockedOutException;
 import org.zkfc.health.Position;
 import org.zkfc.health.ReplicationLink;
@@ -36,7 +37,6 @@ import org.zkfc.health.Role;
 import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Upstream;
-import org.zkfc.health.HAService.TakesGrants;
 
 @Timeout(60)
 class HttpServiceTest {
@@ -223,7 +223,12 @@ class HttpServiceTest {
   void aGrantThatTimedOutIsNotRepeatedOnAnotherKeptConnection() throws Exception {
     answerAllBut(keepConnections(3));
 
-    assertThatThrownBy(() -> service.ability(TakesGrants.class).orElseThrow().grant(5, "i1", 1200, Duration.ofMillis(200)))
+    assertThatThrownBy(
+            () ->
+                service
+                    .ability(TakesGrants.class)
+                    .orElseThrow()
+                    .grant(5, "i1", 1200, Duration.ofMillis(200)))
         .isInstanceOf(SocketTimeoutException.class);
     service.ability(TakesGrants.class).orElseThrow().grant(5, "i1", 1200, Duration.ofSeconds(20));
   }

@@ -1,14 +1,13 @@
 package org.zkfc.redis;
 
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.util.Collections;
 import java.util.List;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.zkfc.plumbing.HostNames;
 import org.zkfc.plumbing.HostAndPort;
-import java.net.InetSocketAddress;
+import org.zkfc.plumbing.HostNames;
 
 /** Where a Redis listens. */
 record Address(String host, int port, boolean tls) {
@@ -28,7 +27,8 @@ record Address(String host, int port, boolean tls) {
               + " fail over together, and a password goes in "
               + RedisKind.PASSWORD);
     }
-    return new Address(address.getHostString(), address.getPort(), "rediss".equals(service.getScheme()));
+    return new Address(
+        address.getHostString(), address.getPort(), "rediss".equals(service.getScheme()));
   }
 
   boolean numeric() {

@@ -8,14 +8,19 @@ import org.jspecify.annotations.Nullable;
 import org.zkfc.health.Activation;
 import org.zkfc.health.Finding;
 import org.zkfc.health.HAService;
+import org.zkfc.health.PeerService;
 import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Traits;
 import org.zkfc.health.Upstream;
-import org.zkfc.health.PeerService;
 
 /** One Redis: a master is active, and a replica is standby. */
-final class RedisService implements HAService, HAService.PausesWrites, HAService.Unblocks, PeerService.ServesCopies, PeerService.Checks {
+final class RedisService
+    implements HAService,
+        HAService.PausesWrites,
+        HAService.Unblocks,
+        PeerService.ServesCopies,
+        PeerService.Checks {
   private static final Traits TRAITS = new Traits(Traits.Binding.STEP_DOWN, false);
 
   private final Endpoint endpoint;

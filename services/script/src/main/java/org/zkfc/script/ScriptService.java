@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
 import org.zkfc.fencing.ProcessTree;
 import org.zkfc.health.Activation;
 import org.zkfc.health.HAService;
+import org.zkfc.health.PeerService;
 import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Traits;
 import org.zkfc.health.Upstream;
-import org.zkfc.health.PeerService;
 
 /**
  * A service on this host. A script cannot be bound to an epoch, so one transition runs at a time,

@@ -32,13 +32,13 @@ import org.zkfc.fencing.CommandResult;
 import org.zkfc.fencing.FenceTarget;
 import org.zkfc.health.Activation;
 import org.zkfc.health.HAService;
+import org.zkfc.health.PeerService.HasStandbyTest;
 import org.zkfc.health.Position;
 import org.zkfc.health.ReplicationLink;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Upstream;
-import org.zkfc.health.PeerService.HasStandbyTest;
 
 class ScriptServiceTest {
   private static final Duration LONG = ofSeconds(60);
@@ -307,7 +307,11 @@ class ScriptServiceTest {
   }
 
   private CommandResult standbyTest() throws Exception {
-    return new Command(List.of("sh"), Map.of(), open("a").ability(HasStandbyTest.class).orElseThrow().standbyTest()).run(LONG);
+    return new Command(
+            List.of("sh"),
+            Map.of(),
+            open("a").ability(HasStandbyTest.class).orElseThrow().standbyTest())
+        .run(LONG);
   }
 
   private static void activate(HAService service, Duration timeout) throws IOException {

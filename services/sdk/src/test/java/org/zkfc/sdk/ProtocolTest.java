@@ -20,11 +20,11 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.zkfc.health.HAService;
+import org.zkfc.health.HAService.TakesGrants;
 import org.zkfc.health.ReplicationLink;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
-import org.zkfc.health.HAService.TakesGrants;
 
 /** The SDK as the sidecar's own client sees it, on a clock that the test moves. */
 @Timeout(60)
@@ -128,7 +128,9 @@ class ProtocolTest {
     activate(6, HOUR);
     assertRefused(() -> standby(5, null), "below the floor, 6");
     assertRefused(() -> grant(7, HOUR), "not active in epoch 7");
-    assertRefused(() -> client.ability(TakesGrants.class).orElseThrow().grant(6, "other", HOUR, LONG), "another process");
+    assertRefused(
+        () -> client.ability(TakesGrants.class).orElseThrow().grant(6, "other", HOUR, LONG),
+        "another process");
     assertThat(service.calls).containsExactly("active");
   }
 

@@ -9,13 +9,13 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.zkfc.health.HAService;
 import org.zkfc.health.Lineage;
+import org.zkfc.health.PeerService.ServesCopies;
 import org.zkfc.health.Position;
 import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Upstream;
 import org.zkfc.rig.Await;
 import org.zkfc.rig.Ports;
-import org.zkfc.health.PeerService.ServesCopies;
 
 /** The standby a has the most and no master. b copies from it, and is promoted. */
 class CopyIT extends AdapterCase {
@@ -124,7 +124,8 @@ class CopyIT extends AdapterCase {
   void aMasterIsNoSource() throws Exception {
     lag();
 
-    assertThatThrownBy(() -> source.ability(ServesCopies.class).orElseThrow().serveCopies(EPOCH + 1, LONG))
+    assertThatThrownBy(
+            () -> source.ability(ServesCopies.class).orElseThrow().serveCopies(EPOCH + 1, LONG))
         .isInstanceOf(ServiceRefusedException.class);
     assertThat(a.isMaster()).isTrue();
   }

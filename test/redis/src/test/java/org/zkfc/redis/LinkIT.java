@@ -7,11 +7,11 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.zkfc.health.HAService;
+import org.zkfc.health.PeerService.ServesCopies;
 import org.zkfc.health.ReplicationLink;
 import org.zkfc.rig.Await;
 import org.zkfc.rig.Ports;
 import redis.clients.jedis.Jedis;
-import org.zkfc.health.PeerService.ServesCopies;
 
 /** What a standby says of its link, and what being told again whom to follow does to that. */
 class LinkIT extends AdapterCase {

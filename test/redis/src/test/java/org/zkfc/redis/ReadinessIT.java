@@ -15,6 +15,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.zkfc.health.Activation;
 import org.zkfc.health.HAService;
+import org.zkfc.health.HAService.PausesWrites;
+import org.zkfc.health.HAService.Unblocks;
 import org.zkfc.health.LockedOutException;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceBusyException;
@@ -25,8 +27,6 @@ import redis.clients.jedis.Jedis;
 import redis.clients.jedis.args.ClientPauseMode;
 import redis.clients.jedis.args.ClientType;
 import redis.clients.jedis.params.ClientKillParams;
-import org.zkfc.health.HAService.Unblocks;
-import org.zkfc.health.HAService.PausesWrites;
 
 /** What a poll makes of a server that is busy, full, locked or crippled. */
 class ReadinessIT extends AdapterCase {

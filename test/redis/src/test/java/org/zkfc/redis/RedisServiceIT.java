@@ -10,6 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.zkfc.health.Activation;
 import org.zkfc.health.HAService;
+import org.zkfc.health.HAService.PausesWrites;
 import org.zkfc.health.Position;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceRefusedException;
@@ -18,7 +19,6 @@ import org.zkfc.health.Upstream;
 import org.zkfc.rig.Await;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.exceptions.JedisConnectionException;
-import org.zkfc.health.HAService.PausesWrites;
 
 /** The calls that a controller makes, on real servers with no sidecars. */
 class RedisServiceIT extends AdapterCase {
