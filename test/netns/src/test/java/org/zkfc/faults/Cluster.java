@@ -211,8 +211,9 @@ final class Cluster implements AutoCloseable {
               .formatted(host.name(), host.address(), Member.STATUS_PORT, service.url(host)));
     }
     setup.unelectable().forEach(id -> text.append("member.%s.priority = 0\n".formatted(id)));
+    int number = 0;
     for (Setup.Fence fence : setup.fencing()) {
-      text.append("fencing.%d = %s\n".formatted(fence.ordinal() + 1, site.fenceMethod(fence)));
+      text.append("fencing.%d = %s\n".formatted(++number, site.fenceMethod(fence)));
     }
     return text + service.configuration();
   }
