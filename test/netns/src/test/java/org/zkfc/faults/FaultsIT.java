@@ -65,7 +65,7 @@ class FaultsIT {
 
   @Test
   void stoppingARunEndsItsProcesses() throws Exception {
-    Child run = start();
+    Child run = start("--service", "plain");
     ProcessHandle script = ProcessHandle.of(run.pid()).orElseThrow();
     Await.until("sshd to start", () -> script.descendants().anyMatch(FaultsIT::isSshd));
     List<ProcessHandle> started = script.descendants().toList();

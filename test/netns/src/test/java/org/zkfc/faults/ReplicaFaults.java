@@ -16,7 +16,7 @@ import org.zkfc.rig.Child;
 public final class ReplicaFaults {
   // Each ends just before TCP sends again, which it does after about 3 s and 6.2 s.
   private static final Duration WITHIN_A_LEASE = Duration.ofMillis(2800);
-  private static final Duration PAST_A_LEASE = Duration.ofMillis(6000);
+  private static final Duration PAST_A_LEASE = Duration.ofSeconds(6);
 
   /** Until the healing. */
   private static final Duration FOR_GOOD = Duration.ofMinutes(2);
