@@ -2,9 +2,9 @@ package org.zkfc.admin;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static org.zkfc.elector.LocalZooKeeper.LAYOUT;
-import static org.zkfc.elector.Samples.activeTerm;
-import static org.zkfc.elector.Samples.vacantTerm;
+import static org.zkfc.elector.state.Samples.activeTerm;
+import static org.zkfc.elector.state.Samples.vacantTerm;
+import static org.zkfc.elector.zookeeper.LocalZooKeeper.LAYOUT;
 
 import java.time.Duration;
 import java.util.Map;
@@ -13,10 +13,10 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
-import org.zkfc.elector.Control;
-import org.zkfc.elector.FailoverOrder;
-import org.zkfc.elector.Succession;
-import org.zkfc.elector.Term;
+import org.zkfc.elector.state.Control;
+import org.zkfc.elector.state.FailoverOrder;
+import org.zkfc.elector.state.Succession;
+import org.zkfc.elector.state.Term;
 import org.zkfc.health.Role;
 
 class FailoverTest extends StagedCluster {
@@ -89,7 +89,10 @@ class FailoverTest extends StagedCluster {
   void theReturnOfTheOldActiveIsAFailure() throws Exception {
     Future<Result> command = start("", "-failover b");
     awaitOrder();
-    hand.put(LAYOUT.term(), activeTerm("a", 9).withSuccession(Succession.after("a", "b crashed")));
+    hand.put(
+        LAYOUT.term(),
+        activeTerm("a", 9)
+            .withSuccession(Succession.after("a", new Succession.Cause("b crashed", null))));
 
     assertThat(command.get().failed())
         .isEqualTo("Operation failed: a is active instead of b: b crashed");
@@ -111,7 +114,10 @@ class FailoverTest extends StagedCluster {
     Future<Result> command = start("", "-failover b");
     awaitOrder();
 
-    hand.put(LAYOUT.term(), vacantTerm(8).withSuccession(Succession.after("a", "b crashed")));
+    hand.put(
+        LAYOUT.term(),
+        vacantTerm(8)
+            .withSuccession(Succession.after("a", new Succession.Cause("b crashed", null))));
 
     assertThat(command.get(20, TimeUnit.SECONDS).failed())
         .contains("no member is active: b crashed");
