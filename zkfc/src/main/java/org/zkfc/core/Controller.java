@@ -8,6 +8,7 @@ import org.zkfc.core.candidate.Eligibility;
 import org.zkfc.core.cluster.ClusterFacts;
 import org.zkfc.core.cluster.PeerWatch;
 import org.zkfc.core.lease.HolderWatch;
+import org.zkfc.core.lease.Interregnum;
 import org.zkfc.core.local.Facts;
 import org.zkfc.core.local.LocalService;
 import org.zkfc.core.local.ServiceStopper;
@@ -41,6 +42,7 @@ public final class Controller {
   private final ServiceStopper stopper;
   private final HolderWatch holderWatch;
   private final Eligibility eligibility;
+  private final Interregnum interregnum;
   private final Reporter reporter;
   private final Lifespan lifespan;
   private Phase phase;
@@ -56,9 +58,10 @@ public final class Controller {
     stopper = new ServiceStopper(facts, follower);
     holderWatch = new HolderWatch(facts);
     eligibility = new Eligibility(facts, stopper, follower, holderWatch);
+    interregnum = new Interregnum(facts, stopper);
     reporter = new Reporter(facts, eligibility, holderWatch.leaseWait());
     lifespan = new Lifespan(facts, eligibility, stopper);
-    phase = new Phases(facts, stopper, eligibility, follower, holderWatch).standby();
+    phase = new Phases(facts, stopper, eligibility, follower, holderWatch, interregnum).standby();
   }
 
   /**
@@ -109,8 +112,8 @@ public final class Controller {
 
   private void advance() {
     for (int i = 0; i < MAX_PHASES_PER_TURN; i++) {
-      if (!(phase instanceof Holding) && service.selfFenceDue()) {
-        stopper.stopServiceInTime();
+      if (!(phase instanceof Holding)) {
+        interregnum.step();
       }
       if (!phase.ownsService()) {
         Term term = cluster.term();

@@ -12,7 +12,7 @@ import org.zkfc.health.ServiceRefusedException;
 /** What INFO says of a server. */
 final class Info {
   static final List<String> COMMAND =
-      List.of("INFO", "server", "persistence", "replication", "keyspace");
+      List.of("INFO", "server", "clients", "persistence", "replication", "keyspace");
 
   private static final Pattern KEYS = Pattern.compile(":keys=(\\d{1,18})");
   private static final Pattern REPLICA = Pattern.compile("ip=([^,]+),port=(\\d{1,5}),.*");
@@ -45,6 +45,11 @@ final class Info {
 
   boolean master() {
     return text("role").equals("master");
+  }
+
+  /** Whether it would turn the next client away. Replicas take up places too. */
+  boolean full() throws ServiceRefusedException {
+    return number("connected_clients") + number("connected_slaves") >= number("maxclients");
   }
 
   boolean loading() {

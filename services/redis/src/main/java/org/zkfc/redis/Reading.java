@@ -35,12 +35,12 @@ record Reading(
     return new ServiceStatus(
         info.master() ? Role.ACTIVE : Role.STANDBY,
         diskError.isEmpty(),
-        diskError.isEmpty(),
+        diskError.isEmpty() && !info.full(),
         info.runId(),
         marker == null ? 0 : marker.epoch(),
         position(),
         null,
-        diskError,
+        diskError.isEmpty() && info.full() ? "it has reached maxclients" : diskError,
         obstacle,
         link,
         lineage());

@@ -41,7 +41,12 @@ class LaggingReplicaIT extends GroupCase {
     endLag();
 
     assertThat(group.awaitActive(replicas).list(key)).containsExactly("paid");
-    // Redis may exit when a master's write reaches it while it cannot save.
+    Await.until(
+        "it to follow, though it still cannot save",
+        () ->
+            broken
+                .info("slave_repl_offset")
+                .equals(group.awaitActive(replicas).info("master_repl_offset")));
     broken.wipe();
     start(broken);
     assertKept(key);

@@ -106,10 +106,14 @@ class WorkingMasterIT extends GroupCase {
   }
 
   @Test
-  void aFullStandbyIsPromoted() {
+  void aFullStandbyGetsTheRoleOnlyIfItMust() {
     Server full = replicas.get(0);
+    String reign = reign();
     try (Jedis last = full.fill()) {
-      group.haadmin("-failover", full.id).output();
+      assertThat(group.haadmin("-failover", full.id).err()).contains("maxclients");
+      assertThat(reign()).isEqualTo(reign);
+
+      group.haadmin("-failover", full.id, "--forceactive", "-force").output();
 
       assertThat(last.set("k", "v")).isEqualTo("OK");
       last.configSet("maxclients", "1000");

@@ -188,6 +188,76 @@ final class HarmStoriesTest {
   }
 
   @Test
+  void aSlowMemberWhoseSidecarAnswersGetsTheHealthTimeout() {
+    Story story = Story.of(redis("a", "b", "c"));
+    Runnable catchUp = story.strike(Fault.REPLICA_LAGS, "b");
+    story.runFor(ofSeconds(2));
+    Data confirmed = story.host("c").data;
+    Runnable thaw = story.strike(Fault.SERVICE_FREEZES, "c");
+
+    story.strike(Fault.SERVICE_CRASHES, "a");
+    catchUp.run();
+    story.nobodyActsFor(ofMillis(4500));
+    thaw.run();
+
+    story.until("a successor", () -> !story.acting().isEmpty());
+    assertThat(story.host(story.acting().get(0)).data.lacks(confirmed)).isZero();
+  }
+
+  @Test
+  void aHungActiveIsNotKilledForAStandbyThatLacksItsLastKnownWrites() {
+    Story story = Story.of(redis("a", "b"));
+    story.strike(Fault.REPLICA_LAGS, "b");
+    story.runFor(ofSeconds(1));
+
+    story.strike(Fault.SERVICE_FREEZES, "a");
+
+    story.staysWith("a", ofSeconds(30));
+    assertThat(story.reason("a")).contains("b: it has not caught up");
+  }
+
+  @Test
+  void aStandbyThatIsReadyWinsATie() {
+    Story story = Story.of(redis("a", "b", "c").priority("b", 200));
+    story.host("a").service.pauseWrites(10 * World.SECOND);
+    story.host("b").give(Quirk.NOT_READY);
+    story.runFor(ofSeconds(2));
+
+    story.strike(Fault.SERVICE_CRASHES, "a");
+
+    story.untilActs("c");
+  }
+
+  @Test
+  void aStandbyThatComesBackEmptySaysSoAtOnce() {
+    Story story = Story.of(redis("a", "b"));
+    story.strike(Fault.REPLICA_LAGS, "b");
+
+    story.strike(Fault.SERVICE_LOSES_ITS_DATA, "b");
+    story.host("b").startService();
+    story.until(
+        "a poll",
+        () ->
+            report(story, "b").service() != null
+                && report(story, "b").service().position().dataEpoch() == 0);
+
+    assertThat(report(story, "b").replicationFault()).isNotNull();
+  }
+
+  @Test
+  void thePeersRenewALeaseBetweenTheLossOfTheTermAndTheAdoption() {
+    Story story = Story.of(Scenario.of("a", "b").kind(Kind.LEASE_ENFORCING));
+    story.when(
+        "a",
+        request -> request instanceof Request.WriteTerm write && write.write().founding() != null,
+        () -> story.strike(Fault.ZOOKEEPER_IS_DOWN, "a"));
+
+    story.strike(Fault.TERM_IS_DELETED, "a");
+
+    story.staysWith("a", ofSeconds(30));
+  }
+
+  @Test
   void unrelatedHistoriesElectNobodyUntilAnOperatorChooses() {
     Story story = Story.cold(redis("a", "b"));
     story.host("a").data = story.cluster.replication.earlier(Data.EMPTY, 0, 1001);

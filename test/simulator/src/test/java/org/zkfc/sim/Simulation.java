@@ -117,7 +117,7 @@ final class Simulation {
 
   private boolean somebodyIsInOffice() {
     Term term = cluster.term();
-    return term != null && term.active() != null && cluster.host(term.active()).service.acting();
+    return term != null && term.active() != null && cluster.acting().contains(term.active());
   }
 
   private Host converge() {

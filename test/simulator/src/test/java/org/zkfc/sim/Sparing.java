@@ -41,6 +41,13 @@ final class Sparing {
   }
 
   void written(Term term) {
+    // A store that fences lets a survey pass over a silent active, which that new term deposes.
+    if (term != null
+        && term.holder() == null
+        && scenario.kind == Kind.STORAGE_FENCED
+        && working()) {
+      deposed |= term.epoch() > active.epoch && hasCause(active.host);
+    }
     if (active == null || term == null || term.holder() == null) {
       return;
     }
@@ -111,7 +118,7 @@ final class Sparing {
   }
 
   private boolean couldTakeOver(Host successor, Host decider, long lately) {
-    if (successor == active.host || !successor.vitals.wasFitSince(lately)) {
+    if (successor == active.host || !successor.vitals.showedFitSince(lately)) {
       return false;
     }
     if (!scenario.replicates) {

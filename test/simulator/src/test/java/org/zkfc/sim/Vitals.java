@@ -8,6 +8,8 @@ final class Vitals {
   private long sidecarStillAt;
   private long unfitAt;
   private long fitAt;
+  private long serviceFitAt;
+  private long sidecarRanAt;
   private long linkedAt;
   private long strayedAt;
 
@@ -26,6 +28,8 @@ final class Vitals {
     if (sidecarStillAt == now || host.has(Quirk.STATUS_BLOCKED)) {
       sidecarSilentAt = now;
     }
+    serviceFitAt = serviceSilentAt != now && electable() ? now : serviceFitAt;
+    sidecarRanAt = sidecarStillAt != now ? now : sidecarRanAt;
     if (serviceSilentAt != now && sidecarStillAt != now && electable()) {
       fitAt = now;
     } else {
@@ -60,6 +64,11 @@ final class Vitals {
   /** At some time since then it could have been made active, whatever its data. */
   boolean wasFitSince(long instant) {
     return fitAt >= instant;
+  }
+
+  /** As {@link #wasFitSince}, but its sidecar may have passed on a poll only after a stall. */
+  boolean showedFitSince(long instant) {
+    return serviceFitAt >= instant && sidecarRanAt >= instant;
   }
 
   boolean wasLinkedSince(long instant) {

@@ -41,7 +41,7 @@ public final class CandidatePoll {
         (peer, question) -> {
           StatusReport report = question.value();
           if (report != null && report.candidate() && report.service() != null) {
-            candidates.add(new Ranking.Candidate(peer, report.service().position()));
+            candidates.add(new Ranking.Candidate(peer, report.service()));
           }
         });
     return candidates;
@@ -67,7 +67,9 @@ public final class CandidatePoll {
           objections.add(
               peer
                   + ": "
-                  + (report == null ? "its sidecar does not answer" : shortcoming.apply(report)));
+                  + (report == null
+                      ? "no answer from its sidecar or its service"
+                      : shortcoming.apply(report)));
         });
     return objections.isEmpty() ? "no other member may be elected" : String.join("; ", objections);
   }

@@ -61,7 +61,7 @@ public final class CatchUp {
       return false;
     }
     StatusReport report = question.value();
-    String lack = "its sidecar does not answer: " + question.failure();
+    String lack = "its sidecar or its service does not answer: " + question.failure();
     if (report != null) {
       failure = objection(report);
       Position has = report.service() == null ? null : report.service().position();
@@ -95,6 +95,9 @@ public final class CatchUp {
   private @Nullable String objection(StatusReport report) {
     if (report.unfit() != null) {
       return report.unfit();
+    }
+    if (report.holding()) {
+      return "it has yet to learn that it is no longer the active";
     }
     if (!report.zookeeper()) {
       return "its sidecar does not reach ZooKeeper";

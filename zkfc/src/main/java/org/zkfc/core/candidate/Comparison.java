@@ -48,7 +48,7 @@ public final class Comparison {
     if (replicates) {
       facts.service().awaitPoll(startedAt);
     }
-    Ranking.Candidate self = new Ranking.Candidate(facts.self(), null);
+    Ranking.Candidate self = new Ranking.Candidate(facts.self());
     for (String peer : facts.config().peers()) {
       MemberRecord said = facts.cluster().snapshot().members().get(peer);
       boolean mayCompete =
@@ -65,9 +65,7 @@ public final class Comparison {
                     ? facts.timing().renewalInterval()
                     : facts.timing().leaseNanos());
         queries.add(PositionQuery.start(facts, peer, !mayCompete, patience));
-      } else if (!decided
-          && mayCompete
-          && ranking.compare(new Ranking.Candidate(peer, null), self) > 0) {
+      } else if (!decided && mayCompete && ranking.compare(new Ranking.Candidate(peer), self) > 0) {
         queries.add(PositionQuery.start(facts, peer, false, facts.timing().renewalInterval()));
       }
     }
@@ -94,10 +92,10 @@ public final class Comparison {
   /** The best of those that could take over now, this member included. */
   public Ranking.Candidate best() {
     List<Ranking.Candidate> candidates = new ArrayList<>();
-    candidates.add(new Ranking.Candidate(facts.self(), facts.service().position()));
+    candidates.add(new Ranking.Candidate(facts.self(), facts.service().status()));
     for (PositionQuery query : queries) {
       if (query.candidate()) {
-        candidates.add(new Ranking.Candidate(query.member, query.position()));
+        candidates.add(new Ranking.Candidate(query.member, query.service()));
       }
     }
     return Collections.max(candidates, ranking);
@@ -108,7 +106,7 @@ public final class Comparison {
     List<Ranking.Candidate> holders = new ArrayList<>();
     for (PositionQuery query : queries) {
       if (replicates && query.position() != null) {
-        holders.add(new Ranking.Candidate(query.member, query.position()));
+        holders.add(new Ranking.Candidate(query.member, query.service()));
       }
     }
     List<String> favourites = favourite == null ? List.of() : List.of(favourite);

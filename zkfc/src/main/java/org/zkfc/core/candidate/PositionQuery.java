@@ -8,6 +8,7 @@ import org.zkfc.core.local.Facts;
 import org.zkfc.core.turn.Call;
 import org.zkfc.core.turn.Request;
 import org.zkfc.core.turn.StatusReport;
+import org.zkfc.core.turn.Timing;
 import org.zkfc.core.turn.Turn;
 import org.zkfc.health.Position;
 import org.zkfc.health.ServiceStatus;
@@ -18,10 +19,11 @@ public final class PositionQuery {
   private final Facts facts;
   private final Turn turn;
   private final long startedAt;
-  private final long deadline;
+  private long deadline;
   private final boolean reachable;
   private @Nullable Call<StatusReport> question;
   private @Nullable Call<ServiceStatus> probe;
+  private @Nullable Call<StatusReport> signOfLife;
   private boolean settled;
 
   private PositionQuery(Facts facts, String member, long patience) {
@@ -58,6 +60,9 @@ public final class PositionQuery {
 
   /** Whether it has answered, is down, or has had its time. */
   public boolean step() {
+    if (!settled && service() == null) {
+      allowForSlowness();
+    }
     if (!settled && (turn.reached(deadline) || concluded())) {
       settled = true;
       if (service() != null) {
@@ -67,6 +72,24 @@ public final class PositionQuery {
       }
     }
     return settled;
+  }
+
+  /**
+   * A member whose sidecar answers is not cut off, so it gets the health timeout as an active
+   * would.
+   */
+  private void allowForSlowness() {
+    Timing timing = facts.timing();
+    boolean worthWaitingFor = deadline - startedAt > timing.halfLease();
+    if (signOfLife == null
+        && worthWaitingFor
+        && turn.reached(startedAt + timing.renewalInterval())) {
+      signOfLife = turn.start(new Request.AskPeer(member, false, timing.peerTimeout()));
+    }
+    StatusReport report = signOfLife == null ? null : signOfLife.value();
+    if (report != null && report.service() != null) {
+      deadline = Math.max(deadline, startedAt + timing.healthTimeout().toNanos());
+    }
   }
 
   private boolean concluded() {

@@ -3,6 +3,7 @@ package org.zkfc.core.candidate;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.cluster.RecentPosition;
 import org.zkfc.core.local.Facts;
@@ -15,7 +16,6 @@ import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.core.turn.Request;
 import org.zkfc.core.turn.StatusReport;
 import org.zkfc.core.turn.Turn;
-import org.zkfc.elector.state.Term;
 import org.zkfc.health.ProcessState;
 import org.zkfc.health.ServiceStatus;
 
@@ -34,6 +34,7 @@ public final class SuccessorSearch {
   private @Nullable Call<Boolean> remedy;
   private long nextRoundAt = Turn.LONG_AGO;
   private long pause;
+  private OptionalLong foundAt = OptionalLong.empty();
   private boolean remedied;
   private boolean running;
   private @Nullable String obstacle;
@@ -50,9 +51,10 @@ public final class SuccessorSearch {
   /**
    * Whether the service is to be released now.
    *
+   * @param followed the standbys replicate from it, so that one of them can catch up
    * @param only the one member that will do; null if any will
    */
-  public boolean step(Term term, @Nullable String only) {
+  public boolean step(boolean followed, @Nullable String only) {
     if (remedy != null && Boolean.TRUE.equals(remedy.value()) && !remedied) {
       remedied = true;
       turn.emit(new Effect.Explain(ReasonCode.UNBLOCKED.with(facts.self())));
@@ -68,12 +70,12 @@ public final class SuccessorSearch {
       }
       running = exit != null && exit.value() == ProcessState.RUNNING;
       exit = null;
-      // Standbys follow only an active that the term names.
-      recent.activeAt(term.active() == null ? null : service.position());
+      // A process that hangs still has its writes, so a standby must have all that we know of.
+      recent.activeAt(!followed ? null : running ? service.lastPosition() : service.position());
       poll = CandidatePoll.start(facts, peer -> only == null || only.equals(peer));
     }
     if (poll.anyWithout(this::shortcoming)) {
-      return remedyFailed();
+      return stillAils();
     }
     if (!poll.pending()) {
       // With nobody to take over, a slow command gets far longer, but not for ever.
@@ -112,10 +114,15 @@ public final class SuccessorSearch {
     return recent.reachedBy(status.position()) ? null : "it has not caught up";
   }
 
-  /** The gentle remedy comes last before a failover, and is tried once. */
-  private boolean remedyFailed() {
+  /** Before a failover come the gentle remedy, which is tried once, and a last look. */
+  private boolean stillAils() {
     tryRemedy();
-    if (remedy != null && remedy.pending()) {
+    foundAt = OptionalLong.of(foundAt.orElse(turn.now()));
+    boolean looked =
+        !service.silent()
+            || service.awaitPoll(foundAt.getAsLong())
+            || turn.reached(foundAt.getAsLong() + facts.timing().moment());
+    if (!looked || (remedy != null && remedy.pending())) {
       return false;
     }
     stopper.successorIsReady();
@@ -131,6 +138,7 @@ public final class SuccessorSearch {
 
   private void endRound(long rest) {
     poll = null;
+    foundAt = OptionalLong.empty();
     nextRoundAt = turn.now() + rest;
     turn.reached(nextRoundAt);
   }

@@ -11,6 +11,7 @@ import org.zkfc.core.turn.Request;
 import org.zkfc.core.turn.Turn;
 import org.zkfc.elector.Snapshot;
 import org.zkfc.elector.TermWrite;
+import org.zkfc.elector.state.Suspect;
 import org.zkfc.elector.state.Term;
 import org.zkfc.health.Position;
 
@@ -108,6 +109,11 @@ public final class HeldTerm {
       }
       write = null;
     }
+  }
+
+  /** A successor counts on this even during a pause, of whose end we may not have heard. */
+  public boolean mustSelfFence(Suspect activated) {
+    return activated.bound() == Suspect.Bound.SIDECAR && !lease.valid();
   }
 
   /** Renews through the other members while ZooKeeper does not answer. */

@@ -65,10 +65,6 @@ public final class Lease {
     return !turn.reached(validUntil);
   }
 
-  public long validUntil() {
-    return validUntil;
-  }
-
   /** Whether a peer has told of a later epoch. */
   public boolean superseded() {
     return superseded;

@@ -1,6 +1,5 @@
 package org.zkfc.core.local;
 
-import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.cluster.ClusterFacts;
 import org.zkfc.core.turn.Call;
@@ -36,6 +35,7 @@ public final class LocalService {
   private long floor;
   private @Nullable Reading reading;
   private String instance = "";
+  private @Nullable Position lastPosition;
   private @Nullable String process;
   private long changedAt = Turn.LONG_AGO;
   private long pollWantedAt = Turn.LONG_AGO;
@@ -45,7 +45,6 @@ public final class LocalService {
   private long released;
   private @Nullable Call<Request.Done> activation;
   private long grantsEndAt = Turn.LONG_AGO;
-  private OptionalLong selfFenceAt = OptionalLong.empty();
   private boolean startedActive;
 
   public LocalService(ControllerConfig config, Turn turn) {
@@ -89,6 +88,7 @@ public final class LocalService {
     boolean restarted = !instance.isEmpty() && !instance.equals(status.instance());
     startedActive = status.role().mayAct() && (startedActive || restarted);
     instance = status.instance();
+    lastPosition = status.position();
     process = runningAs;
     floor = Math.max(floor, ClusterFacts.plausible(status.epoch()));
     Long clock = status.clock();
@@ -140,9 +140,24 @@ public final class LocalService {
     return status == null ? null : status.position();
   }
 
+  /** As of its last answer, however long ago that was. */
+  public @Nullable Position lastPosition() {
+    return lastPosition;
+  }
+
   public boolean mayAct() {
     Role role = role();
     return role != null && role.mayAct() && current();
+  }
+
+  /**
+   * A clause on why it would not serve a new client at once; empty if it would, or does not say.
+   */
+  public String unreadiness() {
+    ServiceStatus status = status();
+    return status == null || status.ready() || status.detail().isEmpty()
+        ? ""
+        : " (not ready: " + status.detail() + ")";
   }
 
   public boolean healthy() {
@@ -223,18 +238,6 @@ public final class LocalService {
     return otherProcess || !status.instance().equals(activated.instance());
   }
 
-  /** Under selffence, the lease of a term that was lost still has to be kept. */
-  public void selfFenceBy(long instant) {
-    selfFenceAt = OptionalLong.of(instant);
-  }
-
-  public boolean selfFenceDue() {
-    return ownSuspect != null
-        && ownSuspect.bound() == Suspect.Bound.SIDECAR
-        && selfFenceAt.isPresent()
-        && turn.reached(selfFenceAt.getAsLong());
-  }
-
   /** Whether the last poll was answered by this process. */
   boolean answeredBy(String named) {
     return report.process() != null && Processes.same(named, report.process());
@@ -268,7 +271,6 @@ public final class LocalService {
   /** Records what this sidecar itself is about to write, or has learned. */
   public void suspect(Suspect suspect) {
     if (ownSuspect == null || ownSuspect.epoch() != suspect.epoch() || suspect.unanswered()) {
-      selfFenceAt = OptionalLong.empty();
       activation = null;
     }
     ownSuspect = suspect;

@@ -40,6 +40,7 @@ public final class UpstreamFollower {
   private long followedAt;
   private @Nullable Position positionWhenFollowed;
   private @Nullable Position discarded;
+  private @Nullable Reason loss;
   private boolean doubtful;
   private boolean reminded;
   private int mendings;
@@ -91,8 +92,13 @@ public final class UpstreamFollower {
       failure = null;
       // Its former upstream may have sent more since the poll.
       if (term != null && upstream != null) {
-        noteLoss(term, told);
+        foreseeLoss(term, told);
       }
+    }
+    if (loss != null && (follow == null || !follow.pending())) {
+      turn.emit(new Effect.Explain(loss));
+      facts.remember(HistoryEntry.Kind.OPERATOR, facts.nextEpoch() - 1, loss);
+      loss = null;
     }
     if (follow != null && (follow.pending() || (follow.failed() && !mayRetry(follow)))) {
       return;
@@ -127,7 +133,7 @@ public final class UpstreamFollower {
   }
 
   private void tell(Following wanted, Term term, ServiceStatus status) {
-    noteLoss(term, status);
+    foreseeLoss(term, status);
     following = wanted;
     followedAt = turn.now();
     positionWhenFollowed = status.position();
@@ -137,12 +143,11 @@ public final class UpstreamFollower {
                 config.self(), wanted.epoch(), wanted.upstream(), config.timing().stepDown()));
   }
 
-  private void noteLoss(Term term, ServiceStatus status) {
-    Reason loss = Forks.loss(term, status, upstreamEpoch(term));
-    if (loss != null && !Objects.equals(status.position(), discarded)) {
+  private void foreseeLoss(Term term, ServiceStatus status) {
+    Reason found = Forks.loss(term, status, upstreamEpoch(term));
+    if (found != null && !Objects.equals(status.position(), discarded)) {
       discarded = status.position();
-      turn.emit(new Effect.Explain(loss));
-      facts.remember(HistoryEntry.Kind.OPERATOR, facts.nextEpoch() - 1, loss);
+      loss = found;
     }
   }
 
@@ -247,8 +252,22 @@ public final class UpstreamFollower {
         : "it lacks writes that are older than election.max-lag, or of the present epoch";
   }
 
-  /** Why it is not replicating; null if it is, or has only just been told to. */
+  /** Why it is not replicating; null if it is, or is only changing over to a new active. */
   public @Nullable String fault() {
-    return flaw != null && turn.reached(flawedSince + config.timing().halfLease()) ? flaw : null;
+    return flaw != null
+            && (lacksAllOfTheEpoch() || turn.reached(flawedSince + config.timing().halfLease()))
+        ? flaw
+        : null;
+  }
+
+  /** Whether it has come back empty or old, beside an active that is long established. */
+  private boolean lacksAllOfTheEpoch() {
+    Term term = cluster.lastTerm();
+    Term.Needs needs = term == null ? null : term.needs();
+    Position has = service.position();
+    return needs != null
+        && needs.offset() > 0
+        && has != null
+        && has.dataEpoch() < needs.dataEpoch();
   }
 }

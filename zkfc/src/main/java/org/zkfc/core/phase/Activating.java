@@ -133,7 +133,7 @@ final class Activating extends Holding {
     held.renewThroughPeers();
     if (call.pending()) {
       held.lease.keepGranting(activated);
-      return Serving.mustSelfFence(activated, held)
+      return held.mustSelfFence(activated)
           ? new Releasing(claim, Resignation.blameless(ReasonCode.LEASE_LOST.with(self)))
           : this;
     }

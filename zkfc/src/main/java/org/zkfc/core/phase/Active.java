@@ -27,7 +27,7 @@ final class Active extends Serving {
     positions = new PositionLog(timing.maxLag());
     inheritedLeaseEndsAt = startedAt + Turn.nanos(own().leaseMillis());
     allHereSince = startedAt;
-    reason = ReasonCode.ACTIVE.with(held.epoch());
+    reason = ReasonCode.ACTIVE.with(held.epoch(), "");
   }
 
   static Active promoted(WonClaim claim) {
@@ -35,7 +35,7 @@ final class Active extends Serving {
     Term term = active.held.term();
     active.held.write(
         term.withStage(Term.Stage.ACTIVE)
-            .withNeeds(active.service.position() == null ? null : term.needs())
+            .withNeeds(active.service.lastPosition() == null ? null : term.needs())
             .withSuccession(term.succession().concluded()));
     active.keepTermCurrent();
     return active;
@@ -174,6 +174,9 @@ final class Active extends Serving {
       return ReasonCode.ACTIVE_DESPITE.with(healthProblem.text(), "it is left running");
     }
     String obstacle = cluster.snapshot().obstacle();
+    if (obstacle == null && !service.unreadiness().isEmpty()) {
+      return ReasonCode.ACTIVE.with(held.epoch(), service.unreadiness());
+    }
     return obstacle == null
         ? reason
         : ReasonCode.ACTIVE_WITHOUT_ZOOKEEPER.with(held.epoch(), obstacle);

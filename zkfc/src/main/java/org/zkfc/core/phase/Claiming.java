@@ -50,12 +50,19 @@ public final class Claiming extends Phase {
    */
   static Claiming takeOver(Phases phases, Term term, ClaimGrounds grounds, long holderHeardAt) {
     Facts facts = phases.facts;
+    String target = term.succession().prefer();
     Succession succession = term.succession().preferring(null);
     if (term.heldBy(facts.self())) {
       succession = succession.because(ReasonCode.RETAKEN.with(facts.self()).asCause());
     } else if (term.active() != null) {
       succession =
           Succession.after(term.active(), ReasonCode.HOLDER_SILENT.with(term.active()).asCause());
+    } else if (succession.returnTo() != null && target != null && !target.equals(facts.self())) {
+      succession =
+          succession.because(
+              ReasonCode.HANDOVER_FAILED
+                  .with(target, "it did not take the role within a lease")
+                  .asCause());
     }
     // Nothing tells in which epoch such a member was activated, so only the clock can exceed it.
     List<String> unrecorded = facts.peers().unrecordedActives(term);

@@ -65,6 +65,9 @@ final class HandingOver extends Serving {
     if (ordered != null && !ordered.order().equals(cluster.snapshot().order())) {
       return callOff("the order was withdrawn");
     }
+    if (ordered != null) {
+      ordered.active().keepTermCurrent();
+    }
     if (overdue()) {
       return callOff("it took too long");
     }

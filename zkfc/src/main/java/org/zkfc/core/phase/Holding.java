@@ -41,6 +41,11 @@ public abstract sealed class Holding extends Phase
     held.flush();
   }
 
+  @Override
+  public boolean holding() {
+    return false;
+  }
+
   /** Somebody else holds the term now, or it is gone. */
   Phase lost() {
     turn.emit(new Effect.Explain(ReasonCode.DEPOSED.with(self, held.epoch())));

@@ -61,6 +61,6 @@ public abstract sealed class Phase permits Standby, Surveying, Claiming, Holding
 
   /** Whether the other members should keep waiting for this one. */
   public boolean holding() {
-    return false;
+    return phases.holdsLostTerm();
   }
 }

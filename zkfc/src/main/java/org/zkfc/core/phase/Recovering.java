@@ -33,6 +33,11 @@ final class Recovering extends Serving {
   @Override
   Phase serve() {
     ServiceStatus status = service.status();
+    // One that was adopted has clients and replicas already, so it is not treated as a newcomer.
+    if (news == HistoryEntry.Kind.ADOPTED && search() != null) {
+      announce();
+      return Active.promoted(claim);
+    }
     if (status != null && service.current() && !troubled()) {
       if (status.role() == Role.ACTIVE) {
         announce();

@@ -36,7 +36,7 @@ final class Releasing extends Holding {
   @Override
   Phase proceed() {
     Suspect own = service.ownSuspect();
-    if (own != null && Serving.mustSelfFence(own, held)) {
+    if (own != null && held.mustSelfFence(own)) {
       stopper.stopServiceInTime();
     }
     Reason proof = stopper.proof();

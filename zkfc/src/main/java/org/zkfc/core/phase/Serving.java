@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.candidate.SuccessorSearch;
-import org.zkfc.core.lease.HeldTerm;
 import org.zkfc.core.turn.Call;
 import org.zkfc.core.turn.ControllerConfig;
 import org.zkfc.core.turn.Reason;
@@ -33,11 +32,6 @@ abstract sealed class Serving extends Holding permits Recovering, Active, Handin
       return Suspect.Bound.SERVICE;
     }
     return config.selfFences() ? Suspect.Bound.SIDECAR : Suspect.Bound.NOTHING;
-  }
-
-  /** A successor counts on this even during a pause, of whose end we may not have heard. */
-  static boolean mustSelfFence(Suspect activated, HeldTerm held) {
-    return activated.bound() == Suspect.Bound.SIDECAR && !held.lease.valid();
   }
 
   /** {@link #proceed}, while the service does its job or the cluster is paused. */
@@ -68,7 +62,7 @@ abstract sealed class Serving extends Holding permits Recovering, Active, Handin
   @Override
   final Phase proceed() {
     held.renewThroughPeers();
-    if (mustSelfFence(own(), held)) {
+    if (held.mustSelfFence(own())) {
       return new Releasing(claim, Resignation.blameless(ReasonCode.LEASE_LOST.with(self)));
     }
     Resignation resignation = groundsToResign();
@@ -76,7 +70,7 @@ abstract sealed class Serving extends Holding permits Recovering, Active, Handin
     FailoverOrder order = order();
     if (resignation != null && ailing(resignation) && (!heldByPause() || order != null)) {
       search = search == null ? new SuccessorSearch(facts, stopper) : search;
-      if (search.step(held.term(), order == null ? null : order.to())) {
+      if (search.step(held.term().active() != null, order == null ? null : order.to())) {
         return new Releasing(claim, resignation);
       }
     } else if (resignation != null && !heldByPause()) {
@@ -145,8 +139,7 @@ abstract sealed class Serving extends Holding permits Recovering, Active, Handin
   final Phase lost() {
     // With no term at all, a healthy active is adopted into the next one.
     if (cluster.termMissing() && !held.lease.superseded()) {
-      service.selfFenceBy(held.lease.validUntil());
-      return phases.standby();
+      return phases.standbyWithNoTerm(held);
     }
     return super.lost();
   }

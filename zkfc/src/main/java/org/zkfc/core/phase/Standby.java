@@ -87,7 +87,7 @@ public final class Standby extends Phase {
       return null;
     }
     List<Ranking.Candidate> willing = new ArrayList<>();
-    willing.add(new Ranking.Candidate(self, null));
+    willing.add(new Ranking.Candidate(self));
     cluster
         .snapshot()
         .members()
@@ -97,7 +97,7 @@ public final class Standby extends Phase {
               if (said.candidate()
                   && !id.equals(cluster.lastHolder())
                   && !grounds.passedOver().contains(id)) {
-                willing.add(new Ranking.Candidate(id, null));
+                willing.add(new Ranking.Candidate(id));
               }
             });
     String best = Collections.max(willing, Ranking.of(config, List.of())).id();
@@ -147,7 +147,9 @@ public final class Standby extends Phase {
     if (fault != null && service.healthy() && !stopper.stopping()) {
       return ReasonCode.NOT_REPLICATING.with(holder, fault);
     }
-    return unfit != null ? unfit(unfit) : ReasonCode.FOLLOWING.with(holder, stopper.trouble());
+    return unfit != null
+        ? unfit(unfit)
+        : ReasonCode.FOLLOWING.with(holder, stopper.trouble() + service.unreadiness());
   }
 
   private Reason unfit(String why) {

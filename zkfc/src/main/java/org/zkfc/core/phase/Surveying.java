@@ -9,9 +9,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.core.candidate.SuccessorSearch;
 import org.zkfc.core.cluster.Divergence;
 import org.zkfc.core.cluster.Freshness;
-import org.zkfc.core.cluster.RecentPosition;
 import org.zkfc.core.turn.Call;
 import org.zkfc.core.turn.Reason;
 import org.zkfc.core.turn.ReasonCode;
@@ -20,7 +20,6 @@ import org.zkfc.core.turn.StatusReport;
 import org.zkfc.core.turn.Turn;
 import org.zkfc.elector.state.Control;
 import org.zkfc.elector.state.FailoverOrder;
-import org.zkfc.elector.state.MemberRecord;
 import org.zkfc.elector.state.Succession;
 import org.zkfc.elector.state.Suspect;
 import org.zkfc.elector.state.Term;
@@ -32,14 +31,16 @@ import org.zkfc.health.ServiceStatus;
  * starts a new term that either adopts the one active or suspects everybody.
  */
 final class Surveying extends Phase {
-  private final RecentPosition recent;
   private final Map<String, Call<?>> round = new TreeMap<>();
   private long roundAt = Turn.LONG_AGO;
+
+  /** Carried from round to round only while each needs it, so that its findings are recent. */
+  private @Nullable SuccessorSearch search;
+
   private Reason reason;
 
   Surveying(Phases phases) {
     super(phases);
-    recent = new RecentPosition(timing, turn);
     reason = ReasonCode.ASKING_EVERYONE.with(config.base(), String.join(", ", config.peers()));
   }
 
@@ -62,7 +63,9 @@ final class Surveying extends Phase {
       if (!service.awaitPoll(answeredAt)) {
         return this;
       }
-      Phase next = conclude(answers());
+      SuccessorSearch ongoing = search;
+      search = null;
+      Phase next = conclude(answers(), ongoing);
       round.clear();
       if (next != this) {
         return next;
@@ -106,7 +109,7 @@ final class Surveying extends Phase {
     return answers;
   }
 
-  private Phase conclude(Map<String, ServiceStatus> answers) {
+  private Phase conclude(Map<String, ServiceStatus> answers, @Nullable SuccessorSearch ongoing) {
     List<String> suspects = new ArrayList<>();
     List<String> silent = new ArrayList<>();
     List<String> acting = new ArrayList<>();
@@ -151,7 +154,7 @@ final class Surveying extends Phase {
       return this;
     }
     boolean adopt = ours && adoptable() && (chosen || hasNewestData(answers));
-    String spared = ours && !adopt ? groundsToSpare(answers) : null;
+    String spared = ours && !adopt ? groundsToSpare(ongoing) : null;
     if (spared != null) {
       reason = ReasonCode.NOT_ADOPTED.with(self, spared);
       return this;
@@ -164,7 +167,7 @@ final class Surveying extends Phase {
   }
 
   /** Why our service, the one active, is left alone although it cannot be adopted; else null. */
-  private @Nullable String groundsToSpare(Map<String, ServiceStatus> answers) {
+  private @Nullable String groundsToSpare(@Nullable SuccessorSearch ongoing) {
     ServiceStatus own = requireNonNull(service.status());
     if (stopper.stopping() || adoptable()) {
       return null;
@@ -172,19 +175,9 @@ final class Surveying extends Phase {
     if (own.obstacle() != null) {
       return own.obstacle();
     }
-    recent.activeAt(own.position());
-    for (String peer : config.peers()) {
-      ServiceStatus theirs = answers.get(peer);
-      MemberRecord said = cluster.snapshot().members().get(peer);
-      if (said != null
-          && said.candidate()
-          && theirs != null
-          && theirs.healthy()
-          && theirs.ready()
-          && theirs.obstacle() == null
-          && recent.reachedBy(theirs.position())) {
-        return null;
-      }
+    search = ongoing == null ? new SuccessorSearch(facts, stopper) : ongoing;
+    if (search.step(true, null)) {
+      return null;
     }
     return (own.healthy() ? "its priority is 0" : "it is unhealthy (" + own.detail() + ")")
         + ", and nobody could take over";
@@ -266,7 +259,10 @@ final class Surveying extends Phase {
             timing.lease().toMillis(),
             members.stream().map(id -> Suspect.presumed(id, epoch - 1, unanswered)).toList(),
             needs,
-            Succession.after(adopt ? self : freshest, ReasonCode.FIRST_TERM.with().asCause())
+            Succession.after(
+                    adopt ? self : freshest,
+                    (chosen() ? ReasonCode.CHOSEN.with(self) : ReasonCode.FIRST_TERM.with())
+                        .asCause())
                 .preferring(!adopt && chosen() ? self : null),
             null);
     return Claiming.found(phases, term);

@@ -48,7 +48,7 @@ final class Unadopted extends Holding {
     Reason healthProblem = service.lockedOut() ? null : service.healthProblem();
     if (healthProblem != null) {
       search = search == null ? new SuccessorSearch(facts, stopper) : search;
-      return !cluster.paused() && search.step(held.term(), null)
+      return !cluster.paused() && search.step(true, null)
           ? new Releasing(claim, Resignation.failure(healthProblem))
           : this;
     }

@@ -7,7 +7,7 @@ import java.util.Set;
 /** Every kind of reason, with its sentence. */
 public enum ReasonCode {
   // All is well.
-  ACTIVE("active in epoch %d"),
+  ACTIVE("active in epoch %d%s"),
   FOLLOWING("standby: %s is active%s"),
   OBSERVING("observer: this member is neither elected nor demoted"),
 

@@ -76,7 +76,6 @@ public final class Redises implements Service {
             user %s on >%s ~* &* +@all
             maxmemory 200mb
             # Otherwise a replica that cannot save aborts at its master's next write.
-            replica-ignore-disk-write-errors yes
             %s
             include "%s"
             """
