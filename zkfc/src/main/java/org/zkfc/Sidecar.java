@@ -21,7 +21,6 @@ import org.zkfc.elector.state.History;
 import org.zkfc.logging.Logging;
 import org.zkfc.metrics.JmxExport;
 import org.zkfc.plumbing.HostNames;
-import org.zkfc.rehearsal.WarmUp;
 import org.zkfc.status.PeerClient;
 import org.zkfc.status.StatusServer;
 import org.zkfc.status.StatusSource;
@@ -86,7 +85,7 @@ public final class Sidecar {
     server.serve(setup, new ControllerView(controller), metrics);
     JmxExport.whenWanted(metrics);
     inBackground("address-check", this::checkOwnAddress);
-    inBackground("warm-up", () -> WarmUp.run(controller, self));
+    inBackground("preloader", Preloader::run);
     Effect.Exit exit = controller.awaitExit();
     LOG.log(exit.failure() ? Level.ERROR : Level.INFO, "{}", exit.reason().text());
     return exit.failure() ? 1 : 0;

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
@@ -131,13 +130,6 @@ final class RequestCalls {
       fence((Request.Fence) request);
     }
     return Done.DONE;
-  }
-
-  /** Requests that only ask, and only this sidecar. */
-  List<Request<?>> harmless() {
-    Duration timeout = setup.timing().healthTimeout();
-    return List.of(
-        new Request.AskPeer(self, false, timeout), new Request.AwaitExit("", Duration.ZERO));
   }
 
   private Member member(String id) {

@@ -1,4 +1,4 @@
-package org.zkfc.elector.zookeeper;
+package org.zkfc.sim;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -7,23 +7,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
+import org.zkfc.elector.zookeeper.Znodes;
 import org.zkfc.elector.zookeeper.Znodes.Code;
 import org.zkfc.elector.zookeeper.Znodes.Node;
 import org.zkfc.elector.zookeeper.Znodes.Op;
 
-/**
- * ZooKeeper's data after one transaction, for elections that are only played. Immutable, so that a
- * simulated server can lag.
- */
-public final class ZnodeTree {
+/** ZooKeeper's data after one transaction. Immutable, so that a simulated server can lag. */
+final class ZnodeTree {
   /** How a transaction ended, and which watches it sets off. */
-  public record Result(
-      Code code, ZnodeTree tree, List<String> changed, List<String> childrenChanged) {}
+  record Result(Code code, ZnodeTree tree, List<String> changed, List<String> childrenChanged) {}
 
   private final Map<String, Node> nodes;
 
-  public ZnodeTree() {
+  ZnodeTree() {
     this(Map.of("/", new Node(new byte[0], 0, 0)));
   }
 
@@ -31,20 +27,20 @@ public final class ZnodeTree {
     this.nodes = nodes;
   }
 
-  public @Nullable Node node(String path) {
+  Node node(String path) {
     return nodes.get(path);
   }
 
-  public List<String> children(String path) {
+  List<String> children(String path) {
     return childrenIn(nodes, path);
   }
 
   /** These paths and all below them, the deepest first. */
-  public List<String> paths(Predicate<String> wanted) {
+  List<String> paths(Predicate<String> wanted) {
     return nodes.keySet().stream().filter(wanted).sorted(Comparator.reverseOrder()).toList();
   }
 
-  public Result apply(List<Op> ops, long session) {
+  Result apply(List<Op> ops, long session) {
     Map<String, Node> next = new HashMap<>(nodes);
     List<String> changed = new ArrayList<>();
     List<String> childrenChanged = new ArrayList<>();
