@@ -8,7 +8,6 @@
   <description>A failover controller for active/standby services</description>
 
   <modules>
-    <module>zkfc/packaging/sweep</module>
     <module>health-monitor</module>
     <module>elector</module>
     <module>fencing</module>
@@ -20,7 +19,6 @@
     <module>services/hadoop</module>
     <module>services/spark</module>
     <module>services/demo</module>
-    <!-- Every module that ships goes above this one. -->
     <module>zkfc/packaging</module>
     <module>test/simulator</module>
     <module>test/processes</module>
@@ -37,8 +35,6 @@
     <hadoop.version>3.5.0</hadoop.version>
     <spark.version>4.3.0</spark.version>
     <zkfc.home>${maven.multiModuleProjectDirectory}</zkfc.home>
-    <!-- Where a module that ships puts its jar and its dependencies, for the launchers in bin/. -->
-    <zkfc.lib>${zkfc.home}/target/lib</zkfc.lib>
     <errorprone>-Xplugin:ErrorProne</errorprone>
   </properties>
 
@@ -93,6 +89,11 @@
       <dependency>
         <groupId>org.zkfc</groupId>
         <artifactId>zkfc-hadoop</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.zkfc</groupId>
+        <artifactId>zkfc-spark</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -259,40 +260,6 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.11.0</version>
-          <executions>
-            <execution>
-              <id>ship-dependencies</id>
-              <phase>package</phase>
-              <goals>
-                <goal>copy-dependencies</goal>
-              </goals>
-              <configuration>
-                <includeScope>runtime</includeScope>
-                <outputDirectory>${zkfc.lib}</outputDirectory>
-                <stripVersion>true</stripVersion>
-                <overWriteReleases>true</overWriteReleases>
-              </configuration>
-            </execution>
-            <execution>
-              <id>ship-jar</id>
-              <phase>package</phase>
-              <goals>
-                <goal>copy</goal>
-              </goals>
-              <configuration>
-                <artifactItems>
-                  <artifactItem>
-                    <groupId>${project.groupId}</groupId>
-                    <artifactId>${project.artifactId}</artifactId>
-                    <version>${project.version}</version>
-                    <overWrite>true</overWrite>
-                  </artifactItem>
-                </artifactItems>
-                <outputDirectory>${zkfc.lib}</outputDirectory>
-                <stripVersion>true</stripVersion>
-              </configuration>
-            </execution>
-          </executions>
         </plugin>
         <plugin>
           <groupId>com.diffplug.spotless</groupId>

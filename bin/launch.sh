@@ -55,12 +55,10 @@ launch() {
 
   classpath=$lib/*
   heap=64m
+  # Hadoop's jars are large enough to cost time and memory unused.
   if [ -d "$config" ]; then
     classpath=$classpath:$lib/hadoop/*:$config
     heap=128m
-  elif [ -p "$config" ] || { [ -f "$config" ] && grep -Eiqs 'rediss?://' -- "$config"; }; then
-    # A pipe can be read only once, so it gets them in any case.
-    classpath=$classpath:$lib/redis/*
   fi
   classpath=$classpath:$home/plugins/*
   IFS=:

@@ -10,10 +10,6 @@
   <artifactId>zkfc-demo</artifactId>
   <description>The demo and its example service</description>
 
-  <properties>
-    <zkfc.lib>${zkfc.home}/target/lib/demo</zkfc.lib>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>org.zkfc</groupId>
@@ -35,12 +31,4 @@
       <scope>runtime</scope>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-dependency-plugin</artifactId>
-      </plugin>
-    </plugins>
-  </build>
 </project>

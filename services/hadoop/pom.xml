@@ -10,10 +10,6 @@
   <artifactId>zkfc-hadoop</artifactId>
   <description>HDFS NameNodes and YARN ResourceManagers</description>
 
-  <properties>
-    <zkfc.lib>${zkfc.home}/target/lib/hadoop</zkfc.lib>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>org.zkfc</groupId>

@@ -31,22 +31,4 @@
       <artifactId>slf4j-api</artifactId>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-dependency-plugin</artifactId>
-        <executions>
-          <!-- The launchers add this folder only for a cluster of Redis. -->
-          <execution>
-            <id>ship-dependencies</id>
-            <configuration>
-              <includeArtifactIds>jedis</includeArtifactIds>
-              <outputDirectory>${zkfc.lib}/redis</outputDirectory>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-    </plugins>
-  </build>
 </project>

@@ -55,6 +55,13 @@
 
   <build>
     <plugins>
+      <!-- Else a second build would shade the shaded jar, and keep its old classes. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <forceCreation>true</forceCreation>
+        </configuration>
+      </plugin>
       <!-- One jar, with a Gson of its own that applications on Spark's class path do not see. -->
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
@@ -65,7 +72,6 @@
               <goal>shade</goal>
             </goals>
             <configuration>
-              <outputFile>${zkfc.lib}/spark/zkfc-spark.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <artifactSet>
                 <includes>

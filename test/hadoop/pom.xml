@@ -16,20 +16,6 @@
   </properties>
 
   <dependencies>
-    <!-- Only for the order of the build: its shaded Hadoop must stay off this class path. -->
-    <dependency>
-      <groupId>org.zkfc</groupId>
-      <artifactId>zkfc-hadoop</artifactId>
-      <version>${project.version}</version>
-      <type>pom</type>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
     <dependency>
       <groupId>org.zkfc</groupId>
       <artifactId>zkfc-test-processes</artifactId>

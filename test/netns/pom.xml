@@ -36,14 +36,6 @@
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <execution>
-            <id>ship-dependencies</id>
-            <phase>none</phase>
-          </execution>
-          <execution>
-            <id>ship-jar</id>
-            <phase>none</phase>
-          </execution>
-          <execution>
             <id>classpath-for-the-script</id>
             <phase>package</phase>
             <goals>

@@ -16,12 +16,5 @@
       <artifactId>zkfc-test-processes</artifactId>
       <type>test-jar</type>
     </dependency>
-    <dependency>
-      <groupId>org.zkfc</groupId>
-      <artifactId>zkfc-packaging</artifactId>
-      <version>${project.version}</version>
-      <type>pom</type>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 </project>

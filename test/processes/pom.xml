@@ -33,6 +33,20 @@
       <artifactId>zkfc-demo</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- The rig runs the assembled product, so this is only for the order of the build. -->
+    <dependency>
+      <groupId>org.zkfc</groupId>
+      <artifactId>zkfc-packaging</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>

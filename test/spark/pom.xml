@@ -11,20 +11,6 @@
   <description>Tests and the benchmark of the built product against Spark's processes</description>
 
   <dependencies>
-    <!-- Only for the order of the build: the Masters get the jar that ships. -->
-    <dependency>
-      <groupId>org.zkfc</groupId>
-      <artifactId>zkfc-spark</artifactId>
-      <version>${project.version}</version>
-      <type>pom</type>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
     <dependency>
       <groupId>org.zkfc</groupId>
       <artifactId>zkfc-test-processes</artifactId>

@@ -9,14 +9,15 @@
   </parent>
   <artifactId>zkfc-packaging</artifactId>
   <packaging>pom</packaging>
-  <description>The tarball and the Debian package, of whatever is in target/lib, bin, conf and docs</description>
+  <description>Assembles target/lib from its dependencies, and then the tarball and the Debian package</description>
 
   <properties>
+    <lib>${zkfc.home}/target/lib</lib>
     <top>zkfc-${project.version}</top>
     <tar>${project.build.directory}/zkfc.tar</tar>
   </properties>
 
-  <!-- The least that a package needs, for mvn -am. The order of the modules brings the rest. -->
+  <!-- What ships. A new kind of service goes here. -->
   <dependencies>
     <dependency>
       <groupId>org.zkfc</groupId>
@@ -28,12 +29,71 @@
     </dependency>
     <dependency>
       <groupId>org.zkfc</groupId>
+      <artifactId>zkfc-redis</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.zkfc</groupId>
+      <artifactId>zkfc-script</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.zkfc</groupId>
+      <artifactId>zkfc-hadoop</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.zkfc</groupId>
+      <artifactId>zkfc-spark</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.zkfc</groupId>
       <artifactId>zkfc-demo</artifactId>
     </dependency>
   </dependencies>
 
   <build>
     <plugins>
+      <!-- So that no jar of an earlier build ships. -->
+      <plugin>
+        <artifactId>maven-clean-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>start-afresh</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>clean</goal>
+            </goals>
+            <configuration>
+              <filesets>
+                <fileset>
+                  <directory>${zkfc.home}/target</directory>
+                  <includes>
+                    <include>lib/**</include>
+                    <include>zkfc*.tar.gz</include>
+                    <include>zkfc*.deb</include>
+                  </includes>
+                </fileset>
+              </filesets>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>lib</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <excludeClassifiers>osx-aarch_64,osx-x86_64,windows-x86_64</excludeClassifiers>
+              <outputDirectory>${lib}</outputDirectory>
+              <stripVersion>true</stripVersion>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-antrun-plugin</artifactId>
         <version>3.2.0</version>
@@ -46,8 +106,16 @@
             </goals>
             <configuration>
               <target>
+                <!-- What is not on every sidecar's class path. -->
+                <move todir="${lib}/hadoop">
+                  <fileset dir="${lib}" includes="zkfc-hadoop.jar hadoop-*.jar"/>
+                </move>
+                <move todir="${lib}/demo">
+                  <fileset dir="${lib}" includes="zkfc-demo.jar zkfc-sdk.jar snappy-java.jar"/>
+                </move>
+                <move todir="${lib}/spark" file="${lib}/zkfc-spark.jar"/>
+
                 <patternset id="shipped" includes="bin/** conf/** docs/** LICENSE README.md CHANGELOG.md"/>
-                <delete file="${tar}"/>
                 <tar destfile="${tar}" longfile="gnu">
                   <tarfileset dir="${zkfc.home}" prefix="${top}" filemode="755">
                     <patternset refid="shipped"/>

@@ -75,6 +75,9 @@ class TarballIT {
       assertThat(files(home.resolve(part))).isEqualTo(files(Command.home().resolve(part)));
     }
     assertThat(files(home.resolve("lib"))).isEqualTo(files(Command.home().resolve("target/lib")));
+    assertThat(files(home.resolve("lib")))
+        .contains("zkfc-redis.jar", "hadoop/zkfc-hadoop.jar", "spark/zkfc-spark.jar")
+        .noneMatch(jar -> jar.contains("osx") || jar.contains("windows"));
     assertThat(home.resolve("CHANGELOG.md")).content().contains("## " + Sidecar.version());
     for (String name : List.of("zkfc", "haadmin")) {
       assertThat(rig.run(notAsRoot(name, "--version")).output())

@@ -81,18 +81,6 @@ class LauncherIT {
   }
 
   @Test
-  void redisJarsLoadOnlyForRedis() throws Exception {
-    Path java = echoingJava("17.0.1");
-    Path redis = rig.write("redis.properties", "member.a.service = rediss://a\n");
-    Path http = rig.write("http.properties", "member.a.service = http://a\n");
-
-    assertThat(rig.run(installed("--config", redis).with("JAVA_HOME", java)).output())
-        .contains("/lib/redis/*");
-    assertThat(rig.run(installed("--config", http).with("JAVA_HOME", java)).output())
-        .doesNotContain("/lib/redis/*");
-  }
-
-  @Test
   void saysWhatIsMissing() throws Exception {
     assertRefused(Command.of(home.resolve("bin/haadmin")), 255, "not built yet");
     assertRefused(installed().with("ZKFC_LOG_FORMAT", "xml"), 78, "text, journal or json");
