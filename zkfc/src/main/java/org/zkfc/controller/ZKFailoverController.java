@@ -71,8 +71,8 @@ public final class ZKFailoverController {
   private volatile Supplier<History> history = () -> History.EMPTY;
 
   public ZKFailoverController(Setup setup, Member self, Peers peers, MetricRegistry registry) {
-    ControllerConfig plan = Plans.of(setup, self);
-    controller = new Controller(plan);
+    ControllerConfig config = ControllerConfigs.of(setup, self);
+    controller = new Controller(config);
     firstEffects = controller.on(new Event.Tick(), System.nanoTime(), System.currentTimeMillis());
     current = controller.status();
     stallLimit = SHORTEST_STALL.plus(setup.timing().lease());
@@ -92,7 +92,7 @@ public final class ZKFailoverController {
     elector =
         new ActiveStandbyElector(
             znodes,
-            new Candidacy(zookeeper.layout(), zookeeper.names(), members, self.id(), plan.place()),
+            new Candidacy(zookeeper.layout(), zookeeper.names(), members, self.id(), config.place()),
             this::observe);
     calls = new RequestCalls(setup, self, monitor, peers);
     workers = new Workers(this::post);

@@ -30,6 +30,7 @@ final class PurityTest {
           "LocalDateTime",
           "ZonedDateTime",
           "HAService",
+"PeerService",
           "HealthMonitor",
           "Znodes",
           "ZooKeeperZnodes",
@@ -55,8 +56,9 @@ final class PurityTest {
             "java.util.function",
             "java.util.stream",
             "org.jspecify..",
-            "org.zkfc.core",
+            "org.zkfc.core..",
             "org.zkfc.elector",
+"org.zkfc.elector.state",
             "org.zkfc.health")
         .check(core);
   }

@@ -13,8 +13,8 @@ import org.zkfc.config.Setup;
 import org.zkfc.core.turn.ControllerConfig;
 
 /** Takes from a configuration what the decisions need. */
-final class Plans {
-  private Plans() {}
+final class ControllerConfigs {
+  private ControllerConfigs() {}
 
   static ControllerConfig of(Setup setup, Member self) {
     Map<String, Integer> priorities = new HashMap<>();
