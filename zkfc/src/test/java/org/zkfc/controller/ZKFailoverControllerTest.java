@@ -56,6 +56,7 @@ final class ZKFailoverControllerTest {
     Mockito.when(service.address()).thenReturn(address);
     Mockito.when(service.traits()).thenReturn(new Traits(Traits.Binding.STEP_DOWN, false));
     Mockito.when(service.status(Mockito.any())).thenReturn(STANDBY);
+    Mockito.when(service.poll(Mockito.any())).thenCallRealMethod();
   }
 
   @AfterEach
