@@ -92,7 +92,8 @@ public final class ZKFailoverController {
     elector =
         new ActiveStandbyElector(
             znodes,
-            new Candidacy(zookeeper.layout(), zookeeper.names(), members, self.id(), config.place()),
+            new Candidacy(
+                zookeeper.layout(), zookeeper.names(), members, self.id(), config.place()),
             this::observe);
     calls = new RequestCalls(setup, self, monitor, peers);
     workers = new Workers(this::post);

@@ -48,7 +48,8 @@
  *
  * <ul>
  *   <li><b>Term</b>: the znode that says who holds which <b>epoch</b>, a number that only grows.
- *   <li><b>Holder</b>: the member that has the lock. It is the <b>active</b> once its service serves.
+ *   <li><b>Holder</b>: the member that has the lock. It is the <b>active</b> once its service
+ *       serves.
  *   <li><b>Suspect</b>: an activation that may still act. The active is always one. Its own sidecar
  *       <b>releases</b> it by seeing it stop; anybody else needs a <b>proof</b>.
  *   <li><b>Step-down</b>: the call that makes a service standby. It also names whom to follow.

@@ -30,7 +30,7 @@ final class PurityTest {
           "LocalDateTime",
           "ZonedDateTime",
           "HAService",
-"PeerService",
+          "PeerService",
           "HealthMonitor",
           "Znodes",
           "ZooKeeperZnodes",
@@ -58,7 +58,7 @@ final class PurityTest {
             "org.jspecify..",
             "org.zkfc.core..",
             "org.zkfc.elector",
-"org.zkfc.elector.state",
+            "org.zkfc.elector.state",
             "org.zkfc.health")
         .check(core);
   }

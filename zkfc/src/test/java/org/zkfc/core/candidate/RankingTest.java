@@ -35,7 +35,16 @@ final class RankingTest {
     Traits traits = new Traits(Traits.Binding.STEP_DOWN, false);
     ControllerConfig config =
         new ControllerConfig(
-            "a", "", "", "", Map.of("a", 100, "b", priority), timing, traits, Map.of(), false, false);
+            "a",
+            "",
+            "",
+            "",
+            Map.of("a", 100, "b", priority),
+            timing,
+            traits,
+            Map.of(),
+            false,
+            false);
     List<Ranking.Candidate> candidates =
         List.of(
             new Ranking.Candidate("a", new Position(7, 50), true),
