@@ -34,6 +34,10 @@ final class Demotion {
     }
     Batch batch = endActivations();
     if (follow != null) {
+      if (!reading.diskError().isEmpty()) {
+        // Else the first write that it is sent makes it exit.
+        batch.add("CONFIG", "SET", "replica-ignore-disk-write-errors", "yes");
+      }
       batch.add(following.commands(info, follow, epoch, deadline));
     } else if (info.master()) {
       batch.add(Address.NOWHERE.replicaOf());

@@ -118,8 +118,6 @@ final class Following {
     String password = endpoint.accounts().replicaPassword(epoch);
     Batch batch =
         new Batch().add("CONFIG", "SET", "masteruser", Accounts.REPLICA, "masterauth", password);
-    // Else a replica that cannot save exits at its master's next write.
-    batch.add("CONFIG", "SET", "replica-ignore-disk-write-errors", "yes");
     if (upstream.tls()) {
       batch.add("CONFIG", "SET", "tls-replication", "yes");
     }

@@ -32,6 +32,7 @@ class LaggingReplicaIT extends GroupCase {
     lag(replicas);
     String key = write(0);
 
+    broken.call("CONFIG", "SET", "replica-ignore-disk-write-errors", "no");
     broken.breakDisk();
     Await.until(
         "it to be kept or replaced",
