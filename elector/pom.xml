@@ -63,6 +63,7 @@
                 <include>**/ZnodesContract*</include>
                 <include>**/LocalZooKeeper*</include>
                 <include>**/Hand.class</include>
+                <include>**/Relay*</include>
                 <include>**/Samples.class</include>
               </includes>
             </configuration>

@@ -18,6 +18,11 @@
     </dependency>
     <dependency>
       <groupId>org.zkfc</groupId>
+      <artifactId>zkfc-elector</artifactId>
+      <type>test-jar</type>
+    </dependency>
+    <dependency>
+      <groupId>org.zkfc</groupId>
       <artifactId>zkfc-http</artifactId>
     </dependency>
     <dependency>

@@ -4,7 +4,6 @@ import static org.apache.hadoop.ha.HAServiceProtocol.HAServiceState.ACTIVE;
 import static org.apache.hadoop.ha.HAServiceProtocol.HAServiceState.OBSERVER;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.zkfc.hadoop.Hadoop.freeAddress;
-import static org.zkfc.rig.Ports.HOST;
 
 import java.io.IOException;
 import java.net.URI;
@@ -32,8 +31,10 @@ import org.apache.hadoop.hdfs.tools.DFSZKFailoverController;
 import org.zkfc.rig.Await;
 import org.zkfc.rig.Child;
 import org.zkfc.rig.Command;
+import org.zkfc.rig.Member;
 import org.zkfc.rig.Ports;
 import org.zkfc.rig.Rig;
+import org.zkfc.rig.Steady;
 import org.zkfc.rig.Web;
 
 /** An HDFS nameservice of real processes. A NameNode and its controller share one folder. */
@@ -55,8 +56,7 @@ final class Hdfs {
   private final Rig rig;
   private final List<String> ids;
   private final List<String> journals = new ArrayList<>();
-  private final Map<String, Child> nameNodes = new HashMap<>();
-  private final Map<String, Child> controllers = new HashMap<>();
+  private final Map<String, Member> members = new HashMap<>();
   private final Map<String, Make> makes = new HashMap<>();
 
   /** With no JournalNodes, the NameNodes share a directory. */
@@ -84,7 +84,8 @@ final class Hdfs {
       settings.put(key("dfs.namenode.rpc-address", id), freeAddress());
       settings.put(key("dfs.namenode.http-address", id), freeAddress());
       settings.put(key("dfs.ha.zkfc.port", id), Ports.free());
-      settings.put("zkfc.member." + id + ".controller", freeAddress());
+      members.put(id, new Member(rig, id));
+      settings.put("zkfc.member." + id + ".controller", member(id).statusAddress());
     }
     settings.put("dfs.datanode.hostname", "localhost");
     settings.put("dfs.datanode.address", freeAddress());
@@ -181,20 +182,24 @@ final class Hdfs {
     }
   }
 
+  Member member(String id) {
+    return members.get(id);
+  }
+
   Child nameNode(String id) {
-    return nameNodes.get(id);
+    return member(id).service();
   }
 
   Child controller(String id) {
-    return controllers.get(id);
+    return member(id).sidecar();
   }
 
   /** Kills the one that runs, if there is one. */
   void startNameNode(String id) throws Exception {
-    if (nameNodes.containsKey(id)) {
-      nameNodes.get(id).kill();
+    if (nameNode(id) != null) {
+      nameNode(id).kill();
     }
-    nameNodes.put(id, rig.start(id, stock(folder(id), NameNode.class)));
+    member(id).startService(stock(folder(id), NameNode.class));
   }
 
   Command controllerCommand(String id, Make make) throws IOException {
@@ -209,10 +214,10 @@ final class Hdfs {
   }
 
   void startController(String id, Make make, Command command) throws Exception {
-    if (controllers.containsKey(id)) {
-      controllers.get(id).kill();
+    if (controller(id) != null) {
+      controller(id).kill();
     }
-    controllers.put(id, rig.start("zkfc-" + id, command));
+    member(id).startSidecar(command);
     makes.put(id, make);
   }
 
@@ -234,14 +239,6 @@ final class Hdfs {
     return status(id).getState();
   }
 
-  Web sidecar(String id, String path) {
-    return Web.get(HOST, statusPort(id), path);
-  }
-
-  int statusPort(String id) {
-    return Hadoop.portOf(settings.get("zkfc.member." + id + ".controller").toString());
-  }
-
   /** The first other NameNode. */
   String other(String id) {
     return ids.stream().filter(other -> !other.equals(id)).findFirst().orElseThrow();
@@ -261,32 +258,44 @@ final class Hdfs {
 
   private String steadyActive() throws IOException {
     List<String> actives = new ArrayList<>();
+    List<String> ours = new ArrayList<>();
     for (String id : ids) {
       assertThat(nameNode(id).isAlive()).as("%s runs; see %s", id, rig.dir()).isTrue();
       HAServiceStatus status = status(id);
-      if (status.getState() != OBSERVER && !(status.isReadyToBecomeActive() && competes(id))) {
+      if (status.getState() == OBSERVER) {
+        continue;
+      }
+      if (!status.isReadyToBecomeActive()) {
+        return null;
+      }
+      String log = controller(id).log();
+      assertThat(controller(id).isAlive()).as("the controller of %s runs:%n%s", id, log).isTrue();
+      if (makes.get(id) == Make.OURS) {
+        ours.add(id);
+      } else if (!stockCompetes(log)) {
         return null;
       }
       if (status.getState() == ACTIVE) {
         actives.add(id);
       }
     }
-    return actives.size() == 1 ? actives.get(0) : null;
+    boolean agreed =
+        actives.size() == 1 && ours.stream().allMatch(id -> agrees(id, actives.get(0)));
+    return agreed ? actives.get(0) : null;
   }
 
-  private boolean competes(String id) throws IOException {
-    String log = controller(id).log();
-    assertThat(controller(id).isAlive()).as("the controller of %s runs:%n%s", id, log).isTrue();
-    if (makes.get(id) == Make.STOCK) {
-      // It also competes if its call to a restarted standby went out on the old connection.
-      int elected =
-          Math.max(
-              log.lastIndexOf("Successfully transitioned NameNode"),
-              log.lastIndexOf("to standby state"));
-      return elected > log.lastIndexOf("entered state") && elected > log.lastIndexOf("to cede");
-    }
-    Web status = sidecar(id, "/status");
-    return status.field("code").equals("ACTIVE")
-        || (status.field("candidate").equals("true") && !status.field("active").isEmpty());
+  private boolean agrees(String id, String active) {
+    Web status = member(id).get("/status");
+    return Steady.says(status, active, true)
+        && (!id.equals(active) || status.field("code").equals("ACTIVE"));
+  }
+
+  private static boolean stockCompetes(String log) {
+    // It also competes if its call to a restarted standby went out on the old connection.
+    int elected =
+        Math.max(
+            log.lastIndexOf("Successfully transitioned NameNode"),
+            log.lastIndexOf("to standby state"));
+    return elected > log.lastIndexOf("entered state") && elected > log.lastIndexOf("to cede");
   }
 }

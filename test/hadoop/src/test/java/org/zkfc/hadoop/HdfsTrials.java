@@ -135,7 +135,7 @@ final class HdfsTrials implements AutoCloseable {
     trials.serviceTook(Samples.millis(began, awaitLine(successor, ENDS, began)));
     if (make == Hdfs.Make.OURS) {
       List<Child> sidecars = IDS.stream().map(hdfs::controller).toList();
-      trials.add(fault, began, sidecars, hdfs.statusPort(successor));
+      trials.add(fault, began, sidecars, hdfs.member(successor).statusPort());
     } else {
       assertThat(hdfs.controller(successor).log().contains("Couldn't make NameNode"))
           .as("a failed activation spoils the comparison; see %s", rig.dir())

@@ -169,7 +169,7 @@ class MigrationIT extends HdfsScenario {
 
     Await.until(
         "one of ours to hold the role",
-        () -> hdfs.sidecar(hdfs.awaitSteady(), "/status").field("holding").equals("true"));
+        () -> hdfs.member(hdfs.awaitSteady()).status("holding").equals("true"));
   }
 
   @Test

@@ -76,8 +76,7 @@ class ObserverIT extends HdfsScenario {
 
     Await.until(
         "the observer's sidecar to see that nobody is active",
-        () ->
-            hdfs.sidecar("nn3", "/status").field("reason").matches("cannot be active.*observer.*"));
+        () -> hdfs.member("nn3").status("reason").matches("cannot be active.*observer.*"));
     hdfs.startNameNode(first);
     hdfs.startNameNode(second);
     assertThat(hdfs.awaitSteady()).isNotEqualTo("nn3");

@@ -105,8 +105,7 @@ class SharedDirectoryIT extends HdfsScenario {
     hdfs.nameNode(dead).kill();
 
     Await.until(
-        "fencing to fail",
-        () -> hdfs.sidecar(survivor, "/status").field("code").equals("FENCE_FAILED"));
+        "fencing to fail", () -> hdfs.member(survivor).status("code").equals("FENCE_FAILED"));
     assertThat(hdfs.state(survivor)).isEqualTo(STANDBY);
     hdfs.haadmin("-confirmFenced", "-force", dead).output();
     hdfs.awaitState(survivor, ACTIVE);

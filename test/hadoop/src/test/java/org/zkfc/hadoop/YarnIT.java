@@ -44,10 +44,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.zkfc.rig.Await;
-import org.zkfc.rig.Child;
 import org.zkfc.rig.Command;
+import org.zkfc.rig.Member;
 import org.zkfc.rig.Rig;
-import org.zkfc.rig.Web;
 import org.zkfc.rig.ZooKeeperProcess;
 
 /** Two ResourceManagers on the ZooKeeper state store, with no fence method. */
@@ -59,8 +58,7 @@ class YarnIT {
   private static final String CURATOR = RM + "ha.curator-leader-elector.enabled";
 
   private final Map<String, Object> settings = new LinkedHashMap<>();
-  private final Map<String, Child> managers = new HashMap<>();
-  private final Map<String, Child> sidecars = new HashMap<>();
+  private final Map<String, Member> members = new HashMap<>();
   private final List<ApplicationId> accepted = new ArrayList<>();
   private final YarnConfiguration client = new YarnConfiguration();
   private Rig rig;
@@ -87,7 +85,8 @@ class YarnIT {
       for (String port : List.of("", "scheduler.", "resource-tracker.", "admin.", "webapp.")) {
         settings.put(RM + port + "address." + id, freeAddress());
       }
-      settings.put("zkfc.member." + id + ".controller", freeAddress());
+      members.put(id, new Member(rig, id));
+      settings.put("zkfc.member." + id + ".controller", members.get(id).statusAddress());
     }
     settings.forEach((key, value) -> client.set(key, value.toString()));
     client.setInt("ipc.client.rpc-timeout.ms", 3000);
@@ -118,9 +117,9 @@ class YarnIT {
   @Order(1)
   void sidecarSucceedsAnEmbeddedElector() throws Exception {
     awaitCandidate("rm2");
-    assertThat(status("rm2").field("active")).isEqualTo("rm1");
+    assertThat(members.get("rm2").status("active")).isEqualTo("rm1");
 
-    managers.get("rm1").kill();
+    members.get("rm1").service().kill();
 
     awaitState("rm2", ACTIVE);
     startManager("rm1");
@@ -143,7 +142,7 @@ class YarnIT {
   @Order(3)
   void slowAdminCommandDeposesNobody() throws Exception {
     awaitCandidate("rm2");
-    int logged = managers.get("rm1").log().length();
+    int logged = members.get("rm1").service().log().length();
     Path excluded = rig.dir().resolve("excluded");
     Files.delete(excluded);
     rig.run(Command.of("mkfifo", excluded)).output();
@@ -160,7 +159,7 @@ class YarnIT {
           .failFast(() -> state("rm2") == ACTIVE)
           .until(() -> true);
       assertThat(refresh).isNotDone();
-      assertThat(Web.get(HOST, statusPort("rm1"), "/active").code()).isEqualTo(200);
+      assertThat(members.get("rm1").get("/active").code()).isEqualTo(200);
       pipe.write('\n');
     } finally {
       Files.delete(excluded);
@@ -168,9 +167,9 @@ class YarnIT {
     }
 
     refresh.get(1, MINUTES);
-    Hadoop.await("rm1 to be healthy", () -> status("rm1").field("healthy").equals("true"));
+    Hadoop.await("rm1 to be healthy", () -> members.get("rm1").status("healthy").equals("true"));
     assertThat(state("rm1")).isEqualTo(ACTIVE);
-    assertThat(managers.get("rm1").log().substring(logged))
+    assertThat(members.get("rm1").service().log().substring(logged))
         .doesNotContain("Transitioning to standby");
   }
 
@@ -178,13 +177,11 @@ class YarnIT {
   @Order(4)
   void frozenHostIsReplacedAndDemotedWhenItThaws() throws Exception {
     awaitCandidate("rm2");
-    sidecars.get("rm1").freeze();
-    managers.get("rm1").freeze();
+    members.get("rm1").freeze();
 
     awaitState("rm2", ACTIVE);
 
-    managers.get("rm1").thaw();
-    sidecars.get("rm1").thaw();
+    members.get("rm1").thaw();
     awaitState("rm1", STANDBY);
   }
 
@@ -193,7 +190,7 @@ class YarnIT {
   void killedManagerIsReplaced() throws Exception {
     awaitCandidate("rm1");
 
-    managers.get("rm2").kill();
+    members.get("rm2").service().kill();
 
     awaitState("rm1", ACTIVE);
   }
@@ -207,11 +204,11 @@ class YarnIT {
 
   private void startManager(String id) throws Exception {
     List<String> flags = List.of("--add-opens=java.base/java.lang=ALL-UNNAMED");
-    managers.put(id, rig.start(id, Hadoop.command(rig, folder(id), flags, ResourceManager.class)));
+    members.get(id).startService(Hadoop.command(rig, folder(id), flags, ResourceManager.class));
   }
 
   private void startSidecar(String id) throws Exception {
-    sidecars.put(id, rig.start("zkfc-" + id, Command.zkfc("--config", folder(id))));
+    members.get(id).startSidecar(Command.zkfc("--config", folder(id)));
   }
 
   private String haadmin(Object... arguments) throws Exception {
@@ -226,16 +223,8 @@ class YarnIT {
     Hadoop.await(id + " to be " + state, () -> state(id) == state);
   }
 
-  private Web status(String id) {
-    return Web.get(HOST, statusPort(id), "/status");
-  }
-
-  private int statusPort(String id) {
-    return Hadoop.portOf(client.get("zkfc.member." + id + ".controller"));
-  }
-
   private void awaitCandidate(String id) {
-    Hadoop.await(id + " to compete", () -> status(id).field("candidate").equals("true"));
+    Hadoop.await(id + " to compete", () -> members.get(id).status("candidate").equals("true"));
   }
 
   private ApplicationClientProtocol yarn() throws Exception {

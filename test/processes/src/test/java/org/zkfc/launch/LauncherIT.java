@@ -27,7 +27,7 @@ class LauncherIT {
     Files.createDirectories(home.resolve("bin"));
     for (String file : List.of("bin/zkfc", "bin/haadmin", "bin/launch.sh")) {
       Files.copy(
-          Command.home().resolve(file), home.resolve(file), StandardCopyOption.COPY_ATTRIBUTES);
+          Command.build().resolve(file), home.resolve(file), StandardCopyOption.COPY_ATTRIBUTES);
     }
   }
 
@@ -38,7 +38,7 @@ class LauncherIT {
 
   private Command installed(Object... arguments) throws IOException {
     if (Files.notExists(home.resolve("lib"))) {
-      Files.createSymbolicLink(home.resolve("lib"), Command.home().resolve("target/lib"));
+      Files.createSymbolicLink(home.resolve("lib"), Command.build().resolve("target/lib"));
     }
     return Command.of(home.resolve("bin/zkfc")).plus(arguments);
   }

@@ -4,11 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
-import org.zkfc.rig.Await;
 import org.zkfc.rig.Cluster;
-import org.zkfc.rig.Forwarder;
 import org.zkfc.rig.Host;
 import org.zkfc.rig.Ports;
+import org.zkfc.rig.Relay;
 import org.zkfc.rig.Web;
 
 class BindAddressIT {
@@ -16,7 +15,7 @@ class BindAddressIT {
   void aSidecarBindsOneAddressAndIsReachedOnAnother() throws Exception {
     int bound = Ports.free();
     try (Cluster cluster = new Cluster("BindAddressIT", "a", "b");
-        Forwarder unused = new Forwarder(cluster.host("b").statusPort(), bound)) {
+        Relay unused = Relay.between(cluster.host("b").statusPort(), bound)) {
       // Only b's own file knows the address that it binds, and b is never elected.
       cluster.set("member.b.priority", "0");
       cluster.zookeeper().start();
@@ -28,7 +27,7 @@ class BindAddressIT {
       cluster.set("member.b.bind", Ports.HOST + ":" + bound);
       b.startSidecar();
       a.awaitTakeover(Long.MIN_VALUE);
-      Await.until("b to see a", () -> b.status("active").equals("a"));
+      b.awaitStatus("active", "a");
       assertThat(Web.get(Ports.HOST, bound, "/status").field("id")).isEqualTo("b");
 
       // Without ZooKeeper, a keeps its lease only by reaching b.

@@ -19,7 +19,7 @@ class DemoIT {
       Path temporary = Files.createDirectory(rig.dir().resolve("tmp"));
       // A build that runs in the background hands down an ignored SIGINT.
       Command command =
-          Command.of("env", "--default-signal=INT", Command.home().resolve("bin/demo"), "--stay")
+          Command.of("env", "--default-signal=INT", Command.build().resolve("bin/demo"), "--stay")
               .with("JAVA_TOOL_OPTIONS", "'-Djava.io.tmpdir=" + temporary + "'");
       Child demo = rig.start("demo", command);
       Await.await("the end of the tour")

@@ -72,7 +72,7 @@ class NoLeaseIT extends SharedCluster {
   @Test
   void whilePausedASidecarIsReplacedWithNoTransition() throws Exception {
     cluster.haadmin("-pause").output();
-    Await.until("the pause", () -> active.status("paused").equals("true"));
+    active.awaitStatus("paused", "true");
     assertThat(active.sidecar().terminate()).isZero();
     journal.assertUndisturbed(active.id(), start, Duration.ofMillis(2500));
 
@@ -111,7 +111,7 @@ class NoLeaseIT extends SharedCluster {
     present.sidecar().freeze();
     cluster.zookeeper().start();
     former.startSidecar();
-    Await.until("the restored term", () -> former.status("zookeeper").equals("true"));
+    former.awaitStatus("zookeeper", "true");
     Await.await("one active")
         .during(Duration.ofSeconds(3))
         .failFast(journal::assertOneAtATime)

@@ -68,10 +68,10 @@ class PluginIT {
     try (Cluster cluster = new Cluster("PluginIT", "a", "b")) {
       Path dir = cluster.rig().dir();
       Path home = Files.createDirectory(dir.resolve("home"));
-      cluster.rig().run(Command.of("cp", "-r", Command.home().resolve("bin"), home)).output();
+      cluster.rig().run(Command.of("cp", "-r", Command.build().resolve("bin"), home)).output();
       cluster
           .rig()
-          .run(Command.of("ln", "-s", Command.home().resolve("target/lib"), home))
+          .run(Command.of("ln", "-s", Command.build().resolve("target/lib"), home))
           .output();
       pack(home.resolve("plugins/till.jar"), ServiceKind.class, TillKind.class);
       pack(dir.resolve("more plugins/breaker.jar"), FenceKind.class, BreakerKind.class);

@@ -1,14 +1,10 @@
 package org.zkfc.rig;
 
-import static java.util.stream.Collectors.joining;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 
 /**
  * ZooKeeper, test services and their sidecars on loopback. Closing it checks that no two services
@@ -21,27 +17,24 @@ public final class Cluster implements AutoCloseable {
   private final Rig rig;
   private final ZooKeeperProcess zookeeper;
   private final List<Host> hosts = new ArrayList<>();
-  private final Map<String, String> settings = new LinkedHashMap<>();
+  private final SidecarConfig settings;
   private final List<String> knobs = new ArrayList<>();
 
   /** Picks ports and starts nothing. */
   public Cluster(String name, String... members) throws IOException {
     rig = new Rig(name);
     zookeeper = new ZooKeeperProcess(rig);
-    set("cluster", "orders");
-    set("zookeeper.connect", zookeeper.connectString());
-    set("members", String.join(", ", members));
+    settings = new SidecarConfig("orders", zookeeper.connectString());
     for (String id : members) {
       Host host = new Host(this, id);
       hosts.add(host);
-      set("member." + id + ".controller", Ports.HOST + ":" + host.statusPort());
-      set("member." + id + ".service", "http://" + Ports.HOST + ":" + host.servicePort());
+      settings.member(id, host.statusAddress(), "http://" + Ports.HOST + ":" + host.servicePort());
     }
   }
 
   /** Sets a key for the sidecars and commands that start from now on. */
   public Cluster set(String key, String value) {
-    settings.put(key, value);
+    settings.set(key, value);
     return this;
   }
 
@@ -90,9 +83,7 @@ public final class Cluster implements AutoCloseable {
   }
 
   public String configText() {
-    return settings.entrySet().stream()
-        .map(setting -> setting.getKey() + " = " + setting.getValue() + "\n")
-        .collect(joining());
+    return settings.text();
   }
 
   /** A file with the present settings. It is never rewritten, as a sidecar may be reading it. */
@@ -108,26 +99,7 @@ public final class Cluster implements AutoCloseable {
 
   /** Waits until one member serves and every other could take over. Returns the one that serves. */
   public Host awaitSteady() {
-    List<Web> views =
-        Await.await("one active that every sidecar names; see " + rig.dir())
-            .until(() -> hosts.stream().map(host -> host.get("/status")).toList(), Cluster::steady);
-    return host(views.get(0).field("active"));
-  }
-
-  private static boolean steady(List<Web> views) {
-    String active = views.get(0).field("active");
-    return !active.isEmpty()
-        && views.stream()
-            .allMatch(
-                view ->
-                    view.field("active").equals(active)
-                        && view.field("healthy").equals("true")
-                        && view.field("zookeeper").equals("true")
-                        && (view.field("id").equals(active)
-                            ? view.field("holding").equals("true")
-                                && view.field("state").equals("active")
-                            : view.field("candidate").equals("true")
-                                && view.field("state").equals("standby")));
+    return Steady.await(Await.await("a steady cluster; see " + rig.dir()), hosts, host -> true);
   }
 
   String[] knobs() {

@@ -28,16 +28,21 @@ public record Command(List<String> words, Map<String, String> environment) {
   }
 
   public static Command zkfc(Object... arguments) {
-    return of(home().resolve("bin/zkfc")).plus(arguments);
+    return of(build().resolve("bin/zkfc")).plus(arguments);
   }
 
   public static Command haadmin(Object... arguments) {
-    return of(home().resolve("bin/haadmin")).plus(arguments);
+    return of(build().resolve("bin/haadmin")).plus(arguments);
   }
 
-  /** The checkout, with the product built. */
+  /** This checkout. */
   public static Path home() {
     return Path.of(Objects.requireNonNull(System.getProperty("zkfc.home"), "run with -Psystem"));
+  }
+
+  /** The built checkout under test: this one, unless {@code zkfc.build} names another. */
+  public static Path build() {
+    return home().resolve(System.getProperty("zkfc.build", ""));
   }
 
   public Command plus(Object... more) {

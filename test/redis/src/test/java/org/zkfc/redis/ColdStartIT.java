@@ -30,7 +30,7 @@ class ColdStartIT {
                 replica.info("aof_enabled").equals("1")
                     && replica.info("aof_rewrite_in_progress").equals("0")
                     && replica.info("aof_rewrite_scheduled").equals("0"));
-        replica.process().kill();
+        replica.service().kill();
       }
 
       Writer writer = Writer.to(List.of(c));
@@ -39,14 +39,14 @@ class ColdStartIT {
       Await.until(
           "the writes to be older than max-lag", () -> group.term().needs().offset() >= written);
       for (Server member : group.servers) {
-        group.sidecar(member).kill();
+        member.sidecar().kill();
       }
-      c.process().kill();
+      c.service().kill();
 
       a.start(AOF);
       b.start(AOF);
       group.startSidecars();
-      group.awaitReason(a, "which c had; bring that member back");
+      a.awaitReason("which c had; bring that member back");
       assertThat(group.servers).noneMatch(Server::isMaster);
 
       c.start(AOF);

@@ -97,7 +97,7 @@ class CopyIT extends AdapterCase {
     lag("appendonly yes");
     String before = marker();
     Await.until("a new marker", () -> source.poll(LONG).healthy() && !marker().equals(before));
-    a.process().kill();
+    a.service().kill();
     source = open(a.start("appendonly yes"));
     awaitLoaded(source);
 
@@ -110,8 +110,8 @@ class CopyIT extends AdapterCase {
     Await.until(
         "the replica's file",
         () -> (b.info("aof_rewrite_in_progress") + b.info("aof_rewrite_scheduled")).equals("00"));
-    a.process().kill();
-    b.process().kill();
+    a.service().kill();
+    b.service().kill();
     source = open(a.start("appendonly yes"));
     claimant = open(b.start("appendonly yes"));
     awaitLoaded(source);
@@ -179,15 +179,15 @@ class CopyIT extends AdapterCase {
     assertThat(emptied.position()).isGreaterThan(open(b).status(LONG).position());
     assertThat(emptied.lineage().id()).isEqualTo(shared.id());
 
-    b.process().kill();
+    b.service().kill();
     assertThat(awaitLoaded(open(b.start())).lineage()).isEqualTo(shared);
 
-    b.process().kill();
+    b.service().kill();
     assertThat(awaitLoaded(open(b.startPlain())).lineage().parent()).isEqualTo(shared.id());
 
     b.call("CONFIG", "SET", "appendonly", "yes");
     Await.until("the file", () -> b.info("aof_rewrite_in_progress").equals("0"));
-    b.process().kill();
+    b.service().kill();
     Lineage unrelated = awaitLoaded(open(b.start("appendonly yes"))).lineage();
     assertThat(List.of(unrelated.id(), unrelated.parent())).doesNotContain(shared.id());
   }

@@ -24,12 +24,12 @@ class CrashIT extends GroupCase {
     lag(List.of(stale));
     String key = write(1);
 
-    group.sidecar(fresh).freeze();
-    master.process().kill();
+    fresh.sidecar().freeze();
+    master.service().kill();
 
     group.awaitActive(List.of(stale));
     assertThat(stale.list(key)).containsExactly("paid");
-    group.sidecar(fresh).thaw();
+    fresh.sidecar().thaw();
     start(master);
     assertKept(key);
   }
@@ -40,11 +40,9 @@ class CrashIT extends GroupCase {
     lag(replicas);
     String key = write(0);
     master.call("SAVE");
-    master.process().kill();
+    master.service().kill();
     start(master);
-    Await.until(
-        "its sidecar to see it",
-        () -> group.get(master, "/status").field("state").equals("standby"));
+    master.awaitStatus("state", "standby");
 
     group.haadmin("-resume").output();
     awaitDecision(master, "ACTIVE");
@@ -55,7 +53,7 @@ class CrashIT extends GroupCase {
   @Test
   void aCrashDuringASaveIsSeenAtOnce() throws Exception {
     master.beginALongSave();
-    ProcessHandle parent = ProcessHandle.of(master.process().pid()).orElseThrow();
+    ProcessHandle parent = ProcessHandle.of(master.service().pid()).orElseThrow();
     List<ProcessHandle> children = parent.children().toList();
     assertThat(children).hasSize(1);
     try {
@@ -75,9 +73,7 @@ class CrashIT extends GroupCase {
     Server stray = replicas.get(0);
     restartSidecar(stray, text -> text + "health.interval = 30s\n");
     stray.wipe();
-    Await.until(
-        "its sidecar to miss it",
-        () -> group.get(stray, "/status").field("healthy").equals("false"));
+    stray.awaitStatus("healthy", "false");
 
     stray.startPlain();
 
@@ -91,7 +87,7 @@ class CrashIT extends GroupCase {
   }
 
   private void restartSidecar(Server member, UnaryOperator<String> edit) throws Exception {
-    group.sidecar(member).terminate();
+    member.sidecar().terminate();
     group.editConfig(member, edit);
     group.startSidecar(member);
     settle();

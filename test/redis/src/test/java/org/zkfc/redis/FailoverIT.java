@@ -67,7 +67,7 @@ class FailoverIT {
       List<String> copies = fullCopies();
       for (int i = 0; i < 50; i++) {
         Server target = group.others(master).get(i / 3 % 2);
-        group.haadmin("-failover", target.id).output();
+        group.haadmin("-failover", target.id()).output();
         first.awaitProgress();
         watch.awaitSight(target);
         settle();
@@ -89,7 +89,7 @@ class FailoverIT {
     try (Writer writer = Writer.waitingForAReplica(group.servers)) {
       for (int i = 0; i < 3; i++) {
         Server killed = master;
-        killed.process().kill();
+        killed.service().kill();
         group.awaitActive(group.others(killed));
         killed.start();
         settle();
@@ -105,9 +105,9 @@ class FailoverIT {
   void aFrozenMasterIsKilledAndReplaced() throws Exception {
     Server frozen = master;
     try (Writer writer = Writer.waitingForAReplica(group.servers)) {
-      frozen.process().freeze();
+      frozen.service().freeze();
       group.awaitActive(group.others(frozen));
-      assertThat(frozen.process().awaitExit()).isEqualTo(137);
+      assertThat(frozen.service().awaitExit()).isEqualTo(137);
 
       frozen.start();
       settle();
@@ -128,13 +128,13 @@ class FailoverIT {
     restarted.wipe();
     restarted.startPlain();
     for (Server replica : group.others(restarted)) {
-      int before = replica.process().log().length();
+      int before = replica.service().log().length();
       Await.until(
-          "a refusal", () -> replica.process().log().indexOf("Unable to AUTH", before) >= 0);
+          "a refusal", () -> replica.service().log().indexOf("Unable to AUTH", before) >= 0);
       writer.assertAllOn(replica);
     }
     assertThat(restarted.isMaster()).isTrue();
-    assertThat(group.get(restarted, "/active").code()).isEqualTo(503);
+    assertThat(restarted.get("/active").code()).isEqualTo(503);
 
     group.haadmin("-resume").output();
     settle();
@@ -161,22 +161,11 @@ class FailoverIT {
   void aClientBehindHaproxyFollowsAFailover() throws Exception {
     Path program = Programs.assumeInstalled("haproxy", "haproxy");
     int front = Ports.free();
-    String config =
-        Files.readString(Command.home().resolve("conf/redis/haproxy.cfg"))
-            .replace(":6380", ":" + front);
-    for (Server member : group.servers) {
-      config =
-          config.replace(
-              "host-" + member.id + ":6379 port 8019",
-              Ports.HOST + ":" + member.port + " port " + group.statusPort(member));
-    }
-    Child haproxy =
-        group.rig.start(
-            "haproxy",
-            Command.of(program, "-db", "-n", 100, "-f", group.rig.write("haproxy.cfg", config)));
+    String sample = Files.readString(Command.home().resolve("conf/redis/haproxy.cfg"));
+    Child haproxy = group.startHaproxy(program, sample, front);
     Server killed = master;
     try (Writer writer = Writer.start(List.of(front), true)) {
-      killed.process().kill();
+      killed.service().kill();
       Server successor = group.awaitActive(group.others(killed));
       writer.awaitProgress();
       writer.assertAllOn(successor);

@@ -22,7 +22,7 @@ class FirstStartIT {
             "for i = 1, ARGV[1] do redis.call('SET', i, i) end",
             "0",
             server.equals(a) ? "1001" : "1");
-        server.process().terminate();
+        server.service().terminate();
       }
       for (Server server : group.servers) {
         server.start("appendonly yes");
@@ -34,10 +34,10 @@ class FirstStartIT {
           "a decision",
           () ->
               group.servers.stream().anyMatch(Server::isMaster)
-                  || group.get(b, "/status").field("code").equals("DIVERGED"));
+                  || b.status("code").equals("DIVERGED"));
       assertThat(group.servers).noneMatch(Server::isMaster);
-      group.awaitReason(b, "a has 1001 keys");
-      group.awaitReason(b, "--forceactive");
+      b.awaitReason("a has 1001 keys");
+      b.awaitReason("--forceactive");
       group.haadmin("-failover", "a", "--forceactive", "-force").output();
       assertThat(group.awaitSteady()).isEqualTo(a);
       assertThat(b.call("DBSIZE")).isEqualTo(1001L);
@@ -66,10 +66,10 @@ class FirstStartIT {
               () ->
                   !master.isMaster()
                       || List.of("NOT_ADOPTED", "AWAITING_ADOPTION", "UNFIT")
-                          .contains(group.get(member, "/status").field("code")));
+                          .contains(member.status("code")));
         }
         assertThat(master.isMaster()).isTrue();
-        group.awaitReason(master, "no command CONFIG");
+        master.awaitReason("no command CONFIG");
         writer.awaitProgress();
         assertThat(writer.failures()).isZero();
       }

@@ -20,7 +20,8 @@ import org.zkfc.rig.Child;
 import org.zkfc.rig.Command;
 import org.zkfc.rig.Ports;
 import org.zkfc.rig.Rig;
-import org.zkfc.rig.Web;
+import org.zkfc.rig.SidecarConfig;
+import org.zkfc.rig.Steady;
 import org.zkfc.rig.ZooKeeperProcess;
 
 /** ZooKeeper, three Redis servers and their sidecars. */
@@ -36,9 +37,7 @@ final class Group implements AutoCloseable {
   final List<Server> servers = new ArrayList<>();
   final List<Server> neverElected = new ArrayList<>();
   final ZooKeeperProcess zookeeper;
-  private final Map<Server, Integer> statusPorts = new HashMap<>();
   private final Map<Server, Path> configs = new HashMap<>();
-  private final Map<Server, Child> sidecars = new HashMap<>();
   private final Setup setup;
 
   /** Starts only ZooKeeper. */
@@ -54,39 +53,33 @@ final class Group implements AutoCloseable {
     for (String id : List.of("a", "b", "c")) {
       Server server = new Server(rig, id);
       servers.add(server);
-      statusPorts.put(server, Ports.free());
       if (settings.contains("member." + id + ".priority = 0")) {
         neverElected.add(server);
       }
     }
     for (Server server : servers) {
-      configs.put(server, config(server.id, route, settings));
+      configs.put(server, config(server.id(), route, settings));
     }
     setup = ConfigFile.load(config("operator", DIRECT, settings));
     zookeeper.start();
   }
 
   private Path config(String from, Route route, String settings) throws IOException {
-    int zookeeperPort = Integer.parseInt(zookeeper.connectString().replaceFirst(".*:", ""));
-    StringBuilder text = new StringBuilder(settings);
-    text.append("cluster = cache\nmembers = a, b, c\nservice.password = " + Server.PASSWORD);
-    text.append("\nzookeeper.connect = 127.0.0.1:" + route.port(from, "zookeeper", zookeeperPort));
+    SidecarConfig config =
+        new SidecarConfig("cache", address(route, from, "zookeeper", zookeeper.port()))
+            .set("service.password", Server.PASSWORD);
     for (Server to : servers) {
-      Route way = to.id.equals(from) ? DIRECT : route;
-      text.append(
-          "\nmember.%1$s.controller = 127.0.0.1:%2$d\nmember.%1$s.service = redis://127.0.0.1:%3$d"
-              .formatted(
-                  to.id, way.port(from, to.id, statusPort(to)), way.port(from, to.id, to.port)));
+      Route way = to.id().equals(from) ? DIRECT : route;
+      config.member(
+          to.id(),
+          address(way, from, to.id(), to.statusPort()),
+          "redis://" + address(way, from, to.id(), to.port));
     }
-    return rig.write(from + ".properties", text + "\n");
+    return rig.write(from + ".properties", config.setAll(settings).text());
   }
 
-  int statusPort(Server member) {
-    return statusPorts.get(member);
-  }
-
-  Child sidecar(Server member) {
-    return sidecars.get(member);
+  private static String address(Route route, String from, String to, int port) throws IOException {
+    return Ports.HOST + ":" + route.port(from, to, port);
   }
 
   void startSidecars() throws IOException, InterruptedException {
@@ -96,14 +89,7 @@ final class Group implements AutoCloseable {
   }
 
   void startSidecar(Server member) throws IOException, InterruptedException {
-    sidecars.put(member, rig.start("sidecar-" + member.id, zkfc(member)));
-  }
-
-  /** The property {@code zkfc.build} names another checkout, to see a test fail on that. */
-  private Command zkfc(Server member) {
-    Path build = Path.of(System.getProperty("zkfc.build", Command.home().toString()));
-    return Command.of(
-        build.resolve("bin/zkfc"), "--config", configs.get(member), "--id", member.id);
+    member.startSidecar(member.sidecarCommand(configs.get(member)));
   }
 
   /** Takes effect when its sidecar next starts. */
@@ -112,30 +98,37 @@ final class Group implements AutoCloseable {
   }
 
   Rig.Result check(Server member) throws IOException, InterruptedException {
-    return rig.run(zkfc(member).plus("-check"));
+    return rig.run(member.sidecarCommand(configs.get(member)).plus("-check"));
+  }
+
+  /**
+   * Runs a sample configuration of HAProxy on this group's ports, with clients at {@code front}.
+   */
+  Child startHaproxy(Path program, String sample, int front)
+      throws IOException, InterruptedException {
+    String config = sample.replace("127.0.0.1:6380", Ports.HOST + ":" + front);
+    for (Server member : servers) {
+      config =
+          config.replace(
+              "host-" + member.id() + ":6379 port 8019",
+              Ports.HOST + ":" + member.port + " port " + member.statusPort());
+    }
+    Path file = rig.write("haproxy-" + front + ".cfg", config);
+    return rig.start("haproxy-" + front, Command.of(program, "-db", "-n", 100, "-f", file));
   }
 
   void pause() {
     haadmin("-pause").output();
     for (Server member : servers) {
-      Await.until("the pause", () -> get(member, "/status").field("paused").equals("true"));
+      member.awaitStatus("paused", "true");
     }
   }
 
   void restartSidecars() throws IOException, InterruptedException {
-    for (Child sidecar : sidecars.values()) {
-      sidecar.kill();
+    for (Server member : servers) {
+      member.sidecar().kill();
     }
     startSidecars();
-  }
-
-  Web get(Server member, String path) {
-    return Web.get(Ports.HOST, statusPort(member), path);
-  }
-
-  void awaitReason(Server member, String words) {
-    Await.await("the reason of " + member)
-        .untilAsserted(() -> assertThat(get(member, "/status").field("reason")).contains(words));
   }
 
   List<Server> others(Server one) {
@@ -145,7 +138,7 @@ final class Group implements AutoCloseable {
   Server awaitActive(List<Server> among) {
     return Await.await("one of " + among + " to be active; see " + rig.dir())
         .until(
-            () -> among.stream().filter(member -> get(member, "/active").code() == 200).toList(),
+            () -> among.stream().filter(member -> member.get("/active").code() == 200).toList(),
             active -> active.size() == 1)
         .get(0);
   }
@@ -153,17 +146,13 @@ final class Group implements AutoCloseable {
   /** Waits until one is master, and the others have its data and could take over. */
   Server awaitSteady() {
     Server master = awaitActive(servers);
-    for (Server replica : others(master)) {
-      replica.awaitCopyOf(master);
-      Await.until(
-          replica + " to be a candidate",
-          () -> {
-            Web status = get(replica, "/status");
-            return (status.field("candidate").equals("true") || neverElected.contains(replica))
-                && status.field("active").equals(master.id)
-                && status.field("zookeeper").equals("true");
-          });
-    }
+    others(master).forEach(replica -> replica.awaitCopyOf(master));
+    Server named =
+        Steady.await(
+            Await.await("a steady group; see " + rig.dir()),
+            servers,
+            member -> !neverElected.contains(member));
+    assertThat(named).as("the active, once all is steady").isEqualTo(master);
     return master;
   }
 

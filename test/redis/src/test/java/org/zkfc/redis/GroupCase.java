@@ -3,7 +3,6 @@ package org.zkfc.redis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.AfterAll;
@@ -17,7 +16,7 @@ import redis.clients.jedis.Jedis;
 /** One group for all the cases of a class. A case that fails leaves a new one to the next. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class GroupCase {
-  private final List<Wire> wires = new ArrayList<>();
+  private final Wires wires = new Wires();
   private final String settings;
   private int starts;
   Group group;
@@ -55,12 +54,7 @@ abstract class GroupCase {
   }
 
   private int wire(String from, String to, int port) throws IOException {
-    if (to.equals("zookeeper")) {
-      return port;
-    }
-    Wire wire = new Wire(from, to, port);
-    wires.add(wire);
-    return wire.port;
+    return to.equals("zookeeper") ? port : wires.port(from, to, port);
   }
 
   void settle() {
@@ -71,14 +65,13 @@ abstract class GroupCase {
 
   /** From now on these get nothing that the master writes. */
   void lag(List<Server> behind) {
-    for (Wire wire : wires) {
-      wire.setLagging(
-          wire.to.equals(master.id) && behind.stream().anyMatch(one -> one.id.equals(wire.from)));
-    }
+    String source = master.id();
+    List<String> ids = behind.stream().map(Server::id).toList();
+    wires.lag((from, to) -> to.equals(source) && ids.contains(from));
   }
 
   void endLag() {
-    wires.forEach(wire -> wire.setLagging(false));
+    wires.lag(Wires.NONE);
   }
 
   /** Returns the key of a write that the master has acknowledged, and so many replicas too. */
@@ -104,7 +97,7 @@ abstract class GroupCase {
     Await.until(
         member + " to say " + List.of(codes),
         () ->
-            List.of(codes).contains(group.get(member, "/status").field("code"))
+            List.of(codes).contains(member.status("code"))
                 || replicas.stream().anyMatch(Server::isMaster));
   }
 
@@ -114,9 +107,6 @@ abstract class GroupCase {
       group.close();
       group = null;
     }
-    for (Wire wire : wires) {
-      wire.close();
-    }
-    wires.clear();
+    wires.close();
   }
 }

@@ -9,9 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -20,7 +18,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.zkfc.rig.Await;
-import org.zkfc.rig.Child;
 import org.zkfc.rig.Command;
 import org.zkfc.rig.Ports;
 import org.zkfc.rig.Programs;
@@ -35,7 +32,6 @@ class HaproxyIT {
 
   private final List<Integer> fronts = new ArrayList<>();
   private final List<Writer> writers = new ArrayList<>();
-  private final Map<Server, Child> sidecars = new HashMap<>();
   private Group group;
   private Server master;
 
@@ -45,22 +41,14 @@ class HaproxyIT {
     group = new Group("HaproxyIT", Group.DIRECT, "fencing.1 = kill\nelection.lease = 8s\n");
     for (Server member : group.servers) {
       member.start();
-      startSidecar(member);
+      group.startSidecar(member);
     }
     List<String> samples =
         List.of(
             Files.readString(Command.home().resolve("conf/redis/haproxy.cfg")), manualsSample());
     for (int i = 0; i < samples.size(); i++) {
       fronts.add(Ports.free());
-      String config = samples.get(i).replace("127.0.0.1:6380", "127.0.0.1:" + fronts.get(i));
-      for (Server member : group.servers) {
-        config =
-            config.replace(
-                "host-" + member.id + ":6379 port 8019",
-                Ports.HOST + ":" + member.port + " port " + group.statusPort(member));
-      }
-      Path file = group.rig.write("haproxy-" + i + ".cfg", config);
-      group.rig.start("haproxy-" + i, Command.of(program, "-db", "-n", 100, "-f", file));
+      group.startHaproxy(program, samples.get(i), fronts.get(i));
     }
   }
 
@@ -98,11 +86,11 @@ class HaproxyIT {
 
   @Test
   void clientsStayWhileTheSidecarStalls() throws Exception {
-    sidecars.get(master).freeze();
+    master.sidecar().freeze();
     try {
       assertUndisturbedFor(ABSENCE);
     } finally {
-      sidecars.get(master).thaw();
+      master.sidecar().thaw();
     }
   }
 
@@ -111,10 +99,10 @@ class HaproxyIT {
   void clientsStayWhileTheSidecarIsStoppedOrKilledUnderAPause() throws Exception {
     group.haadmin("-pause").output();
     try {
-      Await.until("the pause", () -> group.get(master, "/status").field("paused").equals("true"));
-      sidecars.get(master).terminate();
+      master.awaitStatus("paused", "true");
+      master.sidecar().terminate();
       restartSidecarUnnoticed();
-      sidecars.get(master).kill();
+      master.sidecar().kill();
       restartSidecarUnnoticed();
     } finally {
       group.haadmin("-resume").output();
@@ -125,9 +113,9 @@ class HaproxyIT {
   void clientsStayWhileTheSidecarRestartsWithoutZooKeeper() throws Exception {
     group.zookeeper.process().kill();
     try {
-      sidecars.get(master).kill();
-      startSidecar(master);
-      assertUndisturbedUntil(() -> group.get(master, "/health").code() == 200);
+      master.sidecar().kill();
+      group.startSidecar(master);
+      assertUndisturbedUntil(() -> master.get("/health").code() == 200);
       assertUndisturbedFor(ABSENCE);
     } finally {
       group.zookeeper.start();
@@ -141,7 +129,7 @@ class HaproxyIT {
     for (int i = 0; i < 3; i++) {
       Server killed = master;
       int written = writers.get(0).count();
-      killed.process().kill();
+      killed.service().kill();
       try {
         List<Integer> reached = fronts.parallelStream().map(HaproxyIT::reachedThrough).toList();
         int successor = group.awaitActive(group.others(killed)).port;
@@ -162,7 +150,7 @@ class HaproxyIT {
   @Test
   void aServerThatComesBackEmptyWhileItsSidecarIsAwayGetsNoClients() throws Exception {
     Server emptied = master;
-    sidecars.get(emptied).kill();
+    emptied.sidecar().kill();
     try {
       emptied.wipe();
       // As systemd's RestartSec would, with room for a loaded machine.
@@ -173,18 +161,18 @@ class HaproxyIT {
           .doesNotContain(emptied.port);
       assertThat(emptied.info("db0")).isEmpty();
     } finally {
-      startSidecar(emptied);
+      group.startSidecar(emptied);
     }
   }
 
   @Test
   void clientsAreCutOffAHostThatHasBeenReplaced() throws Exception {
     Server frozen = master;
-    sidecars.get(frozen).freeze();
-    frozen.process().freeze();
+    frozen.sidecar().freeze();
+    frozen.service().freeze();
     try {
       // Its kernel still accepts connections, so only the successor tells that it is gone.
-      group.haadmin("-confirmFenced", frozen.id, "-force").output();
+      group.haadmin("-confirmFenced", frozen.id(), "-force").output();
       Server successor = group.awaitActive(group.others(frozen));
       long replaced = System.nanoTime();
 
@@ -193,8 +181,8 @@ class HaproxyIT {
       assertThat(Duration.ofNanos(System.nanoTime() - replaced)).isLessThan(Duration.ofSeconds(5));
       assertThat(fronts).allMatch(front -> reachedThrough(front) == successor.port);
     } finally {
-      frozen.process().kill();
-      sidecars.get(frozen).thaw();
+      frozen.service().kill();
+      frozen.sidecar().thaw();
       frozen.start();
     }
   }
@@ -203,7 +191,7 @@ class HaproxyIT {
   void aMasterThatWasDemotedWithNoSuccessorGetsNoClients() throws Exception {
     group.haadmin("-pause").output();
     try {
-      Await.until("the pause", () -> group.get(master, "/status").field("paused").equals("true"));
+      master.awaitStatus("paused", "true");
       master.call("REPLICAOF", Ports.HOST, "0");
 
       Await.until(
@@ -214,15 +202,9 @@ class HaproxyIT {
     }
   }
 
-  private void startSidecar(Server member) throws Exception {
-    Path config = group.rig.dir().resolve(member.id + ".properties");
-    Command command = Command.zkfc("--config", config, "--id", member.id);
-    sidecars.put(member, group.rig.start("sidecar-" + member.id, command));
-  }
-
   private void restartSidecarUnnoticed() throws Exception {
-    startSidecar(master);
-    assertUndisturbedUntil(() -> group.get(master, "/active").code() == 200);
+    group.startSidecar(master);
+    assertUndisturbedUntil(() -> master.get("/active").code() == 200);
     assertUndisturbedFor(Duration.ofMillis(300));
   }
 

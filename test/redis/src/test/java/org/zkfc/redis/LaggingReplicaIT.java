@@ -17,7 +17,7 @@ class LaggingReplicaIT extends GroupCase {
     lag(replicas);
     String key = write(0);
 
-    group.sidecar(master).terminate();
+    master.sidecar().terminate();
     awaitDecision(replicas.get(0), "HOLDER_SPARED", "COPYING");
     endLag();
 
@@ -36,9 +36,7 @@ class LaggingReplicaIT extends GroupCase {
     broken.breakDisk();
     Await.until(
         "it to be kept or replaced",
-        () ->
-            group.get(broken, "/status").field("reason").contains("has not caught up")
-                || replicas.get(0).isMaster());
+        () -> broken.status("reason").contains("has not caught up") || replicas.get(0).isMaster());
     endLag();
 
     assertThat(group.awaitActive(replicas).list(key)).containsExactly("paid");
@@ -59,10 +57,10 @@ class LaggingReplicaIT extends GroupCase {
     Server other = replicas.get(1);
     late.call("SAVE");
     for (Server replica : replicas) {
-      group.sidecar(replica).kill();
-      replica.process().kill();
+      replica.sidecar().kill();
+      replica.service().kill();
     }
-    group.sidecar(master).kill();
+    master.sidecar().kill();
     String key = write(0);
 
     lag(List.of(late));
@@ -70,9 +68,7 @@ class LaggingReplicaIT extends GroupCase {
     group.startSidecar(late);
     Await.until(
         "it to wait for its copy, or to take over",
-        () ->
-            group.get(late, "/status").field("reason").contains("has not caught up")
-                || late.isMaster());
+        () -> late.status("reason").contains("has not caught up") || late.isMaster());
     endLag();
     group.awaitActive(List.of(late));
 
@@ -89,7 +85,7 @@ class LaggingReplicaIT extends GroupCase {
     lag(List.of(heir));
     String key = write(1);
 
-    master.process().kill();
+    master.service().kill();
 
     group.awaitActive(List.of(heir));
     assertThat(heir.list(key)).containsExactly("paid");

@@ -62,15 +62,15 @@ class LinkIT extends AdapterCase {
     String pings = "repl-ping-replica-period 1";
     activate(open(a.start(pings)), EPOCH);
     HAService replica = open(b.start(pings));
-    try (Wire wire = new Wire("b", "a", a.port)) {
-      String url = "redis://127.0.0.1:" + wire.port;
+    try (Wires wires = new Wires()) {
+      String url = "redis://127.0.0.1:" + wires.port("b", "a", a.port);
       mend(replica, url);
-      wire.setLagging(true);
+      wires.lag((from, to) -> true);
 
       assertThat(awaitFault(replica).detail()).contains("silent");
 
       replica.transitionToStandby(EPOCH, upstream(url), LONG);
-      wire.setLagging(false);
+      wires.lag(Wires.NONE);
       mend(replica, url);
     }
     assertThat(a.info("sync_partial_ok")).isEqualTo("1");

@@ -3,9 +3,7 @@ package org.zkfc.redis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -17,7 +15,7 @@ import org.zkfc.rig.Rig;
 /** A group that starts empty, with wires between its members that can be cut. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class NetworkIT {
-  private final List<Wire> wires = new ArrayList<>();
+  private final Wires wires = new Wires();
   private Group group;
   private Server master;
 
@@ -30,26 +28,16 @@ class NetworkIT {
         member.c.priority = 200
         fencing.1 = shell(test -e power-switch; kill -9 $(cat $target_id/redis.pid))
         """;
-    group = new Group("NetworkIT", this::wire, settings);
+    group = new Group("NetworkIT", wires, settings);
     for (Server server : group.servers) {
       server.start();
     }
     group.startSidecars();
   }
 
-  private int wire(String from, String to, int port) throws IOException {
-    Wire wire = new Wire(from, to, port);
-    wires.add(wire);
-    return wire.port;
-  }
-
-  private void cut(Predicate<Wire> which) {
-    wires.forEach(wire -> wire.setCut(which.test(wire)));
-  }
-
   @BeforeEach
   void heal() {
-    cut(wire -> false);
+    wires.cut(Wires.NONE);
     master = group.awaitSteady();
   }
 
@@ -58,9 +46,7 @@ class NetworkIT {
     if (group != null) {
       group.close();
     }
-    for (Wire wire : wires) {
-      wire.close();
-    }
+    wires.close();
   }
 
   @Test
@@ -70,7 +56,7 @@ class NetworkIT {
     Server killed = master;
     Server fresh = group.servers.get(1);
     try (Writer writer = Writer.waitingForAReplica(List.of(killed, fresh))) {
-      cut(wire -> wire.from.equals("c") && wire.to.equals("a"));
+      wires.cut((from, to) -> from.equals("c") && to.equals("a"));
       writer.awaitProgress();
 
       Rig.Result handover = group.haadmin("-failover", "c");
@@ -79,7 +65,7 @@ class NetworkIT {
       writer.awaitProgress();
       assertThat(writer.failures()).isZero();
 
-      killed.process().kill();
+      killed.service().kill();
       assertThat(group.awaitActive(group.others(killed))).isEqualTo(fresh);
       killed.start();
       heal();
@@ -96,21 +82,21 @@ class NetworkIT {
     try (MasterWatch watch = new MasterWatch(group.servers);
         Writer writer = Writer.waitingForAReplica(group.servers)) {
       watch.awaitSight(isolated);
-      cut(wire -> wire.from.equals(isolated.id) || wire.to.equals(isolated.id));
+      wires.cut((from, to) -> from.equals(isolated.id()) || to.equals(isolated.id()));
       Await.until(
           "a failed fence",
           () ->
               rest.stream()
-                  .map(member -> group.get(member, "/status").field("reason"))
+                  .map(member -> member.status("reason"))
                   .anyMatch(reason -> reason.contains("could not be fenced")));
       assertThat(group.servers).filteredOn(Server::isMaster).containsExactly(isolated);
 
       group.rig.write("power-switch", "");
       Server successor = group.awaitActive(rest);
       watch.awaitSight(successor);
-      isolated.process().awaitExit();
+      isolated.service().awaitExit();
       isolated.start();
-      cut(wire -> false);
+      wires.cut(Wires.NONE);
       isolated.awaitCopyOf(successor);
       writer.awaitProgress();
       writer.assertAllOn(successor);

@@ -23,6 +23,7 @@ import org.zkfc.health.ServiceBusyException;
 import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.rig.Await;
+import org.zkfc.rig.Relay;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.args.ClientPauseMode;
 import redis.clients.jedis.args.ClientType;
@@ -97,8 +98,8 @@ class ReadinessIT extends AdapterCase {
   void aHangUpOverTlsIsASignOfLifeOnlyWhileTheProcessRuns() throws Exception {
     int port = URI.create(startWithTls(a)).getPort();
     useTheCertificate();
-    try (Wire forwarder = new Wire("sidecar", "a", port)) {
-      HAService service = open("rediss://127.0.0.1:" + forwarder.port);
+    try (Relay relay = Relay.to(port)) {
+      HAService service = open("rediss://" + relay.address());
       service.poll(LONG);
       a.fill().clientKill(ClientKillParams.clientKillParams().type(ClientType.NORMAL));
 
@@ -106,7 +107,7 @@ class ReadinessIT extends AdapterCase {
           .isInstanceOf(LockedOutException.class)
           .hasMessageContaining("maxclients");
 
-      a.process().kill();
+      a.service().kill();
       assertThatIOException()
           .isThrownBy(() -> service.poll(LONG))
           .isNotInstanceOf(ServiceRefusedException.class);

@@ -83,7 +83,7 @@ public final class RedisBench {
       for (int i = 0; i < count; i++) {
         Pace.randomMoment(ofMillis(250));
         int before = timed.count();
-        group.haadmin("-failover", group.others(master).get(i / 3 % 2).id).output();
+        group.haadmin("-failover", group.others(master).get(i / 3 % 2).id()).output();
         timed.awaitProgress();
         pauses.add(timed.longestGapSince(before) / 1e6);
         master = group.awaitSteady();
@@ -99,10 +99,10 @@ public final class RedisBench {
     Server master = group.awaitSteady();
     try (Writer writer = Writer.waitingForAReplica(group.servers)) {
       Pace.randomMoment(SPREAD);
-      Instant fault = Pace.kill(master.process(), master.port, trials);
+      Instant fault = Pace.kill(master.service(), master.port, trials);
       Promotion promotion = awaitPromotion(group.others(master), fault);
-      List<Child> sidecars = group.servers.stream().map(group::sidecar).toList();
-      trials.add(fault, promotion.at(), sidecars, group.statusPort(promotion.server()));
+      List<Child> sidecars = group.servers.stream().map(Server::sidecar).toList();
+      trials.add(fault, promotion.at(), sidecars, promotion.server().statusPort());
       master.start();
       writer.awaitProgress();
       writer.assertAllOn(promotion.server());
@@ -115,7 +115,7 @@ public final class RedisBench {
       Pace.randomMoment(SPREAD);
       writer.awaitProgress();
       Server master = group.servers.get(0);
-      Instant fault = Pace.kill(master.process(), master.port, trials);
+      Instant fault = Pace.kill(master.service(), master.port, trials);
       trials.add(fault, awaitPromotion(group.servers.subList(1, 3), fault).at());
     }
   }
@@ -130,7 +130,7 @@ public final class RedisBench {
   private static Optional<Promotion> promotion(List<Server> replicas, Instant fault)
       throws IOException {
     for (Server replica : replicas) {
-      for (String line : replica.process().log().lines().toList()) {
+      for (String line : replica.service().log().lines().toList()) {
         if (line.contains("MASTER MODE enabled")) {
           String time = line.substring(line.indexOf(' ') + 1, line.indexOf(" * "));
           Instant at = Pace.midMillisecond(LOG_TIME.parse(time, Instant::from));

@@ -78,7 +78,7 @@ class RedisServiceIT extends AdapterCase {
   @Test
   void anActivationNeverReachesALaterProcess() throws Exception {
     Activation late = open(a.start()).prepareActivation(LONG);
-    a.process().kill();
+    a.service().kill();
     a.start();
 
     assertThatIOException().isThrownBy(() -> activate(late, EPOCH));
@@ -154,10 +154,10 @@ class RedisServiceIT extends AdapterCase {
     Position saved = master.status(LONG).position();
     a.call("SAVE");
 
-    a.process().kill();
+    a.service().kill();
     assertThat(awaitLoaded(open(a.start())).position()).isEqualTo(saved);
 
-    a.process().kill();
+    a.service().kill();
     HAService stray = open(a.startPlain());
     assertThat(awaitLoaded(stray).role()).isEqualTo(Role.ACTIVE);
     a.call("RPUSH", "stray", "1");
@@ -184,7 +184,7 @@ class RedisServiceIT extends AdapterCase {
     former.transitionToStandby(EPOCH, null, LONG);
     assertThat(former.status(LONG).position()).isGreaterThanOrEqualTo(written);
 
-    a.process().kill();
+    a.service().kill();
     Await.until("the link to break", () -> b.info("master_link_status").equals("down"));
     assertThat(replica.status(LONG).position()).isGreaterThanOrEqualTo(written);
 
@@ -198,7 +198,7 @@ class RedisServiceIT extends AdapterCase {
     a.startPlain().call("EVAL", "for i = 1, 5000 do redis.call('SET', i, i) end", "0");
     assertThat(open(a).status(LONG).position().dataEpoch()).isEqualTo(1);
     a.call("SAVE");
-    a.process().kill();
+    a.service().kill();
     a.startPlain("key-load-delay 20000", "loading-process-events-interval-bytes 1024");
     HAService service = open(a);
 
@@ -228,7 +228,7 @@ class RedisServiceIT extends AdapterCase {
   @Test
   void aFrozenServerTimesOut() throws Exception {
     HAService service = open(a.start());
-    a.process().freeze();
+    a.service().freeze();
 
     assertThatThrownBy(() -> service.status(Duration.ofMillis(200)))
         .isInstanceOf(InterruptedIOException.class);

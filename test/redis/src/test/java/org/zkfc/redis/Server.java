@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.zkfc.rig.Await;
-import org.zkfc.rig.Child;
 import org.zkfc.rig.Command;
+import org.zkfc.rig.Member;
 import org.zkfc.rig.Ports;
 import org.zkfc.rig.Programs;
 import org.zkfc.rig.Rig;
@@ -21,7 +21,7 @@ import redis.clients.jedis.Jedis;
 import redis.clients.jedis.exceptions.JedisException;
 
 /** A real Redis. The property {@code redis.server} names another program, such as Valkey's. */
-final class Server {
+final class Server extends Member {
   static final String PASSWORD = "correct horse";
 
   /** Lua that does nothing for as many seconds as its argument says. */
@@ -30,16 +30,12 @@ final class Server {
 
   private static final Executor OWN_THREAD = work -> new Thread(work, "script").start();
 
-  final String id;
   final int port = Ports.free();
   final Path program;
-  private final Rig rig;
-  private Child process;
   private String password = PASSWORD;
 
   Server(Rig rig, String id) throws IOException {
-    this.rig = rig;
-    this.id = id;
+    super(rig, id);
     String other = System.getProperty("redis.server");
     program =
         other == null ? Programs.assumeInstalled("redis-server", "redis-server") : Path.of(other);
@@ -74,10 +70,6 @@ final class Server {
     return "redis://" + Ports.HOST + ":" + port;
   }
 
-  Child process() {
-    return process;
-  }
-
   /** With the sample configuration, as a replica of nowhere. */
   Server start(String... lines) throws IOException, InterruptedException {
     String sample = Files.readString(Command.home().resolve("conf/redis/redis.conf"));
@@ -87,9 +79,10 @@ final class Server {
   /** As a master, unless the lines say otherwise. */
   Server startPlain(String... lines) throws IOException, InterruptedException {
     Path config =
-        rig.write(
-            id + "/redis.conf",
-            """
+        rig()
+            .write(
+                id() + "/redis.conf",
+                """
             bind %s
             port %d
             dir "%s"
@@ -99,17 +92,21 @@ final class Server {
             repl-diskless-sync-delay 0
             %s
             """
-                .formatted(
-                    Ports.HOST, port, rig.dir().resolve(id), PASSWORD, String.join("\n", lines)));
-    process = rig.start("redis-" + id, Command.of(program, config));
-    Await.until("Redis " + id + " to listen", () -> Ports.isOpen(port));
+                    .formatted(
+                        Ports.HOST,
+                        port,
+                        rig().dir().resolve(id()),
+                        PASSWORD,
+                        String.join("\n", lines)));
+    startService(Command.of(program, config));
+    Await.until("Redis " + id() + " to listen", () -> Ports.isOpen(port));
     return this;
   }
 
   /** Kills it and deletes its files. */
   void wipe() throws IOException, InterruptedException {
-    process.kill();
-    Rig.deleteTree(rig.dir().resolve(id));
+    service().kill();
+    Rig.deleteTree(rig().dir().resolve(id()));
   }
 
   Object call(String... words) {
@@ -161,7 +158,7 @@ final class Server {
   }
 
   private Path snapshot() {
-    return rig.dir().resolve(id).resolve("dump.rdb");
+    return rig().dir().resolve(id()).resolve("dump.rdb");
   }
 
   private void save() {
@@ -209,15 +206,10 @@ final class Server {
   void awaitCopyOf(Server master) {
     long offset = Long.parseLong(master.info("master_repl_offset"));
     Await.until(
-        id + " to be a copy of " + master.id,
+        id() + " to be a copy of " + master.id(),
         () ->
             info("master_link_status").equals("up")
                 && info("master_replid").equals(master.info("master_replid"))
                 && Long.parseLong("0" + info("master_repl_offset")) >= offset);
-  }
-
-  @Override
-  public String toString() {
-    return id;
   }
 }

@@ -19,10 +19,10 @@ class StandbyIT extends GroupCase {
 
     detached.call("REPLICAOF", Ports.HOST, "" + Ports.free());
 
-    Await.until("/standby to fail", () -> group.get(detached, "/standby").code() == 503);
-    assertThat(group.get(detached, "/status").field("candidate")).isEqualTo("false");
+    Await.until("/standby to fail", () -> detached.get("/standby").code() == 503);
+    assertThat(detached.status("candidate")).isEqualTo("false");
     assertThat(group.check(detached).out())
-        .containsPattern("FAIL +service " + detached.id + " +it is not replicating");
+        .containsPattern("FAIL +service " + detached.id() + " +it is not replicating");
     group.haadmin("-resume").output();
     assertKept(write(2));
   }
@@ -43,11 +43,10 @@ class StandbyIT extends GroupCase {
     // The test's own clients go on using the old one.
     group.servers.forEach(server -> server.call("ACL", "SETUSER", "default", ">another"));
     for (Server member : group.servers) {
-      group.sidecar(member).terminate();
+      member.sidecar().terminate();
       group.editConfig(member, text -> text.replace(Server.PASSWORD, "another"));
       group.startSidecar(member);
-      Await.until(
-          "it to join", () -> group.get(member, "/status").field("zookeeper").equals("true"));
+      member.awaitStatus("zookeeper", "true");
     }
     group.haadmin("-resume").output();
     settle();

@@ -49,7 +49,7 @@ class WorkingMasterIT extends GroupCase {
   void aSlowScriptRunsToItsEndIfNobodyCouldTakeOver() throws Exception {
     String reign = reign();
     for (Server replica : replicas) {
-      replica.process().kill();
+      replica.service().kill();
     }
 
     assertThat(master.spin("EVAL_RO", Server.SPIN, "0", "8")).succeedsWithin(LONG);
@@ -66,21 +66,18 @@ class WorkingMasterIT extends GroupCase {
     String key = write(2);
     for (Server replica : replicas) {
       replica.breakDisk();
-      Await.until(
-          "it to ail", () -> group.get(replica, "/status").field("healthy").equals("false"));
+      replica.awaitStatus("healthy", "false");
     }
 
     master.breakDisk();
 
     Await.until(
         "it to be kept or demoted",
-        () ->
-            group.get(master, "/status").field("reason").contains("nobody could take over")
-                || !master.isMaster());
-    assertThat(group.get(master, "/active").code()).isEqualTo(200);
+        () -> master.status("reason").contains("nobody could take over") || !master.isMaster());
+    assertThat(master.get("/active").code()).isEqualTo(200);
     assertThat(master.list(key)).containsExactly("paid");
     master.mendDisk();
-    Await.until("it to mend", () -> group.get(master, "/status").field("healthy").equals("true"));
+    master.awaitStatus("healthy", "true");
     for (Server replica : replicas) {
       replica.mendDisk();
     }
@@ -95,10 +92,10 @@ class WorkingMasterIT extends GroupCase {
 
       Await.await("the lock-out to be named, for longer than health.timeout")
           .during(Duration.ofSeconds(6))
-          .failFast(() -> !master.process().isAlive())
-          .until(() -> group.get(master, "/status").field("reason").contains("maxclients"));
+          .failFast(() -> !master.service().isAlive())
+          .until(() -> master.status("reason").contains("maxclients"));
 
-      assertThat(group.get(master, "/active").code()).isEqualTo(200);
+      assertThat(master.get("/active").code()).isEqualTo(200);
       assertThat(last.set("k", "v")).isEqualTo("OK");
       last.configSet("maxclients", "1000");
     }
@@ -110,10 +107,10 @@ class WorkingMasterIT extends GroupCase {
     Server full = replicas.get(0);
     String reign = reign();
     try (Jedis last = full.fill()) {
-      assertThat(group.haadmin("-failover", full.id).err()).contains("maxclients");
+      assertThat(group.haadmin("-failover", full.id()).err()).contains("maxclients");
       assertThat(reign()).isEqualTo(reign);
 
-      group.haadmin("-failover", full.id, "--forceactive", "-force").output();
+      group.haadmin("-failover", full.id(), "--forceactive", "-force").output();
 
       assertThat(last.set("k", "v")).isEqualTo("OK");
       last.configSet("maxclients", "1000");
@@ -126,7 +123,7 @@ class WorkingMasterIT extends GroupCase {
     String reign = reign();
     group.servers.forEach(server -> server.changePassword("another"));
 
-    Rig.Result handover = group.haadmin("-failover", target.id);
+    Rig.Result handover = group.haadmin("-failover", target.id());
 
     if (handover.exit() == 0) {
       assertThat(target.call("INCR", "n")).isNotNull();

@@ -13,10 +13,10 @@ import org.junit.jupiter.api.TestInfo;
 import org.zkfc.rig.Await;
 import org.zkfc.rig.Cluster;
 import org.zkfc.rig.Command;
-import org.zkfc.rig.Forwarder;
 import org.zkfc.rig.Host;
 import org.zkfc.rig.Ports;
 import org.zkfc.rig.Programs;
+import org.zkfc.rig.Relay;
 
 /** Being active means holding a file, as it might an address or a mount: no kill removes it. */
 class FencingIT {
@@ -82,18 +82,18 @@ class FencingIT {
     cluster.rig().write("slow", SLOW_AT_FIRST);
     Host a = cluster.host("a");
     Host b = cluster.host("b");
-    try (Forwarder fromA = new Forwarder(Ports.free(), cluster.zookeeper().port());
-        Forwarder fromB = new Forwarder(Ports.free(), cluster.zookeeper().port());
-        Forwarder toA = new Forwarder(Ports.free(), a.statusPort());
-        Forwarder toB = new Forwarder(Ports.free(), b.statusPort())) {
+    try (Relay fromA = Relay.to(cluster.zookeeper().port());
+        Relay fromB = Relay.to(cluster.zookeeper().port());
+        Relay toA = Relay.to(a.statusPort());
+        Relay toB = Relay.to(b.statusPort())) {
       startSidecar(a, fromA, toB);
       startSidecar(b, fromB, toA);
       Await.until("an activation", () -> Files.isSymbolicLink(file("first")));
       Host slow = cluster.host(Files.readSymbolicLink(file("first")).toString());
 
-      (slow.equals(a) ? fromA : fromB).cut();
-      toA.cut();
-      toB.cut();
+      (slow.equals(a) ? fromA : fromB).setCut(true);
+      toA.setCut(true);
+      toB.setCut(true);
 
       Await.until("the successor", () -> Files.exists(file(cluster.other(slow) + ".on")));
       assertStaysAway("finished");
@@ -126,15 +126,15 @@ class FencingIT {
         .until(() -> true);
   }
 
-  private void startSidecar(Host host, Forwarder toZooKeeper, Forwarder toPeer)
+  private void startSidecar(Host host, Relay toZooKeeper, Relay toPeer)
       throws IOException, InterruptedException {
     String config =
         cluster
             .configText()
             .replace(cluster.zookeeper().connectString(), toZooKeeper.address())
-            .replace(Ports.HOST + ":" + cluster.other(host).statusPort(), toPeer.address());
+            .replace(cluster.other(host).statusAddress(), toPeer.address());
     Path file = cluster.rig().write(host + ".properties", config);
-    host.startSidecar(Command.zkfc("--config", file, "--id", host));
+    host.startSidecar(host.sidecarCommand(file));
   }
 
   /** Lists sshfence, and returns a folder with an ssh that reads none of the user's own files. */

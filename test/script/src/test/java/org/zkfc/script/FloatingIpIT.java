@@ -16,6 +16,7 @@ import org.zkfc.rig.Child;
 import org.zkfc.rig.Command;
 import org.zkfc.rig.Programs;
 import org.zkfc.rig.Rig;
+import org.zkfc.rig.SidecarConfig;
 
 /** Two hosts on a bridge. ZooKeeper and the client are on the bridge's side, the "lan". */
 class FloatingIpIT {
@@ -66,19 +67,14 @@ class FloatingIpIT {
     String zoo = "tickTime=500\ndataDir=zookeeper\nclientPort=2181\nadmin.enableServer=false\n";
     Path zooConfig = rig.write("zoo.cfg", zoo + "forceSync=no\npreAllocSize=1024\n");
     rig.start("zookeeper", in("lan", Command.java(ZooKeeperServerMain.class, zooConfig)));
-    Path config =
-        rig.write(
-            "zkfc.properties",
-            """
-            cluster = address
-            zookeeper.connect = 10.78.0.254:2181
+    SidecarConfig settings =
+        new SidecarConfig("address", "10.78.0.254:2181")
+            .member("a", "10.78.0.1:8019", "script://10.78.0.1:6379")
+            .member("b", "10.78.0.2:8019", "script://10.78.0.2:6379")
+            .setAll(
+                """
             zookeeper.auth = digest:test:test
-            members = a, b
-            member.a.controller = 10.78.0.1:8019
-            member.a.service = script://10.78.0.1:6379
             member.a.priority = 200
-            member.b.controller = 10.78.0.2:8019
-            member.b.service = script://10.78.0.2:6379
             script.status = '%1$s' status %2$s/24 eth0
             script.active = '%1$s' active %2$s/24 eth0
             script.standby = '%1$s' standby %2$s/24 eth0
@@ -87,7 +83,8 @@ class FloatingIpIT {
             fencing.1 = selffence
             fencing.grace = 4s
             """
-                .formatted(Command.home().resolve("conf/scripts/floating-ip"), FLOATING));
+                    .formatted(Command.build().resolve("conf/scripts/floating-ip"), FLOATING));
+    Path config = rig.write("zkfc.properties", settings.text());
     addHost("a", "10.78.0.1", config);
     addHost("b", "10.78.0.2", config);
     return config;

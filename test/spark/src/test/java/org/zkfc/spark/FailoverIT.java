@@ -22,21 +22,21 @@ class FailoverIT {
       before = first.view();
       assertThat(before.activeapps()).hasSize(1);
 
-      first.master.kill();
+      first.service().kill();
       assertCarriesOn(second);
       restart(first);
 
       second.freeze();
       assertCarriesOn(first);
       second.thaw();
-      assertThat(second.master.awaitExit()).isEqualTo(75);
-      assertThat(second.master.log()).containsPattern("zkfc: .*lease");
+      assertThat(second.service().awaitExit()).isEqualTo(75);
+      assertThat(second.service().log()).containsPattern("zkfc: .*lease");
       assertCarriesOn(first);
       restart(second);
 
       assertThat(cluster.haadmin("-failover", second).output()).contains("successful");
       assertThat(second.view().status()).isEqualTo("ALIVE");
-      assertThat(first.master.awaitExit()).isEqualTo(75);
+      assertThat(first.service().awaitExit()).isEqualTo(75);
       assertCarriesOn(second);
 
       assertThat(cluster.worker.log()).containsOnlyOnce("Asked to launch executor");

@@ -3,14 +3,14 @@ package org.zkfc.spark;
 import com.google.gson.Gson;
 import java.io.IOException;
 import java.util.List;
-import org.zkfc.rig.Child;
 import org.zkfc.rig.Command;
+import org.zkfc.rig.Member;
 import org.zkfc.rig.Ports;
 import org.zkfc.rig.Rig;
 import org.zkfc.rig.Web;
 
 /** A Master and its sidecar. */
-final class MasterHost {
+final class MasterHost extends Member {
   /** What the Master says of itself at {@code /json/}. */
   record View(String status, List<Item> workers, List<Item> activeapps, int coresused) {}
 
@@ -18,27 +18,19 @@ final class MasterHost {
 
   private static final Gson GSON = new Gson();
 
-  final String id;
   final int port = Ports.free();
   final int controlPort = Ports.free();
-  final int statusPort = Ports.free();
   private final int uiPort = Ports.free();
-  private final Rig rig;
-  Child master;
-  Child sidecar;
 
   MasterHost(Rig rig, String id) throws IOException {
-    this.rig = rig;
-    this.id = id;
+    super(rig, id);
   }
 
   void startMaster(Command java) throws IOException, InterruptedException {
-    master =
-        rig.start(
-            "master-" + id,
-            java.plus("-Dspark.zkfc.port=" + controlPort, "-Dspark.master.rest.enabled=false")
-                .plus("org.apache.spark.deploy.master.Master", "--host", Ports.HOST)
-                .plus("--port", port, "--webui-port", uiPort));
+    startService(
+        java.plus("-Dspark.zkfc.port=" + controlPort, "-Dspark.master.rest.enabled=false")
+            .plus("org.apache.spark.deploy.master.Master", "--host", Ports.HOST)
+            .plus("--port", port, "--webui-port", uiPort));
   }
 
   View view() {
@@ -50,25 +42,5 @@ final class MasterHost {
 
   boolean is(String status) {
     return view().status().equals(status);
-  }
-
-  /** A field of the sidecar's {@code /status}. */
-  String status(String field) {
-    return Web.get(Ports.HOST, statusPort, "/status").field(field);
-  }
-
-  void freeze() throws IOException, InterruptedException {
-    sidecar.freeze();
-    master.freeze();
-  }
-
-  void thaw() throws IOException, InterruptedException {
-    master.thaw();
-    sidecar.thaw();
-  }
-
-  @Override
-  public String toString() {
-    return id;
   }
 }

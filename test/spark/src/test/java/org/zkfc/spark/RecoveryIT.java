@@ -39,12 +39,12 @@ class RecoveryIT {
       SparkCluster.await("progress").until(() -> next.status("reason").contains("1 of 1 workers"));
       String epoch = next.status("epoch");
       old.thaw();
-      assertThat(old.master.awaitExit()).isEqualTo(75);
+      assertThat(old.service().awaitExit()).isEqualTo(75);
       assertThat(stored).exists();
 
       registerAgain(master, worker);
       assertThat(next.view().workers()).containsExactly(new Item(worker, "UNKNOWN"));
-      assertThat(next.master.log())
+      assertThat(next.service().log())
           .contains("registered before it reported")
           .doesNotContain("RegisteredWorker(");
 
@@ -52,13 +52,13 @@ class RecoveryIT {
       cluster.startMaster(old);
 
       SparkCluster.await("the end of the recovery")
-          .until(() -> next.status("state").equals("active") || !next.master.isAlive());
+          .until(() -> next.status("state").equals("active") || !next.service().isAlive());
       assertThat(next.view().status()).isEqualTo("ALIVE");
       assertThat(next.status("epoch")).isEqualTo(epoch);
       assertThat(stored).doesNotExist();
 
-      assertThat(old.master.awaitExit()).isEqualTo(1);
-      assertThat(old.master.log()).contains("spark.zkfc.prot is unknown");
+      assertThat(old.service().awaitExit()).isEqualTo(1);
+      assertThat(old.service().log()).contains("spark.zkfc.prot is unknown");
     } finally {
       rpc.shutdown();
     }

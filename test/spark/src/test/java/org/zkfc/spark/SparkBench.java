@@ -56,7 +56,7 @@ public final class SparkBench {
       throws IOException, InterruptedException {
     MasterHost next = cluster.other(active);
     MasterHost.View before = active.view();
-    ProcessHandle victim = ProcessHandle.of(active.master.pid()).orElseThrow();
+    ProcessHandle victim = ProcessHandle.of(active.service().pid()).orElseThrow();
     Pace.randomMoment(ofSeconds(2));
     Instant fault = Instant.now();
     victim.destroyForcibly();
@@ -65,7 +65,8 @@ public final class SparkBench {
     if (mode == Mode.STOCK) {
       trials.add(fault, alive);
     } else {
-      trials.addRecovered(fault, alive, List.of(active.sidecar, next.sidecar), next.statusPort);
+      trials.addRecovered(
+          fault, alive, List.of(active.sidecar(), next.sidecar()), next.statusPort());
     }
     cluster.awaitAnotherJob();
     assertThat(next.view()).isEqualTo(before);

@@ -7,13 +7,15 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.zookeeper.server.ZooKeeperServerMain;
 import org.awaitility.core.ConditionFactory;
 import org.zkfc.rig.Await;
 import org.zkfc.rig.Child;
 import org.zkfc.rig.Command;
 import org.zkfc.rig.Ports;
 import org.zkfc.rig.Rig;
+import org.zkfc.rig.SidecarConfig;
+import org.zkfc.rig.Steady;
+import org.zkfc.rig.ZooKeeperProcess;
 
 /** ZooKeeper, two Masters, a Worker and an application, as real processes. */
 final class SparkCluster implements AutoCloseable {
@@ -28,7 +30,7 @@ final class SparkCluster implements AutoCloseable {
   private final Mode mode;
   private final SparkHome spark;
   private final List<MasterHost> hosts;
-  private final int zookeeperPort = Ports.free();
+  private final ZooKeeperProcess zookeeper;
   private final List<String> properties = new ArrayList<>();
   private Path config;
 
@@ -41,6 +43,7 @@ final class SparkCluster implements AutoCloseable {
   SparkCluster(String name, Mode mode) throws IOException {
     this.mode = mode;
     rig = new Rig(name);
+    zookeeper = new ZooKeeperProcess(rig);
     spark = new SparkHome(rig);
     hosts = List.of(new MasterHost(rig, "a"), new MasterHost(rig, "b"));
     set("spark.deploy.recoveryMode", mode == Mode.STOCK ? "ZOOKEEPER" : "CUSTOM");
@@ -50,7 +53,7 @@ final class SparkCluster implements AutoCloseable {
     if (mode == Mode.ZKFC_ON_FILES) {
       set("spark.deploy.recoveryDirectory", stateFolder());
     } else {
-      set("spark.deploy.zookeeper.url", Ports.HOST + ":" + zookeeperPort);
+      set("spark.deploy.zookeeper.url", zookeeper.connectString());
     }
   }
 
@@ -119,13 +122,10 @@ final class SparkCluster implements AutoCloseable {
   }
 
   private boolean leads(MasterHost host) {
-    MasterHost other = other(host);
     return (mode == Mode.STOCK
-            || (host.status("state").equals("active")
-                && host.id.equals(other.status("active"))
-                && other.status("candidate").equals("true")))
+            || hosts.stream().allMatch(one -> Steady.says(one.get("/status"), host.id(), true)))
         && host.is("ALIVE")
-        && other.is("STANDBY");
+        && other(host).is("STANDBY");
   }
 
   private long jobsDone() throws IOException {
@@ -138,35 +138,22 @@ final class SparkCluster implements AutoCloseable {
 
   /** With ZooKeeper's usual tick, since its limit on sessions decides how slow Spark's mode is. */
   private void startZooKeeper() throws IOException, InterruptedException {
-    String settings =
-        """
-        tickTime=2000
-        dataDir=%s
-        clientPort=%d
-        clientPortAddress=%s
-        admin.enableServer=false
-        preAllocSize=1024
-        forceSync=%s
-        """
-            .formatted(
-                rig.dir().resolve("zookeeper"), zookeeperPort, Ports.HOST, syncs ? "yes" : "no");
-    rig.start("zookeeper", Command.java(ZooKeeperServerMain.class, rig.write("zoo.cfg", settings)));
-    Await.until("ZooKeeper to listen", () -> Ports.isOpen(zookeeperPort));
+    zookeeper.configure("tickTime=2000\nmaxSessionTimeout=40000\n");
+    zookeeper.configure(syncs ? "forceSync=yes\n" : "");
+    zookeeper.start();
   }
 
   private void startSidecars(String... settings) throws IOException, InterruptedException {
-    List<String> lines = new ArrayList<>(List.of(settings));
-    lines.add("cluster = spark");
-    lines.add("zookeeper.connect = " + Ports.HOST + ":" + zookeeperPort);
-    lines.add("service.token = @" + rig.dir().resolve("token"));
-    lines.add("members = a, b");
+    SidecarConfig all =
+        new SidecarConfig("spark", zookeeper.connectString())
+            .set("service.token", "@" + rig.dir().resolve("token"))
+            .setAll(String.join("\n", settings));
     for (MasterHost host : hosts) {
-      lines.add("member.%s.controller = %s:%d".formatted(host, Ports.HOST, host.statusPort));
-      lines.add("member.%s.service = http://%s:%d".formatted(host, Ports.HOST, host.controlPort));
+      all.member(host.id(), host.statusAddress(), "http://" + Ports.HOST + ":" + host.controlPort);
     }
-    config = rig.write("zkfc.properties", String.join("\n", lines));
+    config = rig.write("zkfc.properties", all.text());
     for (MasterHost host : hosts) {
-      host.sidecar = rig.start("sidecar-" + host, Command.zkfc("--config", config, "--id", host));
+      host.startSidecar(host.sidecarCommand(config));
     }
   }
 

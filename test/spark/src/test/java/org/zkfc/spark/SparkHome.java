@@ -27,7 +27,7 @@ final class SparkHome {
       }
     }
     Files.createSymbolicLink(
-        jars.resolve("zkfc-spark.jar"), Command.home().resolve("target/lib/spark/zkfc-spark.jar"));
+        jars.resolve("zkfc-spark.jar"), Command.build().resolve("target/lib/spark/zkfc-spark.jar"));
   }
 
   /** A JVM on Spark's jars and the test's classes, which listens on loopback alone. */
