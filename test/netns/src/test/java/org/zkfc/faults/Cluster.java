@@ -20,6 +20,8 @@ import org.zkfc.faults.history.Look.Role;
 import org.zkfc.faults.history.Promises;
 import org.zkfc.rig.Await;
 import org.zkfc.rig.Command;
+import org.zkfc.rig.SidecarConfig;
+import org.zkfc.rig.Steady;
 import org.zkfc.rig.Web;
 
 /** Three members on a site's hosts, and their clients. */
@@ -181,10 +183,7 @@ final class Cluster implements AutoCloseable {
       }
       Web status = member.get("/status");
       if (!recorder.heardSidecarSince(member, healedAt)
-          || !status.field("active").equals(active.id())
-          || !status.field("state").equals(isActive ? "active" : "standby")
-          || !Stream.of("healthy", "zookeeper").allMatch(f -> status.field(f).equals("true"))
-          || !(isActive || status.field("candidate").equals(String.valueOf(electable(member))))
+          || !Steady.says(status, active.id(), electable(member))
           || member.get(isActive ? "/active" : "/standby").code() != 200) {
         return active.id() + " takes writes, but " + member.id() + " says " + status.body();
       }
@@ -193,28 +192,17 @@ final class Cluster implements AutoCloseable {
   }
 
   private String configuration(String name) throws IOException {
-    StringBuilder text =
-        new StringBuilder(
-            """
-            cluster = %s
-            zookeeper.connect = %s
-            zookeeper.auth = digest:zkfc:faults
-            members = a, b, c
-            """
-                .formatted(name, site.ensemble.connectString()));
+    SidecarConfig config =
+        new SidecarConfig(name, site.ensemble.connectString())
+            .set("zookeeper.auth", "digest:zkfc:faults");
     for (Node host : site.hosts) {
-      text.append(
-          """
-          member.%1$s.controller = %2$s:%3$d
-          member.%1$s.service = %4$s
-          """
-              .formatted(host.name(), host.address(), Member.STATUS_PORT, service.url(host)));
+      config.member(host.name(), host.address() + ":" + Member.STATUS_PORT, service.url(host));
     }
-    setup.unelectable().forEach(id -> text.append("member.%s.priority = 0\n".formatted(id)));
+    setup.unelectable().forEach(id -> config.set("member." + id + ".priority", "0"));
     int number = 0;
     for (Setup.Fence fence : setup.fencing()) {
-      text.append("fencing.%d = %s\n".formatted(++number, site.fenceMethod(fence)));
+      config.setAll("fencing.%d = %s".formatted(++number, site.fenceMethod(fence)));
     }
-    return text + service.configuration();
+    return config.text() + service.configuration();
   }
 }
