@@ -14,6 +14,8 @@ final class Retention {
   /** What each member held, in the order of the hosts, when a claimant could first compare. */
   private record Outset(long at, List<Data> held) {}
 
+  private static final int FORKS_KEPT = 16;
+
   private final SimCluster cluster;
   private final World world;
   private final Map<Host, Outset> outsets = new HashMap<>();
@@ -108,7 +110,9 @@ final class Retention {
   /** Only the term knows where histories forked, and only a sidecar that lives can tell of it. */
   private void expectNote(Host host, long discarded) {
     long lease = cluster.scenario.lease();
-    if (!forksAreExact || cluster.stability.termLostAt != Long.MIN_VALUE) {
+    Term term = cluster.term();
+    boolean forgotten = term != null && term.forks() != null && term.forks().size() >= FORKS_KEPT;
+    if (forgotten || !forksAreExact || cluster.stability.termLostAt != Long.MIN_VALUE) {
       return;
     }
     Data gone = host.data;

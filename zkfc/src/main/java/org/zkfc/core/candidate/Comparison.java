@@ -31,8 +31,7 @@ public final class Comparison {
     this.facts = facts;
     startedAt = facts.turn().now();
     ranking = Ranking.of(facts.config(), favourites(term, grounds));
-    // A handover's target has been seen to have the old active's last write.
-    decided = grounds.forced() || (grounds.preferred() && term.succession().returnTo() != null);
+    decided = grounds.forced() || grounds.handedOver();
     replicates = !decided && facts.service().position() != null;
   }
 

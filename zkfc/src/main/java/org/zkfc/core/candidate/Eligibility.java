@@ -63,6 +63,11 @@ public final class Eligibility {
     if (fault != null && holderWatch.activeWorks()) {
       return "it is not replicating: " + fault;
     }
+    // It is elected if it must be, but a working active is not given up for it.
+    ServiceStatus status = service.status();
+    if (status != null && !status.ready() && holderWatch.activeWorks()) {
+      return "it is not ready (" + status.detail() + ")";
+    }
     Term term = cluster.term();
     return term == null || Freshness.suffices(service.position(), term)
         ? null

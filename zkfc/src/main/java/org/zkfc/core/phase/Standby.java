@@ -179,7 +179,13 @@ public final class Standby extends Phase {
       passedOver.add(term.holder().member());
     }
     return new ClaimGrounds(
-        preferred, order != null || handover, order != null && order.force(), passedOver);
+        preferred,
+        preferred
+            && cluster.lastHolder() != null
+            && cluster.lastHolder().equals(succession.returnTo()),
+        order != null || handover,
+        order != null && order.force(),
+        passedOver);
   }
 
   private @Nullable Reason whyNotClaim(Term term, ClaimGrounds grounds) {
@@ -203,7 +209,11 @@ public final class Standby extends Phase {
     if (stale != null && !canCopy(term)) {
       return sources != null && sources.inVain() ? stale : ReasonCode.COMPARING.with();
     }
-    return service.current() ? null : reason;
+    // Nobody is deposed on the strength of a poll from before this sidecar stood still.
+    long lately = turn.now() - timing.healthTimeout().toNanos() - timing.halfLease();
+    boolean known = service.current() && (term.suspects().isEmpty() || service.awaitPoll(lately));
+    // Until the poll comes, the reason stays what it was.
+    return known ? null : reason;
   }
 
   private boolean canCopy(Term term) {
