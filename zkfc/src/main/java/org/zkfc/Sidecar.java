@@ -13,17 +13,14 @@ import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
 import org.zkfc.config.Values;
 import org.zkfc.controller.ZKFailoverController;
-import org.zkfc.core.report.ControllerStatus;
 import org.zkfc.core.turn.Effect;
 import org.zkfc.core.turn.Timing;
-import org.zkfc.elector.Snapshot;
-import org.zkfc.elector.state.History;
 import org.zkfc.logging.Logging;
 import org.zkfc.metrics.JmxExport;
+import org.zkfc.plumbing.Daemons;
 import org.zkfc.plumbing.HostNames;
 import org.zkfc.status.PeerClient;
 import org.zkfc.status.StatusServer;
-import org.zkfc.status.StatusSource;
 
 /** One member's controller and status server, which together are a process. */
 public final class Sidecar {
@@ -40,7 +37,7 @@ public final class Sidecar {
     this.setup = setup;
     this.self = self;
     this.server = server;
-    this.controller = new ZKFailoverController(setup, self, PeerClient::ask, metrics);
+    this.controller = new ZKFailoverController(setup, self, metrics);
   }
 
   /**
@@ -82,7 +79,7 @@ public final class Sidecar {
       HostNames.follow(member.service().address().getHostString());
     }
     controller.start();
-    server.serve(setup, new ControllerView(controller), metrics);
+    server.serve(setup, controller, metrics);
     JmxExport.whenWanted(metrics);
     inBackground("address-check", this::checkOwnAddress);
     inBackground("preloader", Preloader::run);
@@ -98,8 +95,7 @@ public final class Sidecar {
 
   /** For work that the sidecar can do without, so that its failure ends nothing. */
   private static void inBackground(String name, Runnable work) {
-    Thread thread = new Thread(work, name);
-    thread.setDaemon(true);
+    Thread thread = Daemons.unstarted(name, work);
     thread.setUncaughtExceptionHandler((dead, cause) -> LOG.warn("the {} failed", name, cause));
     thread.start();
   }
@@ -155,28 +151,6 @@ public final class Sidecar {
               self.id(),
               failure.getMessage(),
               notThisMember.getMessage());
-    }
-  }
-
-  private record ControllerView(ZKFailoverController controller) implements StatusSource {
-    @Override
-    public ControllerStatus controllerStatus() {
-      return controller.controllerStatus();
-    }
-
-    @Override
-    public ControllerStatus freshControllerStatus(Duration limit) throws InterruptedException {
-      return controller.freshControllerStatus(limit);
-    }
-
-    @Override
-    public Snapshot snapshot() {
-      return controller.snapshot();
-    }
-
-    @Override
-    public History history() {
-      return controller.history();
     }
   }
 }

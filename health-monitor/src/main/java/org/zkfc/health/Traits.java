@@ -22,6 +22,11 @@ public record Traits(Binding binding, boolean storageFences) {
     SENDER
   }
 
+  /** Whether its own sidecar runs an activation, as a program that it can also end. */
+  public boolean scripted() {
+    return binding == Binding.SENDER;
+  }
+
   public boolean reachableByPeers() {
     return binding != Binding.SENDER;
   }

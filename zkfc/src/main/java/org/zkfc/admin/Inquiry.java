@@ -1,31 +1,29 @@
 package org.zkfc.admin;
 
-import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.plumbing.Daemons;
 
 /** A question under way on a thread of its own. The question brings its own deadline. */
-final class Inquiry<T> {
+public final class Inquiry<T> {
   private final FutureTask<T> task;
-  private String failure = "";
+  private @Nullable Throwable failure;
 
-  Inquiry(Callable<T> question) {
+  public Inquiry(Callable<T> question) {
     task = new FutureTask<>(question);
-    Thread thread = new Thread(task, "inquiry");
-    thread.setDaemon(true);
-    thread.start();
+    Daemons.start("inquiry", task);
   }
 
   /** Waits for the answer. Null if the question failed. */
-  @Nullable T answer() throws InterruptedIOException {
+  public @Nullable T answer() throws InterruptedIOException {
     try {
       return task.get();
     } catch (ExecutionException e) {
-      failure = describe(Objects.requireNonNullElse(e.getCause(), e));
+      failure = Objects.requireNonNullElse(e.getCause(), e);
       return null;
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -34,8 +32,13 @@ final class Inquiry<T> {
   }
 
   /** Why there is no answer; empty if there is one. */
-  String failure() throws IOException {
-    return answer() == null ? failure : "";
+  public String failure() throws InterruptedIOException {
+    return answer() != null || failure == null ? "" : describe(failure);
+  }
+
+  /** For one whose answer has been waited for. */
+  public boolean failedWith(Class<? extends Exception> cause) {
+    return failure != null && (cause.isInstance(failure) || cause.isInstance(failure.getCause()));
   }
 
   static String describe(Throwable failure) {

@@ -3,6 +3,7 @@ package org.zkfc.check;
 import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeoutException;
+import org.zkfc.admin.Inquiry;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
 import org.zkfc.fencing.Command;
@@ -27,7 +29,7 @@ final class FenceChecks {
     KILLS
   }
 
-  private record Attempt(Member target, String method, Trial<FenceCheck> trial) {}
+  private record Attempt(Member target, String method, Inquiry<FenceCheck> trial) {}
 
   private final Member self;
   private final Findings findings;
@@ -57,7 +59,7 @@ final class FenceChecks {
             new Attempt(
                 peer,
                 names.get(i),
-                new Trial<>(
+                new Inquiry<>(
                     () -> peer.fencer().check(method, target, setup.timing().fenceTimeout()))));
       }
     }
@@ -102,14 +104,14 @@ final class FenceChecks {
     Command signalZero =
         Command.shell("for pid in $pids; do kill -0 \"$pid\"; done", Map.of("pids", pids));
     try {
-      return signalZero.run(Trial.PATIENCE).status() == 0;
+      return signalZero.run(Preflight.PATIENCE).status() == 0;
     } catch (IOException | TimeoutException e) {
       return false;
     }
   }
 
   /** Returns what holds for every other member, and {@code NOTHING} if it holds for any. */
-  Set<Reach> methods() throws InterruptedException {
+  Set<Reach> methods() throws InterruptedIOException {
     Set<Reach> common = EnumSet.of(Reach.PROCESS, Reach.TRUSTED);
     boolean pretends = false;
     for (Member peer : peers) {
@@ -134,10 +136,10 @@ final class FenceChecks {
     return common;
   }
 
-  private void report(Attempt attempt, Set<Reach> found) throws InterruptedException {
+  private void report(Attempt attempt, Set<Reach> found) throws InterruptedIOException {
     String subject = "fence " + attempt.target().id();
     String method = attempt.method() + ": ";
-    FenceCheck check = attempt.trial().result();
+    FenceCheck check = attempt.trial().answer();
     if (check == null) {
       findings.fail(subject, method + attempt.trial().failure());
       return;

@@ -1,6 +1,7 @@
 package org.zkfc.check;
 
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -11,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.admin.Inquiry;
 import org.zkfc.config.Addresses;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
@@ -35,17 +37,17 @@ final class MemberChecks {
    */
   private record Questions(
       Member member,
-      @Nullable Trial<ServiceStatus> service,
-      Trial<List<Finding>> details,
-      Trial<StatusReport> sidecar,
-      Trial<SharedSettings> settings) {}
+      @Nullable Inquiry<ServiceStatus> service,
+      Inquiry<List<Finding>> details,
+      Inquiry<StatusReport> sidecar,
+      Inquiry<SharedSettings> settings) {}
 
   /** Starts to ask. */
   MemberChecks(Setup setup, Member self, Findings findings) {
     this.setup = setup;
     this.self = self;
     this.findings = findings;
-    Duration timeout = Collections.max(List.of(setup.timing().healthTimeout(), Trial.PATIENCE));
+    Duration timeout = Collections.max(List.of(setup.timing().healthTimeout(), Preflight.PATIENCE));
     List<Upstream> all =
         setup.members().stream().map(member -> new Upstream(member.id(), member.uri())).toList();
     for (Member member : setup.members()) {
@@ -55,17 +57,17 @@ final class MemberChecks {
       asked.add(
           new Questions(
               member,
-              reachable ? new Trial<>(() -> member.service().status(timeout)) : null,
-              new Trial<>(
+              reachable ? new Inquiry<>(() -> member.service().status(timeout)) : null,
+              new Inquiry<>(
                   () ->
                       reachable && checks != null ? checks.check(all, local, timeout) : List.of()),
-              new Trial<>(() -> PeerClient.ask(member, false, Trial.PATIENCE)),
-              new Trial<>(() -> PeerClient.settings(member, Trial.PATIENCE))));
+              new Inquiry<>(() -> PeerClient.ask(member, false, Preflight.PATIENCE)),
+              new Inquiry<>(() -> PeerClient.settings(member, Preflight.PATIENCE))));
     }
   }
 
   /** Returns the answers of the services that gave one, by member. */
-  Map<String, ServiceStatus> services(Takeovers takeovers) throws InterruptedException {
+  Map<String, ServiceStatus> services(Takeovers takeovers) throws InterruptedIOException {
     Map<String, ServiceStatus> answers = new LinkedHashMap<>();
     List<String> acting = new ArrayList<>();
     for (Questions questions : asked) {
@@ -82,7 +84,7 @@ final class MemberChecks {
       Member member = questions.member();
       ServiceStatus status = answers.get(member.id());
       if (status != null) {
-        StatusReport sidecar = questions.sidecar().result();
+        StatusReport sidecar = questions.sidecar().answer();
         takeovers.judge(member, status, details(questions), sidecar, !acting.isEmpty());
       }
     }
@@ -95,8 +97,8 @@ final class MemberChecks {
     return answers;
   }
 
-  private static List<Finding> details(Questions questions) throws InterruptedException {
-    List<Finding> details = questions.details().result();
+  private static List<Finding> details(Questions questions) throws InterruptedIOException {
+    List<Finding> details = questions.details().answer();
     if (details != null) {
       return details;
     }
@@ -105,12 +107,12 @@ final class MemberChecks {
         new Finding(Finding.Kind.OBSTACLE, "what a failover needs cannot be tried: " + failure));
   }
 
-  private @Nullable ServiceStatus service(Questions questions) throws InterruptedException {
+  private @Nullable ServiceStatus service(Questions questions) throws InterruptedIOException {
     Member member = questions.member();
     String subject = "service " + member.id();
-    Trial<ServiceStatus> direct = questions.service();
+    Inquiry<ServiceStatus> direct = questions.service();
     if (direct != null) {
-      ServiceStatus status = direct.result();
+      ServiceStatus status = direct.answer();
       if (status == null) {
         findings.fail(
             subject,
@@ -119,7 +121,7 @@ final class MemberChecks {
       }
       return status;
     }
-    StatusReport report = questions.sidecar().result();
+    StatusReport report = questions.sidecar().answer();
     if (report == null) {
       findings.warn(subject, "only its own host can ask it. Run zkfc -check there.");
       return null;
@@ -147,13 +149,13 @@ final class MemberChecks {
   /**
    * @param view null if ZooKeeper cannot be read
    */
-  void sidecars(@Nullable ClusterView view) throws InterruptedException {
+  void sidecars(@Nullable ClusterView view) throws InterruptedIOException {
     for (Questions questions : asked) {
       Member member = questions.member();
       String subject = "sidecar " + member.id();
       String address = Addresses.text(member.controller());
-      Trial<StatusReport> sidecar = questions.sidecar();
-      StatusReport report = sidecar.result();
+      Inquiry<StatusReport> sidecar = questions.sidecar();
+      StatusReport report = sidecar.answer();
       if (report != null) {
         if (report.zookeeper()) {
           findings.ok(subject, address + " answers: " + report.reason());
@@ -198,10 +200,10 @@ final class MemberChecks {
     }
   }
 
-  private void compareSettings(Member member, Trial<SharedSettings> trial)
-      throws InterruptedException {
+  private void compareSettings(Member member, Inquiry<SharedSettings> trial)
+      throws InterruptedIOException {
     String subject = "settings " + member.id();
-    SharedSettings theirs = trial.result();
+    SharedSettings theirs = trial.answer();
     if (theirs == null) {
       findings.warn(subject, "they cannot be read at " + trial.failure() + ". Check again.");
       return;

@@ -2,6 +2,8 @@ package org.zkfc.check;
 
 import static java.util.stream.Collectors.joining;
 
+import java.io.InterruptedIOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,6 +21,9 @@ import org.zkfc.health.ServiceStatus;
 
 /** {@code zkfc -check}, from the place of one member's sidecar. */
 public final class Preflight {
+  /** For one call. It is long, because the first of a kind also loads its classes. */
+  static final Duration PATIENCE = Duration.ofSeconds(10);
+
   private final Setup setup;
   private final Member self;
   private final Terminal terminal;
@@ -35,10 +40,14 @@ public final class Preflight {
 
   /** Returns the exit code: 1 if a check failed, else 0. */
   public static int run(Setup setup, Member self, Terminal terminal) throws InterruptedException {
-    return new Preflight(setup, self, terminal).run();
+    try {
+      return new Preflight(setup, self, terminal).run();
+    } catch (InterruptedIOException e) {
+      throw new InterruptedException(e.getMessage());
+    }
   }
 
-  private int run() throws InterruptedException {
+  private int run() throws InterruptedIOException, InterruptedException {
     findings.ok(
         "configuration",
         "cluster %s has the members %s, and this is %s"
@@ -89,7 +98,7 @@ public final class Preflight {
     Hook hook = setup.hook();
     if (hook != null) {
       try {
-        findings.ok("hook", ShellCheck.of(hook.command(), Map.of(), Trial.PATIENCE).finding());
+        findings.ok("hook", ShellCheck.of(hook.command(), Map.of(), PATIENCE).finding());
       } catch (FenceException e) {
         findings.fail("hook", String.valueOf(e.getMessage()));
       }

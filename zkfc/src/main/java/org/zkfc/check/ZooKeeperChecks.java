@@ -1,11 +1,13 @@
 package org.zkfc.check;
 
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.admin.Inquiry;
 import org.zkfc.config.Addresses;
 import org.zkfc.config.Values;
 import org.zkfc.elector.client.ClusterClient;
@@ -27,8 +29,8 @@ final class ZooKeeperChecks {
   }
 
   /** Returns the znodes, or null if they cannot be read. */
-  @Nullable ClusterView run() throws InterruptedException {
-    try (AccessTrial trial = new AccessTrial(settings, Trial.PATIENCE)) {
+  @Nullable ClusterView run() throws InterruptedException, InterruptedIOException {
+    try (AccessTrial trial = new AccessTrial(settings, Preflight.PATIENCE)) {
       findings.ok(
           SUBJECT,
           "%s grants a session of %s"
@@ -44,12 +46,12 @@ final class ZooKeeperChecks {
     }
   }
 
-  private void knockOnEachServer() throws InterruptedException {
+  private void knockOnEachServer() throws InterruptedIOException {
     List<InetSocketAddress> servers = AccessTrial.servers(settings);
-    List<Trial<Boolean>> knocks = new ArrayList<>();
-    servers.forEach(server -> knocks.add(new Trial<>(() -> knock(server))));
+    List<Inquiry<Boolean>> knocks = new ArrayList<>();
+    servers.forEach(server -> knocks.add(new Inquiry<>(() -> knock(server))));
     for (int i = 0; i < servers.size(); i++) {
-      if (knocks.get(i).result() == null) {
+      if (knocks.get(i).answer() == null) {
         findings.warn(
             SUBJECT,
             "%s cannot be reached (%s). Start it, or correct its address."
@@ -62,12 +64,13 @@ final class ZooKeeperChecks {
     try (Socket socket = new Socket()) {
       socket.connect(
           new InetSocketAddress(server.getHostString(), server.getPort()),
-          (int) Trial.PATIENCE.toMillis());
+          (int) Preflight.PATIENCE.toMillis());
       return true;
     }
   }
 
-  private @Nullable ClusterView checkZnodes(AccessTrial trial) throws InterruptedException {
+  private @Nullable ClusterView checkZnodes(AccessTrial trial)
+      throws InterruptedException, InterruptedIOException {
     try (ClusterClient cluster = ClusterClient.open(settings)) {
       report(trial.run());
       ClusterView view = cluster.view();

@@ -23,6 +23,7 @@ import org.zkfc.health.PeerService.ServesCopies;
 import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Upstream;
+import org.zkfc.status.PeerClient;
 
 /** The blocking call behind each {@link Request}, other than a write of the term. */
 final class RequestCalls {
@@ -44,10 +45,9 @@ final class RequestCalls {
   private final @Nullable PausesWrites pauses;
   private final @Nullable Unblocks unblocks;
   private final HealthMonitor monitor;
-  private final Peers peers;
   private @Nullable Prepared prepared;
 
-  RequestCalls(Setup setup, Member self, HealthMonitor monitor, Peers peers) {
+  RequestCalls(Setup setup, Member self, HealthMonitor monitor) {
     this.setup = setup;
     this.self = self.id();
     this.local = self.ownService();
@@ -55,7 +55,6 @@ final class RequestCalls {
     this.pauses = local.ability(PausesWrites.class).orElse(null);
     this.unblocks = local.ability(Unblocks.class).orElse(null);
     this.monitor = monitor;
-    this.peers = peers;
   }
 
   /** Every kind of request shares these lambdas, since the JVM takes a millisecond to link each. */
@@ -84,7 +83,7 @@ final class RequestCalls {
   private Object call(long id, Request<?> request, @Nullable Activation activation)
       throws IOException, FenceException, InterruptedException {
     if (request instanceof Request.AskPeer ask) {
-      return peers.ask(member(ask.member()), ask.fresh(), ask.timeout());
+      return PeerClient.ask(member(ask.member()), ask.fresh(), ask.timeout());
     }
     if (request instanceof Request.Probe probe) {
       return member(probe.member()).service().status(probe.timeout());

@@ -34,12 +34,13 @@ import org.zkfc.elector.zookeeper.ZooKeeperSettings;
 import org.zkfc.elector.zookeeper.ZooKeeperZnodes;
 import org.zkfc.health.HealthMonitor;
 import org.zkfc.plumbing.Daemons;
+import org.zkfc.status.StatusSource;
 
 /**
  * One sidecar's controller. A single thread feeds events to the {@link Controller} and starts its
  * effects. It never blocks: every call runs elsewhere and comes back as an event.
  */
-public final class ZKFailoverController {
+public final class ZKFailoverController implements StatusSource {
   private static final Logger LOG = LogManager.getLogger(ZKFailoverController.class);
 
   /** Far more than can be outstanding while the control thread turns. */
@@ -68,7 +69,7 @@ public final class ZKFailoverController {
   private volatile Snapshot snapshot = Snapshot.CONNECTING;
   private volatile Supplier<History> history = () -> History.EMPTY;
 
-  public ZKFailoverController(Setup setup, Member self, Peers peers, MetricRegistry registry) {
+  public ZKFailoverController(Setup setup, Member self, MetricRegistry registry) {
     ControllerConfig config = ControllerConfigs.of(setup, self);
     controller = new Controller(config);
     firstEffects = controller.on(new Event.Tick(), System.nanoTime(), System.currentTimeMillis());
@@ -93,7 +94,7 @@ public final class ZKFailoverController {
             new Candidacy(
                 zookeeper.layout(), zookeeper.names(), members, self.id(), config.place()),
             this::observe);
-    calls = new RequestCalls(setup, self, monitor, peers);
+    calls = new RequestCalls(setup, self, monitor);
     workers = new Workers(this::post);
     new StateGauges(registry, this::controllerStatus, this::snapshot).register();
     hook = setup.hook() == null ? null : new RoleHook(setup.hook(), setup.cluster(), registry);
@@ -110,11 +111,13 @@ public final class ZKFailoverController {
     monitor.start();
   }
 
+  @Override
   public ControllerStatus controllerStatus() {
     return current;
   }
 
-  /** The current after a poll that begins now, or the latest one if that takes too long. */
+  /** The status after a poll that begins now, or the latest one if that takes too long. */
+  @Override
   public ControllerStatus freshControllerStatus(Duration limit) throws InterruptedException {
     long askedAt = System.nanoTime();
     monitor.pollNow();
@@ -128,10 +131,12 @@ public final class ZKFailoverController {
     return current;
   }
 
+  @Override
   public Snapshot snapshot() {
     return snapshot;
   }
 
+  @Override
   public History history() {
     return history.get();
   }

@@ -50,7 +50,9 @@ final class Lifespan {
         rival == null ? OptionalLong.empty() : OptionalLong.of(rivalSince.orElse(turn.now()));
     // The znode of a sidecar that has died or moved is gone within a session and a server's tick.
     long patience = facts.timing().session().toNanos() * 3 / 2;
-    if (rival != null && !phase.holding() && turn.reached(rivalSince.getAsLong() + patience)) {
+    if (rival != null
+        && !phase.keepsPeersWaiting()
+        && turn.reached(rivalSince.getAsLong() + patience)) {
       return new Effect.Exit(true, ReasonCode.ID_IN_USE.with(facts.self(), rival));
     }
     return eligibility.shuttingDown() && finished(phase)

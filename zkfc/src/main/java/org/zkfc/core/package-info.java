@@ -7,13 +7,16 @@
  * calls, so a late reply to one that is over is never seen. Each package uses only those after it:
  * report, phase, proof, candidate, lease, local, cluster, turn.
  *
+ * <p>Nothing blocks. A method named step... or await... starts the calls that it needs, and says
+ * whether it has its answer yet; it is called again in the next turn.
+ *
  * <h2>Phases</h2>
  *
  * <pre>
  * Standby     | not the holder; claims when it may      | Claiming Surveying
  * Surveying   | no term; asks everybody, and founds one | Claiming Standby
  * Claiming    | one write that takes the lock           | Activating Active Proving Releasing Resigning Standby
- * Holding     | any phase below, if the term is lost    | Standby
+ * Holding     | any phase below, on losing term or lease | Releasing Standby
  * Proving     | finds proof that each suspect stopped   | Comparing Resigning
  * Comparing   | asks who has the most data              | Activating Copying Resigning
  * Copying     | gets what only a non-candidate has      | Comparing Resigning
@@ -59,8 +62,15 @@
  *   <li><b>Position</b>: how much data a service has. The term <b>needs</b> one of a successor.
  *   <li><b>Fit</b>: could be activated, whatever its data. A <b>candidate</b> could take over now.
  *   <li><b>Adoption</b>: the activation, in a new term, of a service that is active already.
+ *   <li><b>Instance</b>: a service's own name for its process. <b>Process</b>: the sidecar's.
+ *   <li><b>Bound</b>: what stops a suspect when its lease ends. <b>Binding</b>: what stops an
+ *       activation in flight. A suspect is <b>presumed</b> if the term that knew of it was lost.
+ *   <li><b>Grace</b>: the time that a silent service gets before it is killed or fenced.
+ *   <li><b>Ailing</b>: silent or unhealthy, yet perhaps still serving. <b>Cede</b>: withdraw for a
+ *       time.
  *   <li><b>Order</b>: an operator's {@code -failover}.
- *   <li><b>Stock</b>: Hadoop's own controller. It names its active in the <b>breadcrumb</b> znode.
+ *   <li><b>Stock</b>: Hadoop's own controller. It names its active in the <b>breadcrumb</b> znode,
+ *       which is <b>stray</b> if the term does not know of it.
  * </ul>
  */
 @NullMarked

@@ -12,7 +12,7 @@ import org.zkfc.elector.state.History;
 public interface StatusSource {
   ControllerStatus controllerStatus();
 
-  /** Polls the service first. After {@code limit} it returns the current that there is. */
+  /** Polls the service first. After {@code limit} it returns the status that there is. */
   ControllerStatus freshControllerStatus(Duration limit) throws InterruptedException;
 
   Snapshot snapshot();

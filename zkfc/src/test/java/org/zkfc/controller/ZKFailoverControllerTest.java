@@ -107,8 +107,7 @@ final class ZKFailoverControllerTest {
         new Timing(
             ofSeconds(1), TIMEOUT, TIMEOUT, TIMEOUT, TIMEOUT, TIMEOUT, TIMEOUT, ofSeconds(30));
     Setup setup = new Setup("orders", settings, List.of(self), timing, ofMillis(250), null);
-    ZKFailoverController controller =
-        new ZKFailoverController(setup, self, Mockito.mock(Peers.class), new MetricRegistry());
+    ZKFailoverController controller = new ZKFailoverController(setup, self, new MetricRegistry());
     controller.start();
     return controller.awaitExit();
   }

@@ -30,6 +30,7 @@ public record Suspect(
   /** What stops it when its lease runs out. */
   public enum Bound {
     NOTHING,
+    /** The service itself, which enforces the lease. */
     SERVICE,
     /** Its sidecar, under {@code selffence}. */
     SIDECAR

@@ -74,31 +74,6 @@ public record Term(
     }
   }
 
-  /** A term that follows no failover. */
-  public Term(
-      long epoch,
-      @Nullable Holder holder,
-      Stage stage,
-      List<String> members,
-      long leaseMillis,
-      List<Suspect> suspects,
-      @Nullable Needs needs,
-      Succession succession,
-      @Nullable Refusal refusal) {
-    this(
-        epoch,
-        holder,
-        stage,
-        members,
-        leaseMillis,
-        suspects,
-        needs,
-        succession,
-        refusal,
-        null,
-        null);
-  }
-
   public Term {
     requireNonNull(stage, "stage");
     requireNonNull(succession, "succession");
@@ -141,143 +116,72 @@ public record Term(
   }
 
   public Term heldAs(long newEpoch, Holder newHolder, Stage newStage, long newLeaseMillis) {
-    return new Term(
-        newEpoch,
-        newHolder,
-        newStage,
-        members,
-        newLeaseMillis,
-        suspects,
-        needs,
-        succession,
-        null,
-        null,
-        forks);
+    Draft draft = new Draft(this);
+    draft.epoch = newEpoch;
+    draft.holder = newHolder;
+    draft.stage = newStage;
+    draft.leaseMillis = newLeaseMillis;
+    draft.refusal = null;
+    draft.source = null;
+    return draft.term();
   }
 
   public Term vacated(Succession next) {
-    return new Term(
-        epoch,
-        null,
-        Stage.VACANT,
-        members,
-        leaseMillis,
-        suspects,
-        needs,
-        next,
-        refusal,
-        null,
-        forks);
+    Draft draft = new Draft(this);
+    draft.holder = null;
+    draft.stage = Stage.VACANT;
+    draft.succession = next;
+    draft.source = null;
+    return draft.term();
   }
 
   public Term withStage(Stage next) {
-    return new Term(
-        epoch,
-        holder,
-        next,
-        members,
-        leaseMillis,
-        suspects,
-        needs,
-        succession,
-        refusal,
-        null,
-        forks);
+    Draft draft = new Draft(this);
+    draft.stage = next;
+    draft.source = null;
+    return draft.term();
   }
 
   public Term withMembers(List<String> next) {
-    return new Term(
-        epoch,
-        holder,
-        stage,
-        next,
-        leaseMillis,
-        suspects,
-        needs,
-        succession,
-        refusal,
-        source,
-        forks);
+    Draft draft = new Draft(this);
+    draft.members = next;
+    return draft.term();
   }
 
   public Term withSuspects(List<Suspect> next) {
-    return new Term(
-        epoch,
-        holder,
-        stage,
-        members,
-        leaseMillis,
-        next,
-        needs,
-        succession,
-        refusal,
-        source,
-        forks);
+    Draft draft = new Draft(this);
+    draft.suspects = next;
+    return draft.term();
   }
 
   public Term withNeeds(@Nullable Needs next) {
-    return new Term(
-        epoch,
-        holder,
-        stage,
-        members,
-        leaseMillis,
-        suspects,
-        next,
-        succession,
-        refusal,
-        source,
-        forks);
+    Draft draft = new Draft(this);
+    draft.needs = next;
+    return draft.term();
   }
 
   public Term withSuccession(Succession next) {
-    return new Term(
-        epoch, holder, stage, members, leaseMillis, suspects, needs, next, refusal, source, forks);
+    Draft draft = new Draft(this);
+    draft.succession = next;
+    return draft.term();
   }
 
   public Term withRefusal(Refusal next) {
-    return new Term(
-        epoch,
-        holder,
-        stage,
-        members,
-        leaseMillis,
-        suspects,
-        needs,
-        succession,
-        next,
-        source,
-        forks);
+    Draft draft = new Draft(this);
+    draft.refusal = next;
+    return draft.term();
   }
 
   public Term withSource(@Nullable String next) {
-    return new Term(
-        epoch,
-        holder,
-        stage,
-        members,
-        leaseMillis,
-        suspects,
-        needs,
-        succession,
-        refusal,
-        next,
-        forks);
+    Draft draft = new Draft(this);
+    draft.source = next;
+    return draft.term();
   }
 
   public Term withForks(List<Fork> next) {
-    return new Term(
-        epoch,
-        holder,
-        stage,
-        members,
-        leaseMillis,
-        suspects,
-        needs,
-        succession,
-        refusal,
-        source,
-        next);
+    Draft draft = new Draft(this);
+    draft.forks = next;
+    return draft.term();
   }
 
   /** Replaces what is recorded of this suspect's member. */
@@ -295,5 +199,49 @@ public record Term(
       }
     }
     return withSuspects(next);
+  }
+
+  /** A copy that can be changed, so that a new field is added in one place. */
+  private static final class Draft {
+    long epoch;
+    @Nullable Holder holder;
+    Stage stage;
+    List<String> members;
+    long leaseMillis;
+    List<Suspect> suspects;
+    @Nullable Needs needs;
+    Succession succession;
+    @Nullable Refusal refusal;
+    @Nullable String source;
+    @Nullable List<Fork> forks;
+
+    Draft(Term term) {
+      epoch = term.epoch;
+      holder = term.holder;
+      stage = term.stage;
+      members = term.members;
+      leaseMillis = term.leaseMillis;
+      suspects = term.suspects;
+      needs = term.needs;
+      succession = term.succession;
+      refusal = term.refusal;
+      source = term.source;
+      forks = term.forks;
+    }
+
+    Term term() {
+      return new Term(
+          epoch,
+          holder,
+          stage,
+          members,
+          leaseMillis,
+          suspects,
+          needs,
+          succession,
+          refusal,
+          source,
+          forks);
+    }
   }
 }

@@ -15,7 +15,17 @@ public final class Samples {
   public static Term vacantTerm(long epoch) {
     Succession succession = Succession.after(null, new Succession.Cause("first start", null));
     return new Term(
-        epoch, null, Term.Stage.VACANT, List.of("a", "b"), 3000, List.of(), null, succession, null);
+        epoch,
+        null,
+        Term.Stage.VACANT,
+        List.of("a", "b"),
+        3000,
+        List.of(),
+        null,
+        succession,
+        null,
+        null,
+        null);
   }
 
   public static MemberRecord member(String state, String reason) {

@@ -129,7 +129,7 @@ public final class Eligibility {
     return shuttingDown;
   }
 
-  public void tryToHandOver() {
+  public void noteHandoverTried() {
     triedToHandOver = true;
   }
 
@@ -137,7 +137,7 @@ public final class Eligibility {
     return triedToHandOver;
   }
 
-  public void claimFor(FailoverOrder order) {
+  public void noteClaimFor(FailoverOrder order) {
     triedOrder = order.id();
   }
 

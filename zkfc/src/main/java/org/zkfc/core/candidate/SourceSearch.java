@@ -42,7 +42,7 @@ public final class SourceSearch {
       inVain = !found;
       round.clear();
       nextRoundAt = turn.now() + facts.timing().renewalInterval();
-      turn.reached(nextRoundAt);
+      turn.wakeBy(nextRoundAt);
     }
     return found;
   }

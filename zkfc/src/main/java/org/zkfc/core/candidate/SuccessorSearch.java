@@ -62,7 +62,7 @@ public final class SuccessorSearch {
       endRound(facts.timing().leaseNanos());
     }
     if (poll == null) {
-      if (!turn.reached(nextRoundAt) || !lookedForExit()) {
+      if (!turn.reached(nextRoundAt) || !stepExitCheck()) {
         return false;
       }
       if (exit != null && exit.value() == ProcessState.EXITED) {
@@ -75,7 +75,7 @@ public final class SuccessorSearch {
       poll = CandidatePoll.start(facts, peer -> only == null || only.equals(peer));
     }
     if (poll.anyWithout(this::shortcoming)) {
-      return stillAils();
+      return stepLastLook();
     }
     if (!poll.pending()) {
       // With nobody to take over, a slow command gets far longer, but not for ever.
@@ -89,15 +89,15 @@ public final class SuccessorSearch {
     return false;
   }
 
-  private boolean lookedForExit() {
+  private boolean stepExitCheck() {
     String process = service.suspectProcess();
     if (exit == null
         && service.silent()
         && process != null
         && facts.config().traits().exitIsProof()) {
       // A dying process closes its sockets a moment before it is gone.
-      Duration moment = Duration.ofNanos(facts.timing().retryInterval() / 32);
-      exit = turn.start(new Request.AwaitExit(process, moment));
+      Duration lag = Duration.ofNanos(facts.timing().retryInterval() / 32);
+      exit = turn.start(new Request.AwaitExit(process, lag));
     }
     return exit == null || !exit.pending();
   }
@@ -115,7 +115,7 @@ public final class SuccessorSearch {
   }
 
   /** Before a failover come the gentle remedy, which is tried once, and a last look. */
-  private boolean stillAils() {
+  private boolean stepLastLook() {
     tryRemedy();
     foundAt = OptionalLong.of(foundAt.orElse(turn.now()));
     boolean looked =
@@ -140,7 +140,7 @@ public final class SuccessorSearch {
     poll = null;
     foundAt = OptionalLong.empty();
     nextRoundAt = turn.now() + rest;
-    turn.reached(nextRoundAt);
+    turn.wakeBy(nextRoundAt);
   }
 
   /** Why nobody could take over; null until all have been asked. */

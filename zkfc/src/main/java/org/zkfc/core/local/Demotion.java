@@ -38,6 +38,7 @@ public final class Demotion {
   private @Nullable Call<ServiceStatus> stepDown;
   private @Nullable Call<ProcessState> exit;
   private @Nullable Call<Request.Done> kill;
+  private @Nullable ServiceStatus acknowledged;
   private boolean hurried;
   private boolean askedAgain;
   private boolean stuck;
@@ -107,7 +108,8 @@ public final class Demotion {
   }
 
   private @Nullable Reason proof() {
-    if (acknowledged() != null) {
+    acknowledged = stepAcknowledgement();
+    if (acknowledged != null) {
       return ReasonCode.STOOD_BY.with(config.self());
     }
     if (gone() == null || !(config.traits().exitIsProof() || leftNothingBehind())) {
@@ -136,6 +138,10 @@ public final class Demotion {
 
   /** The service's status after a step-down that settles the suspect; null if there was none. */
   public @Nullable ServiceStatus acknowledged() {
+    return acknowledged;
+  }
+
+  private @Nullable ServiceStatus stepAcknowledgement() {
     ServiceStatus after = stepDown == null ? null : stepDown.value();
     Suspect own = service.ownSuspect();
     if (after == null || after.role().mayAct()) {

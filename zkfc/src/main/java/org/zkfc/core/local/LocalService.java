@@ -284,7 +284,7 @@ public final class LocalService {
     Suspect named = term.suspect(config.self());
     if (named == null) {
       if (ownSuspect != null && term.epoch() > suspectEpoch && !activating()) {
-        dropDebt();
+        forgetSuspect();
       }
     } else if (named.epoch() > released && term.stage() != Term.Stage.ADOPTING) {
       if (ownSuspect == null) {
@@ -300,11 +300,11 @@ public final class LocalService {
   public void release(long epoch) {
     released = Math.max(released, epoch);
     if (epoch >= suspectEpoch) {
-      dropDebt();
+      forgetSuspect();
     }
   }
 
-  private void dropDebt() {
+  private void forgetSuspect() {
     ownSuspect = null;
     if (excused != null) {
       polled(excused);

@@ -65,7 +65,7 @@ public final class ServiceStopper {
     if (!hurried) {
       hurried = true;
       demoteAt = Turn.LONG_AGO;
-      turn.reached(turn.now() + 1);
+      turn.wakeBy(turn.now() + 1);
     }
   }
 
@@ -143,7 +143,7 @@ public final class ServiceStopper {
       demoteAt = turn.now() + config.timing().renewalInterval();
       // Somebody else has proved it stopped, and it shows no sign of life.
       stopping = service.ownSuspect() != null || service.mayAct();
-      turn.reached(demoteAt);
+      turn.wakeBy(demoteAt);
     }
   }
 

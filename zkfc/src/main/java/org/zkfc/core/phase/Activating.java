@@ -48,7 +48,7 @@ final class Activating extends Holding {
       return awaitAnswer(suspect, activation);
     }
     if (adopting && stopper.stopping()) {
-      return new Releasing(claim, Resignation.blameless(ReasonCode.LEASE_LOST.with(self)));
+      return leaseLost();
     }
     Resignation setback = adopting ? null : setback();
     List<String> unrecorded = facts.peers().unrecordedActives(held.term());
@@ -133,9 +133,7 @@ final class Activating extends Holding {
     held.renewThroughPeers();
     if (call.pending()) {
       held.lease.keepGranting(activated);
-      return held.mustSelfFence(activated)
-          ? new Releasing(claim, Resignation.blameless(ReasonCode.LEASE_LOST.with(self)))
-          : this;
+      return held.mustSelfFence(activated) ? leaseLost() : this;
     }
     if (call.failed()) {
       return adopting && mayActivateAgain()
@@ -196,7 +194,7 @@ final class Activating extends Holding {
   }
 
   @Override
-  public boolean holding() {
+  public boolean keepsPeersWaiting() {
     return adopting || activation != null;
   }
 

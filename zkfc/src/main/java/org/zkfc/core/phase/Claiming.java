@@ -123,7 +123,7 @@ public final class Claiming extends Phase {
     }
     FailoverOrder order = cluster.orderFor(self);
     if (order != null) {
-      eligibility.claimFor(order);
+      eligibility.noteClaimFor(order);
     }
     return phases.proving(claim, headstart);
   }

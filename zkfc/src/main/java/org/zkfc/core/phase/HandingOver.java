@@ -44,7 +44,7 @@ final class HandingOver extends Serving {
   /** For a sidecar that is stopping. */
   static HandingOver toBest(WonClaim claim) {
     HandingOver handover = new HandingOver(claim, null);
-    handover.eligibility.tryToHandOver();
+    handover.eligibility.noteHandoverTried();
     handover.poll =
         CandidatePoll.start(handover.facts, handover.cluster.snapshot().members()::containsKey);
     return handover;

@@ -8,7 +8,6 @@ import org.zkfc.core.local.ServiceStopper;
 import org.zkfc.core.turn.Call;
 import org.zkfc.core.turn.Request;
 import org.zkfc.elector.state.Term;
-import org.zkfc.health.Traits;
 
 /**
  * The questions that follow a claim, asked while the claim is on its way. They change nothing, and
@@ -33,7 +32,7 @@ final class Headstart {
   static Headstart start(Phases phases, Term claim, ClaimGrounds grounds) {
     Facts facts = phases.facts;
     // To identify a scripted service is to end its scripts, which a lost claim must not do.
-    boolean harmless = facts.config().traits().binding() != Traits.Binding.SENDER;
+    boolean harmless = !facts.config().traits().scripted();
     Call<Request.Identity> identify =
         harmless && phases.stopper.idle()
             ? facts.turn().start(new Request.Identify(facts.timing().healthTimeout()))

@@ -42,7 +42,7 @@ public abstract sealed class Holding extends Phase
   }
 
   @Override
-  public boolean holding() {
+  public boolean keepsPeersWaiting() {
     return false;
   }
 
@@ -54,6 +54,10 @@ public abstract sealed class Holding extends Phase
     }
     // If a peer told us, our own view of the term is still to catch up.
     return phases.standby(turn.now() + (held.lease.superseded() ? timing.retryInterval() : 0));
+  }
+
+  final Phase leaseLost() {
+    return new Releasing(claim, Resignation.blameless(ReasonCode.LEASE_LOST.with(self)));
   }
 
   /** What ends a takeover before the service has been touched; null if nothing does. */

@@ -60,7 +60,7 @@ public abstract sealed class Phase permits Standby, Surveying, Claiming, Holding
   }
 
   /** Whether the other members should keep waiting for this one. */
-  public boolean holding() {
+  public boolean keepsPeersWaiting() {
     return phases.holdsLostTerm();
   }
 }

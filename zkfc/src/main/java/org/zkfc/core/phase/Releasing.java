@@ -47,7 +47,7 @@ final class Releasing extends Holding {
     Term term = held.term();
     boolean wasActive = term.stage() == Term.Stage.ACTIVE;
     Succession before = term.succession();
-    boolean planned = resignation.prefer() != null;
+    boolean hasTarget = resignation.prefer() != null;
     Succession succession =
         new Succession(
             wasActive ? self : before.previous(),
@@ -56,22 +56,22 @@ final class Releasing extends Holding {
             proof == null ? "" : proof.text(),
             Turn.millis(turn.now() - startedAt),
             null,
-            planned ? self : before.returnTo());
+            hasTarget ? self : before.returnTo());
     held.note(term.withSuccession(succession));
     if (own != null && !own.presumed() && own.epoch() == held.epoch()) {
       Suspect left = own.abandoned(Turn.millis(service.silentFor()), demotion.processMayRun());
       held.note(held.term().suspecting(left));
     }
     ServiceStatus last = proof == null ? null : demotion.acknowledged();
-    boolean inOrder = resignation.kind() == Resignation.Kind.PLANNED;
+    boolean planned = resignation.kind() == Resignation.Kind.PLANNED;
     if (last == null || !last.instance().equals(instance(term))) {
       // The last writes are beyond reach, so this is an ordinary failover after all.
       return new Resigning(
-          claim, inOrder ? Resignation.blameless(resignation.cause()) : resignation);
+          claim, planned ? Resignation.blameless(resignation.cause()) : resignation);
     }
     if (last.position() != null && wasActive && resignation.kind() != Resignation.Kind.FORCED) {
       held.require(last.position());
-      if (inOrder && resignation.prefer() != null && !last.position().equals(delivered)) {
+      if (planned && resignation.prefer() != null && !last.position().equals(delivered)) {
         String target = resignation.prefer();
         CatchUp catchUp = CatchUp.start(facts, target, last.position(), true, timing.leaseNanos());
         return new Draining(claim, resignation, target, catchUp);

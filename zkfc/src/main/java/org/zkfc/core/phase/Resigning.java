@@ -47,7 +47,7 @@ public final class Resigning extends Holding {
     return this;
   }
 
-  /** Whether by our own write or by a successor's, the term is no longer ours. */
+  /** This phase's goal: by our own write or by a successor's, the term is no longer ours. */
   @Override
   Phase lost() {
     switch (resignation.kind()) {

@@ -63,9 +63,9 @@ abstract sealed class Serving extends Holding permits Recovering, Active, Handin
   final Phase proceed() {
     held.renewThroughPeers();
     if (held.mustSelfFence(own())) {
-      return new Releasing(claim, Resignation.blameless(ReasonCode.LEASE_LOST.with(self)));
+      return leaseLost();
     }
-    Resignation resignation = groundsToResign();
+    Resignation resignation = stepChecks();
     trouble = resignation == null ? null : resignation.cause();
     FailoverOrder order = order();
     if (resignation != null && ailing(resignation) && (!heldByPause() || order != null)) {
@@ -87,13 +87,14 @@ abstract sealed class Serving extends Holding permits Recovering, Active, Handin
     return resignation.cause().equals(service.healthProblem()) && service.mayStillServe(own());
   }
 
-  private @Nullable Resignation groundsToResign() {
+  /** Why the role is to be given up; null if all is well. */
+  private @Nullable Resignation stepChecks() {
     String stray = cluster.snapshot().strayBreadcrumb();
     if (stray != null && !stray.equals(self)) {
       return Resignation.blameless(ReasonCode.STRAY_BREADCRUMB.with(stray));
     }
     Reason failure = service.failure(own());
-    if (exitedUnseen()) {
+    if (stepExitCheck()) {
       failure = ReasonCode.SERVICE_RESTARTED.with(self);
     }
     if (failure == null) {
@@ -111,7 +112,7 @@ abstract sealed class Serving extends Holding permits Recovering, Active, Handin
   }
 
   /** What locks us out may be a new process, started with another password. */
-  private boolean exitedUnseen() {
+  private boolean stepExitCheck() {
     String process = own().process();
     if (!service.lockedOut() || process == null || !config.traits().exitIsProof()) {
       return false;
@@ -150,7 +151,7 @@ abstract sealed class Serving extends Holding permits Recovering, Active, Handin
   }
 
   @Override
-  public final boolean holding() {
+  public final boolean keepsPeersWaiting() {
     return trouble == null || search != null;
   }
 

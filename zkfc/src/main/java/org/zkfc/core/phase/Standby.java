@@ -45,13 +45,13 @@ public final class Standby extends Phase {
       return turn.reached(notBefore) ? new Surveying(phases) : this;
     }
     boolean leftByUs = term.heldBy(self);
-    Reason held = leftByUs ? null : heldByAnother(term);
-    if (held != null) {
+    Reason taken = leftByUs ? null : heldByAnother(term);
+    if (taken != null) {
       sources = null;
-      return waitAs(held);
+      return waitAs(taken);
     }
     ClaimGrounds grounds = claimGrounds(term);
-    Reason whyNot = whyNotClaim(term, grounds);
+    Reason whyNot = stepTowardsClaim(term, grounds);
     if (whyNot != null && leftByUs) {
       // To adopt what is active, or else to resign, so that nobody waits out our lease.
       return turn.reached(notBefore) ? Claiming.resume(phases, term) : this;
@@ -188,7 +188,8 @@ public final class Standby extends Phase {
         passedOver);
   }
 
-  private @Nullable Reason whyNotClaim(Term term, ClaimGrounds grounds) {
+  /** Why this member does not claim yet; null once it may. */
+  private @Nullable Reason stepTowardsClaim(Term term, ClaimGrounds grounds) {
     if (cluster.paused() && !grounds.ordered()) {
       return ReasonCode.PAUSED.with();
     }
@@ -206,7 +207,7 @@ public final class Standby extends Phase {
       return eligibility.backoff.reason();
     }
     Reason stale = grounds.forced() ? null : Freshness.shortfall(self, service.position(), term);
-    if (stale != null && !canCopy(term)) {
+    if (stale != null && !stepSourceSearch(term)) {
       return sources != null && sources.inVain() ? stale : ReasonCode.COMPARING.with();
     }
     // Nobody is deposed on the strength of a poll from before this sidecar stood still.
@@ -216,7 +217,7 @@ public final class Standby extends Phase {
     return known ? null : reason;
   }
 
-  private boolean canCopy(Term term) {
+  private boolean stepSourceSearch(Term term) {
     // The old active's last writes may have arrived since our last poll.
     if (!service.awaitPoll(cluster.writeSeenAt())) {
       return false;

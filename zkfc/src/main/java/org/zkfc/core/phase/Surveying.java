@@ -264,6 +264,8 @@ final class Surveying extends Phase {
                     (chosen() ? ReasonCode.CHOSEN.with(self) : ReasonCode.FIRST_TERM.with())
                         .asCause())
                 .preferring(!adopt && chosen() ? self : null),
+            null,
+            null,
             null);
     return Claiming.found(phases, term);
   }

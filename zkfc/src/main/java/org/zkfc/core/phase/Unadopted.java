@@ -71,7 +71,7 @@ final class Unadopted extends Holding {
   }
 
   @Override
-  public boolean holding() {
+  public boolean keepsPeersWaiting() {
     return true;
   }
 

@@ -9,7 +9,6 @@ import org.zkfc.core.turn.Call;
 import org.zkfc.core.turn.Request;
 import org.zkfc.core.turn.Turn;
 import org.zkfc.elector.state.Suspect;
-import org.zkfc.health.Traits;
 
 /** Runs a suspect's fence methods in order, and again after a pause if all fail. */
 final class FenceRounds {
@@ -51,8 +50,7 @@ final class FenceRounds {
     }
     // Only the holder may fence, and only a renewal shows that we still are.
     if (turn.reached(nextRoundAt) && held.awaitRenewal()) {
-      boolean activationInFlight =
-          suspect.unanswered() && facts.config().traits().binding() == Traits.Binding.SENDER;
+      boolean activationInFlight = suspect.unanswered() && facts.config().traits().scripted();
       running =
           turn.start(
               new Request.Fence(

@@ -10,7 +10,6 @@ import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.core.turn.Turn;
 import org.zkfc.elector.state.MemberRecord;
 import org.zkfc.elector.state.Suspect;
-import org.zkfc.health.Traits;
 
 /** Looks for proof that one suspect can no longer act. The gentlest proof that holds is taken. */
 public final class Prover {
@@ -84,7 +83,7 @@ public final class Prover {
   /** A sidecar can cut its own script short, but no activation that a service is working on. */
   private boolean fencesItself() {
     return boundBy(Suspect.Bound.SIDECAR)
-        && (!suspect.unanswered() || facts.config().traits().binding() == Traits.Binding.SENDER);
+        && (!suspect.unanswered() || facts.config().traits().scripted());
   }
 
   private boolean isPeer() {

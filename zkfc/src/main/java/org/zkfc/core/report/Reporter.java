@@ -62,10 +62,10 @@ public final class Reporter {
     ClusterFacts cluster = facts.cluster();
     Term term = cluster.lastTerm();
     Role role = service.role();
-    String unfit = phase.holding() ? null : eligibility.unfit();
+    String unfit = phase.keepsPeersWaiting() ? null : eligibility.unfit();
     boolean usable = cluster.snapshot().usable();
     boolean steppingAside = phase instanceof Resigning leaving && leaving.stepsAside();
-    String whyNot = phase.holding() ? null : eligibility.whyNotCandidate(steppingAside);
+    String whyNot = phase.keepsPeersWaiting() ? null : eligibility.whyNotCandidate(steppingAside);
     if (whyNot == null && reason.code() == ReasonCode.HOLDER_SPARED) {
       whyNot = "it is leaving an active with no sidecar alone";
     }
@@ -80,10 +80,10 @@ public final class Reporter {
         phase.getClass().getSimpleName().toLowerCase(Locale.ROOT),
         cluster.paused(),
         usable,
-        phase.holding(),
+        phase.keepsPeersWaiting(),
         0,
         unfit,
-        whyNot == null && !phase.holding(),
+        whyNot == null && !phase.keepsPeersWaiting(),
         whyNot,
         eligibility.replicationFault(),
         service.status());
@@ -95,7 +95,7 @@ public final class Reporter {
       return facts.config().knows(stock) ? stock : null;
     }
     String named = term == null ? null : term.active();
-    return facts.self().equals(named) && !phase.holding() ? null : named;
+    return facts.self().equals(named) && !phase.keepsPeersWaiting() ? null : named;
   }
 
   private void explain(Reason reason) {

@@ -57,8 +57,13 @@ public final class Turn {
     if (now >= instant) {
       return true;
     }
-    wakeAt = Math.min(wakeAt, instant);
+    wakeBy(instant);
     return false;
+  }
+
+  /** Asks for a turn at this instant, if that is still to come. */
+  public void wakeBy(long instant) {
+    wakeAt = instant > now ? Math.min(wakeAt, instant) : wakeAt;
   }
 
   public <R> Call<R> start(Request<R> request) {
