@@ -38,7 +38,6 @@ final class RequestCalls {
   private record Prepared(long id, Activation activation) {}
 
   private final Setup setup;
-  private final String self;
   private final HAService local;
   private final @Nullable TakesGrants grants;
   private final @Nullable PausesWrites pauses;
@@ -49,7 +48,6 @@ final class RequestCalls {
 
   RequestCalls(Setup setup, Member self, HealthMonitor monitor, Peers peers) {
     this.setup = setup;
-    this.self = self.id();
     this.local = self.ownService();
     this.grants = local.ability(TakesGrants.class).orElse(null);
     this.pauses = local.ability(PausesWrites.class).orElse(null);
