@@ -107,7 +107,7 @@ class WorkingMasterIT extends GroupCase {
     Server full = replicas.get(0);
     String reign = reign();
     try (Jedis last = full.fill()) {
-      assertThat(group.haadmin("-failover", full.id()).err()).contains("maxclients");
+      assertThat(group.haadmin("-failover", full.id()).out()).contains("maxclients");
       assertThat(reign()).isEqualTo(reign);
 
       group.haadmin("-failover", full.id(), "--forceactive", "-force").output();
