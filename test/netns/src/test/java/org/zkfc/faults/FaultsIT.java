@@ -80,7 +80,8 @@ class FaultsIT {
 
   private Child start(Object... options) throws Exception {
     Path script = Command.home().resolve("test/faults");
-    return rig.start("faults", Command.of(script, "--seed", SEED).plus(options));
+    return rig.start(
+        "faults", Command.of(script, "--seed", SEED, "--build", Command.build()).plus(options));
   }
 
   private static void assertPasses(Child run) throws Exception {

@@ -85,7 +85,7 @@ record Plan(
     if (line.hasOption("upgrade-from") && !only.contains(ReplicaFaults.UPGRADE.name())) {
       throw new ParseException("--upgrade-from needs the fault 'upgrade', which this run lacks");
     }
-    Path build = build(line, "build", Command.build());
+    Path build = build(line, "build", Command.home());
     return new Plan(
         setups,
         only,
