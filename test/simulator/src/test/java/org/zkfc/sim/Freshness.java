@@ -126,6 +126,7 @@ final class Freshness {
     for (Host rival : cluster.hosts()) {
       if (rival == winner
           || rival == last.host
+          || rival.has(Quirk.NOT_READY)
           || !rival.vitals.fitSince(since)
           || !rival.vitals.copiedSince(since)
           || heldBackUntil.getOrDefault(rival, Long.MIN_VALUE) >= since
