@@ -19,6 +19,7 @@ import org.zkfc.logging.Logging;
 import org.zkfc.metrics.JmxExport;
 import org.zkfc.plumbing.Daemons;
 import org.zkfc.plumbing.HostNames;
+import org.zkfc.rehearsal.WarmUp;
 import org.zkfc.status.PeerClient;
 import org.zkfc.status.StatusServer;
 
@@ -82,7 +83,7 @@ public final class Sidecar {
     server.serve(setup, controller, metrics);
     JmxExport.whenWanted(metrics);
     inBackground("address-check", this::checkOwnAddress);
-    inBackground("preloader", Preloader::run);
+    inBackground("warm-up", () -> WarmUp.run(controller, self));
     Effect.Exit exit = controller.awaitExit();
     LOG.log(exit.failure() ? Level.ERROR : Level.INFO, "{}", exit.reason().text());
     return exit.failure() ? 1 : 0;

@@ -140,6 +140,15 @@ public final class ActiveStandbyElector {
     }
   }
 
+  /** A transaction that changes nothing, and the read that follows any other. */
+  public void exercise() {
+    if (connected) {
+      znodes.multi(
+          List.of(new Znodes.Check(layout.member(candidacy.self()), -1)),
+          code -> cache.written(layout.term()));
+    }
+  }
+
   /** The history as last read. The supplier does the decoding, and may run on any thread. */
   public Supplier<History> history() {
     Znodes.Node node = cache.node(layout.history());

@@ -16,6 +16,12 @@ public interface HAService extends PeerService, AutoCloseable {
   /** Identifies the process that is there now, and binds a later activation to it. */
   Activation prepareActivation(Duration timeout) throws IOException;
 
+  /**
+   * Runs, with no effect, any code of an activation that a health check does not. It is called a
+   * few times after the start, so that the first failover finds that code compiled.
+   */
+  default void exercise(Duration timeout) throws IOException {}
+
   @Override
   void close();
 

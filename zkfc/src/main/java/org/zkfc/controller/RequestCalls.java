@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
@@ -39,6 +40,7 @@ final class RequestCalls {
   private record Prepared(long id, Activation activation) {}
 
   private final Setup setup;
+  private final String self;
   private final HAService local;
   private final @Nullable TakesGrants grants;
   private final @Nullable PausesWrites pauses;
@@ -48,6 +50,7 @@ final class RequestCalls {
 
   RequestCalls(Setup setup, Member self, HealthMonitor monitor) {
     this.setup = setup;
+    this.self = self.id();
     this.local = self.ownService();
     this.grants = local.ability(TakesGrants.class).orElse(null);
     this.pauses = local.ability(PausesWrites.class).orElse(null);
@@ -127,6 +130,13 @@ final class RequestCalls {
       fence((Request.Fence) request);
     }
     return Done.DONE;
+  }
+
+  /** Requests that only ask, and only this sidecar. */
+  List<Request<?>> harmless() {
+    Duration timeout = setup.timing().healthTimeout();
+    return List.of(
+        new Request.AskPeer(self, false, timeout), new Request.AwaitExit("", Duration.ZERO));
   }
 
   private Member member(String id) {

@@ -65,6 +65,9 @@ public final class ZKFailoverController implements StatusSource {
   private final List<Effect> firstEffects;
   private boolean polled;
 
+  /** Counts down, away from the ids of the controller's own calls. */
+  private long lastExerciseId;
+
   private volatile ControllerStatus current;
   private volatile Snapshot snapshot = Snapshot.CONNECTING;
   private volatile Supplier<History> history = () -> History.EMPTY;
@@ -144,6 +147,17 @@ public final class ZKFailoverController implements StatusSource {
   /** Gives up the role, and stays out of the election for this long. Zero rejoins it. */
   public void cede(Duration time) {
     post(new Event.Cede(time));
+  }
+
+  /** Makes calls like those of a failover, which change nothing and which no decision awaits. */
+  public void exercise() {
+    enqueue(
+        () -> {
+          elector.exercise();
+          for (Request<?> request : calls.harmless()) {
+            perform(new Effect.Start(--lastExerciseId, request));
+          }
+        });
   }
 
   /** Hands over if this member is active, and then ends {@link #awaitExit}. */

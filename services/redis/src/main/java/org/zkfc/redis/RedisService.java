@@ -77,8 +77,11 @@ final class RedisService
 
   @Override
   public Activation prepareActivation(Duration timeout) throws IOException {
-    Batch ask = Observer.ask(endpoint.accounts().becomeActivator());
-    Endpoint.Exchange identify = endpoint.take(ask, new Deadline(timeout));
+    Batch identify = Observer.ask(endpoint.accounts().becomeActivator());
+    return promotion(endpoint.take(identify, new Deadline(timeout)));
+  }
+
+  private Promotion promotion(Endpoint.Exchange identify) throws IOException {
     try {
       ServiceStatus status = status(observer.readAfter(identify.replies()));
       return new Promotion(identify.connection(), endpoint, status, upkeep);
@@ -130,6 +133,14 @@ final class RedisService
   @Override
   public void resumeWrites(Duration timeout) throws IOException {
     run(List.of("CLIENT", "UNPAUSE"), timeout);
+  }
+
+  @Override
+  public void exercise(Duration timeout) throws IOException {
+    Deadline deadline = new Deadline(timeout);
+    Connection connection = endpoint.connect(deadline);
+    List<Reply> replies = connection.send(Observer.ask(new Batch()), deadline);
+    promotion(new Endpoint.Exchange(connection, replies)).close();
   }
 
   private void run(List<String> command, Duration timeout) throws IOException {

@@ -48,7 +48,7 @@ public final class Pace {
     return fault;
   }
 
-  /** Lets a sidecar that has just started finish loading its classes. */
+  /** Lets a sidecar that has just started finish its warm-up. */
   public static void afterStart() throws InterruptedException {
     Thread.sleep(3000);
   }

@@ -10,9 +10,6 @@ import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.zkfc.rig.Await;
-import org.zkfc.rig.Child;
-import org.zkfc.rig.Cluster;
 import org.zkfc.rig.Command;
 import org.zkfc.rig.Rig;
 
@@ -81,16 +78,6 @@ class LauncherIT {
             "a file");
     assertThat(rig.run(installed("--config=" + folder).with("JAVA_HOME", java)).output())
         .contains("%1$s/lib/*:%1$s/lib/hadoop/*:%2$s:".formatted(home, folder));
-  }
-
-  @Test
-  void aSidecarLoadsTheCodeOfAFailoverBeforeItHasOne() throws Exception {
-    try (Cluster idle = new Cluster("preload", "a", "b")) {
-      Command command = installed("--config", idle.config(), "--id", "a");
-      Child sidecar = rig.start("sidecar", command.with("ZKFC_OPTS", "-Xlog:class+load"));
-
-      Await.until("a class of a handover", () -> sidecar.log().contains(".HandingOver "));
-    }
   }
 
   @Test

@@ -5,6 +5,7 @@ import java.util.List;
 import org.zkfc.core.turn.Request;
 import org.zkfc.elector.state.Suspect;
 import org.zkfc.elector.state.Term;
+import org.zkfc.elector.zookeeper.ZnodeTree;
 
 /**
  * Copies of ZooKeeper's data, and what is promised once one is restored: everything, as long as

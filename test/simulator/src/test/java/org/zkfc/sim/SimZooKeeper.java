@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.zkfc.elector.zookeeper.ZnodeTree;
 import org.zkfc.elector.zookeeper.Znodes;
 import org.zkfc.elector.zookeeper.Znodes.Code;
 import org.zkfc.elector.zookeeper.Znodes.Op;

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.zkfc.elector.zookeeper.ZnodeTree;
 import org.zkfc.elector.zookeeper.Znodes.Code;
 import org.zkfc.elector.zookeeper.Znodes.Listener;
 import org.zkfc.elector.zookeeper.Znodes.Node;

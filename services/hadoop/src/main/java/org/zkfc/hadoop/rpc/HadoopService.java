@@ -10,6 +10,10 @@ import org.apache.hadoop.ha.HAServiceProtocol.HAServiceState;
 import org.apache.hadoop.ha.HAServiceProtocol.RequestSource;
 import org.apache.hadoop.ha.HAServiceProtocol.StateChangeRequestInfo;
 import org.apache.hadoop.ha.HAServiceStatus;
+import org.apache.hadoop.ha.proto.HAServiceProtocolProtos.HARequestSource;
+import org.apache.hadoop.ha.proto.HAServiceProtocolProtos.HAStateChangeRequestInfoProto;
+import org.apache.hadoop.ha.proto.HAServiceProtocolProtos.TransitionToActiveRequestProto;
+import org.apache.hadoop.ha.proto.HAServiceProtocolProtos.TransitionToActiveResponseProto;
 import org.apache.hadoop.ipc.RemoteException;
 import org.apache.hadoop.ipc.RetriableException;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +43,18 @@ public final class HadoopService implements HAService {
     this.dialer = new Dialer(node);
     this.traits = new Traits(Traits.Binding.EXIT, storageFences);
     this.health = new HealthCalls(node, dialer, this::readStatus);
+  }
+
+  @Override
+  public void exercise(Duration timeout) throws IOException {
+    prepareActivation(timeout).close();
+    TransitionToActiveRequestProto request =
+        TransitionToActiveRequestProto.newBuilder()
+            .setReqInfo(
+                HAStateChangeRequestInfoProto.newBuilder()
+                    .setReqSource(HARequestSource.REQUEST_BY_ZKFC))
+            .build();
+    TransitionToActiveResponseProto.parseFrom(request.toByteArray());
   }
 
   @Override

@@ -1,4 +1,4 @@
-package org.zkfc.sim;
+package org.zkfc.elector.zookeeper;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -7,19 +7,23 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import org.zkfc.elector.zookeeper.Znodes;
+import org.jspecify.annotations.Nullable;
 import org.zkfc.elector.zookeeper.Znodes.Code;
 import org.zkfc.elector.zookeeper.Znodes.Node;
 import org.zkfc.elector.zookeeper.Znodes.Op;
 
-/** ZooKeeper's data after one transaction. Immutable, so that a simulated server can lag. */
-final class ZnodeTree {
+/**
+ * ZooKeeper's data after one transaction, for elections that are only played. Immutable, so that a
+ * simulated server can lag.
+ */
+public final class ZnodeTree {
   /** How a transaction ended, and which watches it sets off. */
-  record Result(Code code, ZnodeTree tree, List<String> changed, List<String> childrenChanged) {}
+  public record Result(
+      Code code, ZnodeTree tree, List<String> changed, List<String> childrenChanged) {}
 
   private final Map<String, Node> nodes;
 
-  ZnodeTree() {
+  public ZnodeTree() {
     this(Map.of("/", new Node(new byte[0], 0, 0)));
   }
 
@@ -27,20 +31,20 @@ final class ZnodeTree {
     this.nodes = nodes;
   }
 
-  Node node(String path) {
+  public @Nullable Node node(String path) {
     return nodes.get(path);
   }
 
-  List<String> children(String path) {
+  public List<String> children(String path) {
     return childrenIn(nodes, path);
   }
 
   /** These paths and all below them, the deepest first. */
-  List<String> paths(Predicate<String> wanted) {
+  public List<String> paths(Predicate<String> wanted) {
     return nodes.keySet().stream().filter(wanted).sorted(Comparator.reverseOrder()).toList();
   }
 
-  Result apply(List<Op> ops, long session) {
+  public Result apply(List<Op> ops, long session) {
     Map<String, Node> next = new HashMap<>(nodes);
     List<String> changed = new ArrayList<>();
     List<String> childrenChanged = new ArrayList<>();
