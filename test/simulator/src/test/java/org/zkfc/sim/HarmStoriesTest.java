@@ -205,6 +205,27 @@ final class HarmStoriesTest {
   }
 
   @Test
+  void nothingIsCopiedFromASourceThatHasComeBackEmpty() {
+    Story story = Story.of(redis("a", "b", "c").priority("c", 0));
+    Runnable catchUp = story.strike(Fault.REPLICA_LAGS, "b");
+    story.runFor(ofSeconds(2));
+    Data own = story.host("b").data;
+    story.when(
+        "b",
+        Request.ServeCopies.class::isInstance,
+        () -> {
+          story.strike(Fault.SERVICE_LOSES_ITS_DATA, "c");
+          story.host("c").startService();
+        });
+
+    story.strike(Fault.SERVICE_CRASHES, "a");
+    catchUp.run();
+
+    story.untilActs("b");
+    assertThat(story.host("b").data.lacks(own)).isZero();
+  }
+
+  @Test
   void aHungActiveIsNotKilledForAStandbyThatLacksItsLastKnownWrites() {
     Story story = Story.of(redis("a", "b"));
     story.strike(Fault.REPLICA_LAGS, "b");

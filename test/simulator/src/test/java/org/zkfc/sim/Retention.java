@@ -59,7 +59,9 @@ final class Retention {
     long since = outset.at() - cluster.scenario.lease() / 2;
     for (int i = 0; i < outset.held().size(); i++) {
       Host other = cluster.hosts().get(i);
-      if (other != winner && other.vitals.answered(winner, since)) {
+      if (other != winner
+          && other.emptiedAt < outset.at()
+          && other.vitals.answered(winner, since)) {
         world.coverage.count(Coverage.Check.HAS_ALL_THAT_ANSWERS);
         long lost = lost(outset.held().get(i), winner.data);
         if (lost > 0) {

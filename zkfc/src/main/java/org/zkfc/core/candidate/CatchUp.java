@@ -60,6 +60,11 @@ public final class CatchUp {
     if (question.pending() || failure != null) {
       return false;
     }
+    // An answer that waited while this sidecar stood still shows nothing.
+    if (turn.now() - question.startedAt > facts.timing().leaseNanos()) {
+      question = ask(facts, target);
+      return false;
+    }
     StatusReport report = question.value();
     String lack = "its sidecar or its service does not answer: " + question.failure();
     if (report != null) {

@@ -33,6 +33,7 @@ public final class SuccessorSearch {
   private @Nullable CandidatePoll poll;
   private @Nullable Call<Boolean> remedy;
   private long nextRoundAt = Turn.LONG_AGO;
+  private long polledAt;
   private long pause;
   private OptionalLong foundAt = OptionalLong.empty();
   private boolean remedied;
@@ -61,6 +62,10 @@ public final class SuccessorSearch {
       service.awaitPoll(turn.now());
       endRound(facts.timing().leaseNanos());
     }
+    // Answers that waited while this sidecar stood still show nothing.
+    if (poll != null && turn.now() - polledAt > facts.timing().leaseNanos()) {
+      endRound(0);
+    }
     if (poll == null) {
       if (!turn.reached(nextRoundAt) || !stepExitCheck()) {
         return false;
@@ -72,6 +77,7 @@ public final class SuccessorSearch {
       exit = null;
       // A process that hangs still has its writes, so a standby must have all that we know of.
       recent.activeAt(!followed ? null : running ? service.lastPosition() : service.position());
+      polledAt = turn.now();
       poll = CandidatePoll.start(facts, peer -> only == null || only.equals(peer));
     }
     if (poll.anyWithout(this::shortcoming)) {

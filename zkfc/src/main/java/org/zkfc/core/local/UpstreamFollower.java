@@ -39,7 +39,7 @@ public final class UpstreamFollower {
   private @Nullable Following following;
   private long followedAt;
   private @Nullable Position positionWhenFollowed;
-  private @Nullable Position discarded;
+  private @Nullable Reason lastLoss;
   private @Nullable Reason loss;
   private boolean doubtful;
   private boolean reminded;
@@ -91,8 +91,9 @@ public final class UpstreamFollower {
     if (told != null) {
       failure = null;
       // Its former upstream may have sent more since the poll.
-      if (term != null && upstream != null) {
-        foreseeLoss(term, told);
+      Term last = cluster.lastTerm();
+      if (last != null && (source != null || last.active() != null)) {
+        foreseeLoss(last, told);
       }
     }
     if (loss != null && (follow == null || !follow.pending())) {
@@ -113,7 +114,8 @@ public final class UpstreamFollower {
         || !service.current()) {
       return;
     }
-    if (config.self().equals(term.source())) {
+    // One that has restarted with less since it was chosen would erase what the claimant has.
+    if (config.self().equals(term.source()) && Freshness.suffices(status.position(), term)) {
       serveCopies(term);
     }
     if (upstream == null || upstream.equals(config.self()) || !config.knows(upstream)) {
@@ -145,8 +147,8 @@ public final class UpstreamFollower {
 
   private void foreseeLoss(Term term, ServiceStatus status) {
     Reason found = Forks.loss(term, status, upstreamEpoch(term));
-    if (found != null && !Objects.equals(status.position(), discarded)) {
-      discarded = status.position();
+    if (found != null && !found.equals(lastLoss)) {
+      lastLoss = found;
       loss = found;
     }
   }

@@ -25,6 +25,11 @@ final class Copying extends Holding {
   private @Nullable PositionQuery query;
   private long queriedAt;
 
+  /** When the last question went out to which the source said that it has the writes. */
+  private long checkedAt = Turn.LONG_AGO;
+
+  private long checkEndedAt = Turn.LONG_AGO;
+
   Copying(WonClaim claim, UpstreamFollower follower, String source, Position goal) {
     super(claim);
     this.follower = follower;
@@ -51,7 +56,7 @@ final class Copying extends Holding {
     if (setback != null) {
       return new Resigning(claim, setback);
     }
-    if (service.healthy() && (Freshness.reaches(service.position(), goal) || sourceChanged())) {
+    if (service.healthy() && (Freshness.reaches(service.position(), goal) || stepSourceCheck())) {
       claim.timeline().ended("copy");
       return Comparing.again(claim);
     }
@@ -67,32 +72,31 @@ final class Copying extends Holding {
   }
 
   /** Whether it has gone, has lost the writes, or could now take over itself. */
-  private boolean sourceChanged() {
-    if (query == null && turn.reached(queriedAt + timing.retryInterval())) {
+  private boolean stepSourceCheck() {
+    boolean unchecked = offer != null && !offer.pending() && checkedAt < offer.endedAt();
+    if (query == null && (unchecked || turn.reached(queriedAt + timing.retryInterval()))) {
       query = PositionQuery.start(facts, source, false, timing.leaseNanos());
+      queriedAt = turn.now();
     }
     if (query == null || !query.step()) {
       return false;
     }
     boolean changed = query.candidate() || !Freshness.reaches(query.position(), goal);
     query = null;
-    queriedAt = turn.now();
+    checkedAt = queriedAt;
+    checkEndedAt = turn.now();
+    turn.wakeBy(queriedAt + timing.retryInterval());
     return changed;
   }
 
   private void copy() {
     if (config.traits().reachableByPeers()) {
-      boolean sidecarGone = !cluster.snapshot().members().containsKey(source);
-      if (offer == null
-          || (offer.failed()
-              && sidecarGone
-              && turn.reached(offer.endedAt() + timing.renewalInterval()))) {
-        offer =
-            turn.start(
-                new Request.ServeCopies(
-                    source, UpstreamFollower.copyEpoch(held.term()), timing.peerTimeout()));
+      if (offer == null || offerAgain(offer)) {
+        long epoch = UpstreamFollower.copyEpoch(held.term());
+        offer = turn.start(new Request.ServeCopies(source, epoch, timing.peerTimeout()));
       }
-      if (offer.pending()) {
+      // A copy erases what we have, and the source may have restarted empty since the comparison.
+      if (offer.pending() || checkedAt < offer.endedAt()) {
         return;
       }
       // Its own sidecar may reach it where we cannot.
@@ -101,6 +105,14 @@ final class Copying extends Holding {
       }
     }
     follower.copyFrom(source, goal.dataEpoch());
+  }
+
+  /** With no sidecar there to help, we try again, each time just after a look at the source. */
+  private boolean offerAgain(Call<Request.Done> last) {
+    return last.failed()
+        && !cluster.snapshot().members().containsKey(source)
+        && checkedAt >= last.endedAt() + timing.renewalInterval()
+        && checkEndedAt == turn.now();
   }
 
   @Override

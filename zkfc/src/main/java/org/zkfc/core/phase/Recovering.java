@@ -34,7 +34,7 @@ final class Recovering extends Serving {
   Phase serve() {
     ServiceStatus status = service.status();
     // One that was adopted has clients and replicas already, so it is not treated as a newcomer.
-    if (news == HistoryEntry.Kind.ADOPTED && search() != null) {
+    if (news == HistoryEntry.Kind.ADOPTED && search() != null && status != null) {
       announce();
       return Active.promoted(claim);
     }
@@ -60,9 +60,17 @@ final class Recovering extends Serving {
     if (withdrawal != null && service.current()) {
       return new Releasing(claim, Resignation.blameless(withdrawal));
     }
+    if (search() != null) {
+      progressAt = turn.now();
+    }
     return turn.reached(progressAt + timing.transition().toNanos())
         ? new Releasing(claim, Resignation.failure(timedOut("recovering")))
         : this;
+  }
+
+  @Override
+  boolean followed() {
+    return news != HistoryEntry.Kind.PROMOTED;
   }
 
   /** An operator's handover runs to its end. */

@@ -49,6 +49,11 @@ abstract sealed class Serving extends Holding permits Recovering, Active, Handin
     return null;
   }
 
+  /** Whether the standbys replicate from the service, so that one of them can catch up. */
+  boolean followed() {
+    return held.term().active() != null;
+  }
+
   final Suspect own() {
     return requireNonNull(service.ownSuspect());
   }
@@ -70,7 +75,7 @@ abstract sealed class Serving extends Holding permits Recovering, Active, Handin
     FailoverOrder order = order();
     if (resignation != null && ailing(resignation) && (!heldByPause() || order != null)) {
       search = search == null ? new SuccessorSearch(facts, stopper) : search;
-      if (search.step(held.term().active() != null, order == null ? null : order.to())) {
+      if (search.step(followed(), order == null ? null : order.to())) {
         return new Releasing(claim, resignation);
       }
     } else if (resignation != null && !heldByPause()) {
