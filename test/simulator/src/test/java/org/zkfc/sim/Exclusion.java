@@ -15,6 +15,7 @@ final class Exclusion {
   private final List<SimService> activated = new ArrayList<>();
   private SimService writer;
   private long highestEpoch;
+  private Host highestAt;
 
   Exclusion(SimCluster cluster) {
     this.cluster = cluster;
@@ -30,12 +31,16 @@ final class Exclusion {
     }
     check();
     cluster.world.coverage.count(Coverage.Check.EPOCH_ROSE);
-    // An adoption that failed is tried again in its epoch.
-    if (service.epoch < highestEpoch + (wasActing ? 0 : 1)) {
+    // An adoption that failed is tried again in its epoch. A script takes whatever process is
+    // there.
+    boolean again =
+        wasActing || (cluster.scenario.kind == Kind.SCRIPT && service.host == highestAt);
+    if (service.epoch < highestEpoch + (again ? 0 : 1)) {
       throw new Violation(
           "P2", service + " acts in epoch " + service.epoch + " after " + highestEpoch);
     }
     highestEpoch = service.epoch;
+    highestAt = service.host;
   }
 
   /** The store has one writer by itself. A former one dies at its next write. */

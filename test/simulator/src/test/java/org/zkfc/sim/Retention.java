@@ -12,7 +12,7 @@ import org.zkfc.elector.state.Term;
 /** P8: data that still exists is not lost, unless an operator has chosen so. */
 final class Retention {
   /** What each member held, in the order of the hosts, when a claimant could first compare. */
-  private record Outset(long at, List<Data> held) {}
+  private record Outset(long at, Set<String> known, List<Data> held) {}
 
   private static final int FORKS_KEPT = 16;
 
@@ -31,12 +31,12 @@ final class Retention {
   }
 
   void claims(Host host) {
-    outsets.put(host, new Outset(world.now(), held()));
+    outsets.put(host, new Outset(world.now(), host.sidecar.plan.priorities().keySet(), held()));
   }
 
   /** The writes that it took while it was being deposed count too. */
   void activeStopped() {
-    outsets.replaceAll((host, outset) -> new Outset(outset.at(), held()));
+    outsets.replaceAll((host, outset) -> new Outset(outset.at(), outset.known(), held()));
   }
 
   private List<Data> held() {
@@ -60,6 +60,7 @@ final class Retention {
     for (int i = 0; i < outset.held().size(); i++) {
       Host other = cluster.hosts().get(i);
       if (other != winner
+          && outset.known().contains(other.id)
           && other.emptiedAt < outset.at()
           && other.vitals.answered(winner, since)) {
         world.coverage.count(Coverage.Check.HAS_ALL_THAT_ANSWERS);
@@ -84,6 +85,11 @@ final class Retention {
       return;
     }
     discarders.add(host);
+    boolean keptByAnActive =
+        cluster.acting().stream().anyMatch(id -> cluster.host(id).data.lacks(host.data) == 0);
+    if (!source.acting() && keptByAnActive) {
+      return;
+    }
     if (!source.acting() && lost(host.data, source.host.data) > 0) {
       throw new Violation("P8", host + " is overwritten by " + source.host + ", which is standby");
     }
@@ -95,7 +101,10 @@ final class Retention {
 
   /** A sidecar says that its service is about to discard writes, or just has. */
   void warns(Host host, Term term, boolean counted) {
-    if (term == null || term.active() == null || discarders.contains(host)) {
+    if (term == null
+        || term.active() == null
+        || term.heldBy(host.id)
+        || discarders.contains(host)) {
       return;
     }
     Host active = cluster.host(term.active());

@@ -58,6 +58,7 @@ public final class PeerWatch {
     }
     for (Peer peer : peers.values()) {
       peer.step();
+      peer.heedItsRecord();
     }
   }
 
@@ -143,6 +144,14 @@ public final class PeerWatch {
       }
       if (worthAsking() && turn.reached(askedAt + config.timing().halfLease())) {
         ask();
+      }
+    }
+
+    /** An active whose sidecar has heard of a later epoch is to be adopted, and not deposed. */
+    void heedItsRecord() {
+      MemberRecord said = actingInSpiteOf == 0 ? null : cluster.snapshot().members().get(id);
+      if (said != null) {
+        cluster.knownToHaveBegun(said.epoch());
       }
     }
 
