@@ -21,6 +21,9 @@ final class Backups {
   private long restoredAt;
   private long restoredEpoch;
 
+  /** That this member acts contradicts nothing. */
+  private String restoredActive;
+
   /** The highest epoch that a restore took away; 0 once the cluster has got past it. */
   private long forgotten;
 
@@ -45,6 +48,7 @@ final class Backups {
     cluster.zookeeper.delete(SimSidecar.LAYOUT.order());
     Term after = cluster.term();
     restoredEpoch = after == null ? 0 : after.epoch();
+    restoredActive = after == null ? null : after.active();
     if (after == null) {
       forgotten = 0;
     } else if (before == null || !before.withNeeds(null).equals(after.withNeeds(null))) {
@@ -98,6 +102,7 @@ final class Backups {
         || (witness != asker
             && witness.vitals.answered(asker, since)
             && witness.service.acting()
+            && !witness.id.equals(restoredActive)
             && witness.service.actingSince <= since);
   }
 }
