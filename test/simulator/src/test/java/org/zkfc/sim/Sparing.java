@@ -72,7 +72,12 @@ final class Sparing {
   }
 
   void aboutTo(Host host, Request<?> request) {
-    if (deposed || !working() || !active.host.id.equals(target(host, request))) {
+    if (deposed || active == null || !active.host.id.equals(target(host, request))) {
+      return;
+    }
+    if (!working()) {
+      // The write that would put it in office may still be on its way.
+      deposed = !established;
       return;
     }
     world.coverage.count(Coverage.Check.STOPPED_FOR_A_SUCCESSOR);
