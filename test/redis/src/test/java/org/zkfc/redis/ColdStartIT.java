@@ -23,7 +23,7 @@ class ColdStartIT {
       c.call("REPLICAOF", "127.0.0.1", "0");
       group.startSidecars();
       assertThat(group.awaitSteady().list("old")).containsExactly("data");
-      group.haadmin("-failover", c.id).output();
+      group.haadmin("-failover", c.id()).output();
       assertThat(group.awaitSteady()).isEqualTo(c);
       for (Server replica : List.of(a, b)) {
         Await.until(
