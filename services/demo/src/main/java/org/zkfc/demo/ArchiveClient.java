@@ -9,14 +9,8 @@ import java.time.Duration;
 import java.util.List;
 
 /** How a {@link Notebook} reaches the {@link Archive}. */
-final class ArchiveClient {
+record ArchiveClient(URI url) {
   private static final Duration TIMEOUT = Duration.ofSeconds(10);
-
-  private final URI url;
-
-  ArchiveClient(URI url) {
-    this.url = url;
-  }
 
   void append(Entry entry) throws IOException {
     send(HttpRequest.newBuilder(url).POST(BodyPublishers.ofString(entry.line())));

@@ -11,19 +11,11 @@ import org.zkfc.health.Role;
 import org.zkfc.health.ServiceStatus;
 
 /** Reads the body of {@code /ha/status}. It guesses nothing: elections rest on these values. */
-final class StatusParser {
+record StatusParser(Reply reply, JsonObject json) {
   /** What every JSON library holds exactly, and far from overflowing when it is added to. */
   private static final long MAX_EXACT = (1L << 53) - 1;
 
   private static final Pattern INSTANCE = Pattern.compile("\\p{Print}{1,128}");
-
-  private final Reply reply;
-  private final JsonObject json;
-
-  private StatusParser(Reply reply, JsonObject json) {
-    this.reply = reply;
-    this.json = json;
-  }
 
   static ServiceStatus parse(Reply reply) throws IOException {
     JsonObject json = reply.json();

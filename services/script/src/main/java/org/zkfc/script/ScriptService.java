@@ -65,7 +65,7 @@ final class ScriptService implements HAService, PeerService.HasStandbyTest {
   @Override
   public Activation prepareActivation(Duration timeout) throws IOException {
     Transition transition = begin(ScriptKind.ACTIVE);
-    return new Prepared(transition, status(timeout));
+    return new Prepared(scripts, transition, status(timeout));
   }
 
   @Override
@@ -102,19 +102,8 @@ final class ScriptService implements HAService, PeerService.HasStandbyTest {
     }
   }
 
-  private final class Prepared implements Activation {
-    private final Transition transition;
-    private final ServiceStatus identified;
-
-    Prepared(Transition transition, ServiceStatus identified) {
-      this.transition = transition;
-      this.identified = identified;
-    }
-
-    @Override
-    public ServiceStatus identified() {
-      return identified;
-    }
+  private record Prepared(Scripts scripts, Transition transition, ServiceStatus identified)
+      implements Activation {
 
     @Override
     public void transitionToActive(long epoch, OptionalLong until, Duration timeout)

@@ -15,19 +15,13 @@ import java.net.URISyntaxException;
 import org.jspecify.annotations.Nullable;
 
 /** The body of a POST. A field that is missing or wrong is a 400 that names it. */
-final class Request {
+record Request(JsonObject json) {
   private static final int MAX_BYTES = 16 * 1024;
 
   /** What every JSON library holds exactly. A larger floor could not be reported. */
   private static final long MAX_EXACT = (1L << 53) - 1;
 
   private static final Gson STRICT = new GsonBuilder().setStrictness(Strictness.STRICT).create();
-
-  private final JsonObject json;
-
-  private Request(JsonObject json) {
-    this.json = json;
-  }
 
   static Request read(InputStream in) throws IOException, Refusal {
     byte[] bytes = in.readNBytes(MAX_BYTES + 1);

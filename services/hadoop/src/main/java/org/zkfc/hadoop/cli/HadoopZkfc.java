@@ -94,7 +94,7 @@ final class HadoopZkfc {
       return NOT_AUTOMATIC;
     }
     Kerberos.loginAs(self);
-    Site site = new Site(folder, self);
+    Site site = Site.of(folder, self);
     if (format) {
       return FormatCommand.run(
           site.setupWithoutFencing(),

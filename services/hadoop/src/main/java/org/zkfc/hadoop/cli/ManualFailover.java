@@ -13,22 +13,21 @@ import org.zkfc.fencing.FenceException;
 import org.zkfc.fencing.FenceTarget;
 import org.zkfc.fencing.NodeFencer;
 import org.zkfc.hadoop.config.Node;
-import org.zkfc.hadoop.fencing.Fencers;
 import org.zkfc.hadoop.rpc.Dialer;
 import org.zkfc.health.ServiceRefusedException;
 
 /** {@code -failover} on a cluster with no controllers, where the command does their work. */
-record ManualFailover(DaemonCommands daemons, Fencers fencers, StateChangeRequestInfo source) {
+record ManualFailover(Site site, StateChangeRequestInfo source) {
   void run(Node from, Node to, boolean forceFence, boolean forceActive)
       throws CommandException, InterruptedException {
-    NodeFencer fencer = fencers.of(from, to);
+    NodeFencer fencer = site.fencers().of(from, to);
     check(from, to, forceActive);
     boolean fenced = !stepsDown(from) || forceFence;
     if (fenced) {
       fence(from, fencer);
     }
     try {
-      daemons.transitionToActive(to, source, true);
+      site.transition(to, daemon -> daemon.transitionToActive(source));
     } catch (IOException e) {
       String outcome = fenced ? from.id() + " is fenced" : goBack(from, to, e);
       throw failure(
@@ -40,10 +39,8 @@ record ManualFailover(DaemonCommands daemons, Fencers fencers, StateChangeReques
     if (from.id().equals(to.id())) {
       throw failure("both ids are " + to.id() + ". Name the active, then a standby.");
     }
-    Dialer target = new Dialer(to);
     try {
-      HAServiceStatus status =
-          target.ask(HAServiceProtocol::getServiceStatus, daemons.timeouts().check());
+      HAServiceStatus status = site.status(to);
       if (status.getState() != HAServiceState.STANDBY) {
         throw failure("%s is %s. Name a standby.".formatted(to.id(), status.getState()));
       }
@@ -52,11 +49,11 @@ record ManualFailover(DaemonCommands daemons, Fencers fencers, StateChangeReques
             "%s is not ready (%s). Add --forceactive to go on."
                 .formatted(to.id(), status.getNotReadyReason()));
       }
-      target.tell(HAServiceProtocol::monitorHealth, daemons.timeouts().check());
+      new Dialer(to).tell(HAServiceProtocol::monitorHealth, site.timeouts().check());
     } catch (IOException e) {
       throw failure("%s is not healthy: %s".formatted(to.id(), e.getMessage()));
     }
-    for (Node other : daemons.cluster().nodes()) {
+    for (Node other : site.cluster().nodes()) {
       if (!other.id().equals(from.id()) && !other.id().equals(to.id()) && saysActive(other)) {
         throw failure("%s is the active, so name it first.".formatted(other.id()));
       }
@@ -65,17 +62,13 @@ record ManualFailover(DaemonCommands daemons, Fencers fencers, StateChangeReques
 
   /** A third node that is silent is the operator's business: they said which one is active. */
   private boolean saysActive(Node node) {
-    try {
-      return daemons.stateOf(node) == HAServiceState.ACTIVE;
-    } catch (IOException e) {
-      return false;
-    }
+    return new Dialer(node).stateIfKnown(site.timeouts().check()) == HAServiceState.ACTIVE;
   }
 
   private boolean stepsDown(Node node) {
     try {
       new Dialer(node)
-          .tell(daemon -> daemon.transitionToStandby(source), daemons.timeouts().manualStepDown());
+          .tell(daemon -> daemon.transitionToStandby(source), site.timeouts().manualStepDown());
       return true;
     } catch (IOException e) {
       return false;
@@ -83,7 +76,7 @@ record ManualFailover(DaemonCommands daemons, Fencers fencers, StateChangeReques
   }
 
   private void fence(Node node, NodeFencer fencer) throws CommandException, InterruptedException {
-    Timing timing = daemons.timeouts().timing();
+    Timing timing = site.timeouts().timing();
     FenceTarget target =
         new FenceTarget(
             node.id(), node.address().getHostString(), node.address().getPort(), 0, false);
@@ -106,9 +99,9 @@ record ManualFailover(DaemonCommands daemons, Fencers fencers, StateChangeReques
   private String goBack(Node from, Node to, IOException activation) throws InterruptedException {
     try {
       if (!stepsDown(to) || !(activation instanceof ServiceRefusedException)) {
-        fence(to, fencers.of(to, from));
+        fence(to, site.fencers().of(to, from));
       }
-      daemons.transitionToActive(from, source, true);
+      site.transition(from, daemon -> daemon.transitionToActive(source));
       return from.id() + " is active again";
     } catch (IOException | CommandException e) {
       return "nor is %s active again (%s)".formatted(from.id(), e.getMessage());

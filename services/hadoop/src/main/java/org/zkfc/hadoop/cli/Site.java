@@ -1,11 +1,15 @@
 package org.zkfc.hadoop.cli;
 
+import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.ha.HAServiceProtocol;
+import org.apache.hadoop.ha.HAServiceStatus;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.config.Addresses;
 import org.zkfc.config.ConfigException;
@@ -22,46 +26,38 @@ import org.zkfc.hadoop.config.OwnKeys;
 import org.zkfc.hadoop.config.Quorum;
 import org.zkfc.hadoop.config.Timeouts;
 import org.zkfc.hadoop.fencing.Fencers;
+import org.zkfc.hadoop.rpc.Connection;
+import org.zkfc.hadoop.rpc.Dialer;
 import org.zkfc.hadoop.rpc.HadoopService;
 import org.zkfc.hadoop.rpc.Kerberos;
 
-/** A Hadoop configuration in the terms of the controller and its commands. */
-final class Site {
+/**
+ * A Hadoop configuration in the terms of the controller and its commands.
+ *
+ * @param conf as the node sees it whose suffixed keys count
+ */
+record Site(Cluster cluster, Configuration conf, OwnKeys own, Timeouts timeouts, Fencers fencers) {
   private static final int DEFAULT_PRIORITY = 100;
   private static final int MAX_PRIORITY = 1_000_000;
 
-  private final Cluster cluster;
-  private final Node viewpoint;
-  private final OwnKeys own;
-  private final Timeouts timeouts;
-  private final Fencers fencers;
-
-  /**
-   * @param viewpoint the node whose suffixed keys count
-   */
-  Site(HadoopFolder folder, Node viewpoint) {
-    this.cluster = folder.cluster();
-    this.viewpoint = viewpoint;
-    this.own = new OwnKeys(cluster);
-    this.timeouts = new Timeouts(cluster, own, viewpoint.conf());
-    this.fencers = new Fencers(folder, own, timeouts.sshConnect());
+  static Site of(HadoopFolder folder, Node viewpoint) {
+    OwnKeys own = new OwnKeys(folder.cluster());
+    Timeouts timeouts = new Timeouts(folder.cluster(), own, viewpoint.conf());
+    Fencers fencers = new Fencers(folder, own, timeouts.sshConnect());
+    return new Site(folder.cluster(), viewpoint.conf(), own, timeouts, fencers);
   }
 
-  Cluster cluster() {
-    return cluster;
+  /** Asks the daemon itself. */
+  HAServiceStatus status(Node node) throws IOException {
+    return new Dialer(node).status(timeouts.check());
   }
 
-  Timeouts timeouts() {
-    return timeouts;
-  }
-
-  Fencers fencers() {
-    return fencers;
+  void transition(Node node, Connection.Command<HAServiceProtocol> call) throws IOException {
+    new Dialer(node).tell(call, timeouts.timing().transition());
   }
 
   private ZooKeeperSettings zooKeeper() {
-    ZooKeeperSettings settings =
-        Quorum.read(cluster, own, viewpoint.conf(), timeouts.timing().session());
+    ZooKeeperSettings settings = Quorum.read(cluster, own, conf, timeouts.timing().session());
     Kerberos.shareWithZooKeeper(settings.acl());
     return settings;
   }
@@ -79,8 +75,7 @@ final class Site {
   /** For a command that speaks to daemons alone, as on a cluster that has no ZooKeeper. */
   Setup setupWithoutZooKeeper() {
     return build(
-        Quorum.withoutCredentials(cluster, viewpoint.conf(), timeouts.timing().session()),
-        node -> noFencer());
+        Quorum.withoutCredentials(cluster, conf, timeouts.timing().session()), node -> noFencer());
   }
 
   private NodeFencer noFencer() {

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.hadoop.ha.HAServiceProtocol;
 import org.apache.hadoop.ha.HAServiceProtocol.HAServiceState;
 import org.apache.hadoop.ha.HAServiceStatus;
 import org.apache.hadoop.ha.ZKFCProtocol;
@@ -44,10 +43,7 @@ final class Takeover {
   /** Asks the node's own controller, stock or ours, which checks who is asking. */
   void throughItsController(boolean force) throws IOException {
     requireFit(force);
-    new Dialer(to)
-        .tellController(
-            ZKFCProtocol::gracefulFailover,
-            site.timeouts().cede().plus(site.timeouts().timing().transition()));
+    new Dialer(to).tellController(ZKFCProtocol::gracefulFailover, site.timeouts().takeover());
   }
 
   /** Needs the right to write to ZooKeeper. */
@@ -71,13 +67,13 @@ final class Takeover {
     } finally {
       ceded.forEach(node -> tryToCede(node, REJOIN));
     }
-    if (status().getState() != HAServiceState.ACTIVE) {
+    if (site.status(to).getState() != HAServiceState.ACTIVE) {
       throw new IOException(to.id() + " did not become active. See haadmin -status.");
     }
   }
 
   private void requireFit(boolean force) throws IOException {
-    HAServiceStatus status = status();
+    HAServiceStatus status = site.status(to);
     if (status.getState() == HAServiceState.OBSERVER) {
       throw new IOException(to.id() + " is an observer. Make it a standby first.");
     }
@@ -88,16 +84,12 @@ final class Takeover {
     }
   }
 
-  private HAServiceStatus status() throws IOException {
-    return new Dialer(to).ask(HAServiceProtocol::getServiceStatus, site.timeouts().check());
-  }
-
   /** Returns the active, if no sidecar is registered for it. */
   private @Nullable Node silenceStockStandbys(ClusterView view) {
     Node active = null;
     for (Node node : site.cluster().nodes()) {
       if (node.controller() != null && !view.members().containsKey(node.id())) {
-        HAServiceState state = glanceAt(node);
+        HAServiceState state = new Dialer(node).stateIfKnown(GLANCE);
         if (state == HAServiceState.ACTIVE) {
           active = node;
         } else if (state == HAServiceState.STANDBY) {
@@ -106,14 +98,6 @@ final class Takeover {
       }
     }
     return active;
-  }
-
-  private static @Nullable HAServiceState glanceAt(Node node) {
-    try {
-      return new Dialer(node).ask(HAServiceProtocol::getServiceStatus, GLANCE).getState();
-    } catch (IOException e) {
-      return null;
-    }
   }
 
   /** False if its controller is no stock one after all, but a sidecar that has died. */
@@ -135,7 +119,7 @@ final class Takeover {
   }
 
   private void awaitElection(ClusterView before, ClusterClient zooKeeper) throws IOException {
-    Duration limit = site.timeouts().cede().plus(site.timeouts().timing().transition());
+    Duration limit = site.timeouts().takeover();
     long deadline = System.nanoTime() + limit.toNanos();
     while (true) {
       ClusterView view = zooKeeper.view();

@@ -19,7 +19,7 @@ import org.zkfc.fencing.Command;
  * The variables that Hadoop's own launcher would run with. A secure cluster names its JAAS and
  * Kerberos files only there, and fence scripts rely on what {@code hadoop-env.sh} exports.
  */
-public final class HadoopEnv {
+final class HadoopEnv {
   private static final Duration TIMEOUT = Duration.ofSeconds(20);
   private static final String START = "zkfc-environment";
   private static final String SOURCE_AND_PRINT =
@@ -33,14 +33,10 @@ public final class HadoopEnv {
       Pattern.compile(
           "-D((?:javax?\\.security|javax\\.net\\.ssl|sun\\.security|zookeeper|hadoop)\\.[^=]+)=(.*)");
 
-  private final Map<String, String> variables;
-
-  private HadoopEnv(Map<String, String> variables) {
-    this.variables = variables;
-  }
+  private HadoopEnv() {}
 
   /** Sources those of the scripts that the folder has. */
-  static HadoopEnv read(Path folder, List<String> scripts) {
+  static Map<String, String> read(Path folder, List<String> scripts) {
     Map<String, String> variables = new HashMap<>(System.getenv());
     variables.put("HADOOP_CONF_DIR", folder.toString());
     List<String> files =
@@ -53,7 +49,7 @@ public final class HadoopEnv {
         }
       }
     }
-    return new HadoopEnv(Map.copyOf(variables));
+    return Map.copyOf(variables);
   }
 
   private static String source(List<String> files, Map<String, String> variables) {
@@ -79,12 +75,8 @@ public final class HadoopEnv {
     }
   }
 
-  public Map<String, String> variables() {
-    return variables;
-  }
-
   /** The security properties among these variables' JVM options. The last mention counts. */
-  Map<String, String> systemProperties(List<String> names) {
+  static Map<String, String> systemProperties(Map<String, String> variables, List<String> names) {
     Map<String, String> properties = new LinkedHashMap<>();
     for (String name : names) {
       for (String option : variables.getOrDefault(name, "").split("\\s+", -1)) {

@@ -6,6 +6,7 @@ import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
@@ -19,7 +20,7 @@ import org.zkfc.config.ConfigException;
  * <p>Reading one changes the JVM as Hadoop's launcher would have: the folder joins this thread's
  * class path, where Hadoop looks for its policy and TLS files, and security properties are set.
  */
-public record HadoopFolder(Cluster cluster, HadoopEnv env) {
+public record HadoopFolder(Cluster cluster, Map<String, String> env) {
   private static final List<String> SITE_FILES =
       List.of("core-site.xml", "hdfs-site.xml", "yarn-site.xml");
 
@@ -47,14 +48,14 @@ public record HadoopFolder(Cluster cluster, HadoopEnv env) {
       conf = load(YarnConfiguration::new, folder, options);
       yarn |= ResourceManagers.isConfigured(conf);
     }
-    HadoopEnv env = applyEnv(folder, conf, yarn, controller);
+    Map<String, String> env = applyEnv(folder, conf, yarn, controller);
     String id = options.id();
     if (id != null) {
-      Nameservice.setOwnId(conf, id);
-      ResourceManagers.setOwnId(conf, id);
+      conf.set(Nameservice.OWN_NAMENODE, id);
+      conf.set(ResourceManagers.OWN_ID, id);
     }
     if (yarn) {
-      return new HadoopFolder(new ResourceManagers(conf), env);
+      return new HadoopFolder(ResourceManagers.read(conf), env);
     }
     return new HadoopFolder(
         controller
@@ -111,9 +112,9 @@ public record HadoopFolder(Cluster cluster, HadoopEnv env) {
     }
   }
 
-  private static HadoopEnv applyEnv(
+  private static Map<String, String> applyEnv(
       Path folder, Configuration conf, boolean yarn, boolean controller) {
-    HadoopEnv env =
+    Map<String, String> env =
         HadoopEnv.read(
             folder, yarn ? List.of("hadoop-env.sh", "yarn-env.sh") : List.of("hadoop-env.sh"));
     List<String> jvmOptions =
@@ -123,15 +124,14 @@ public record HadoopFolder(Cluster cluster, HadoopEnv env) {
                 "HADOOP_OPTS",
                 "HADOOP_CLIENT_OPTS",
                 yarn ? "YARN_RMADMIN_OPTS" : "HDFS_HAADMIN_OPTS");
-    env.systemProperties(jvmOptions).forEach(System.getProperties()::putIfAbsent);
+    HadoopEnv.systemProperties(env, jvmOptions).forEach(System.getProperties()::putIfAbsent);
     // For ${env.NAME}, Hadoop falls back on the key env.NAME if this process lacks the variable.
-    env.variables()
-        .forEach(
-            (name, value) -> {
-              if (System.getenv(name) == null) {
-                conf.set("env." + name, value);
-              }
-            });
+    env.forEach(
+        (name, value) -> {
+          if (System.getenv(name) == null) {
+            conf.set("env." + name, value);
+          }
+        });
     return env;
   }
 }

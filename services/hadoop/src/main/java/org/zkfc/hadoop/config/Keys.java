@@ -30,11 +30,6 @@ public final class Keys {
     return source.matches("(core|hdfs|yarn)-default\\.xml");
   }
 
-  /** A time in plain milliseconds, if the operator set it. */
-  public static Optional<Duration> explicitMillis(Configuration conf, String key) {
-    return isExplicit(conf, key) ? Optional.of(millis(conf, key)) : Optional.empty();
-  }
-
   /** A time in plain milliseconds, for a key that has a default in Hadoop's files. */
   public static Duration millis(Configuration conf, String key) {
     return Duration.ofMillis(number(conf, key, 1, Integer.MAX_VALUE));

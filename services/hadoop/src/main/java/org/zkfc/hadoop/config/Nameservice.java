@@ -11,13 +11,12 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CommonConfigurationKeys;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.config.ConfigException;
-import org.zkfc.elector.state.NodeNames;
 
 /** The NameNodes of one HDFS nameservice. */
-public final class Nameservice implements Cluster {
+public final class Nameservice extends Cluster {
   private static final String NAMESERVICES = "dfs.nameservices";
   private static final String OWN_NAMESERVICE = "dfs.nameservice.id";
-  private static final String OWN_NAMENODE = "dfs.ha.namenode.id";
+  static final String OWN_NAMENODE = "dfs.ha.namenode.id";
   private static final String AUTOMATIC = "dfs.ha.automatic-failover.enabled";
   private static final String RPC_ADDRESS = "dfs.namenode.rpc-address";
   private static final String SHARED_EDITS = "dfs.namenode.shared.edits.dir";
@@ -67,20 +66,18 @@ public final class Nameservice implements Cluster {
           ZOOKEEPER.acl(),
           ZOOKEEPER.auth());
 
-  private final Configuration conf;
-  private final String name;
-  private final List<Node> nodes;
-
   private Nameservice(Configuration conf, String name) {
-    this.conf = conf;
-    this.name = name;
+    super(conf, name, readNodes(conf, name), OWN_NAMENODE);
+  }
+
+  private static List<Node> readNodes(Configuration conf, String name) {
     List<String> ids = namenodes(conf, name);
     if (ids.size() < 2) {
       throw new ConfigException(
           "dfs.ha.namenodes.%s lists %s. High availability needs two or more NameNodes there."
               .formatted(name, ids.isEmpty() ? "nothing" : "only " + ids.get(0)));
     }
-    this.nodes = ids.stream().map(this::readNode).toList();
+    return ids.stream().map(id -> readNode(conf, name, id)).toList();
   }
 
   /** Whether any nameservice has several NameNodes. */
@@ -130,10 +127,6 @@ public final class Nameservice implements Cluster {
     return new Nameservice(conf, local.get(0));
   }
 
-  static void setOwnId(Configuration conf, String id) {
-    conf.set(OWN_NAMENODE, id);
-  }
-
   static List<String> nameservices(Configuration conf) {
     return List.copyOf(conf.getTrimmedStringCollection(NAMESERVICES));
   }
@@ -152,7 +145,7 @@ public final class Nameservice implements Cluster {
         .toList();
   }
 
-  private Node readNode(String id) {
+  private static Node readNode(Configuration conf, String name, String id) {
     String suffix = "." + name + "." + id;
     InetSocketAddress address =
         Keys.address(conf, "dfs.namenode.servicerpc-address" + suffix, DEFAULT_RPC_PORT)
@@ -162,7 +155,7 @@ public final class Nameservice implements Cluster {
                     new ConfigException(
                         "dfs.ha.namenodes.%s lists %s, but %s is not set. Set it to HOST:PORT."
                             .formatted(name, id, RPC_ADDRESS + suffix)));
-    Configuration own = seenBy(id);
+    Configuration own = seenBy(conf, name, id);
     String host = address.getHostString();
     int zkfcPort = Keys.number(own, ZKFC_PORT, 1, 65_535);
     boolean https = own.getTrimmed("dfs.http.policy", "").equalsIgnoreCase("HTTPS_ONLY");
@@ -190,7 +183,7 @@ public final class Nameservice implements Cluster {
         own);
   }
 
-  private Configuration seenBy(String id) {
+  private static Configuration seenBy(Configuration conf, String name, String id) {
     Configuration own = new Configuration(conf);
     own.set(OWN_NAMESERVICE, name);
     own.set(OWN_NAMENODE, id);
@@ -212,28 +205,14 @@ public final class Nameservice implements Cluster {
   }
 
   @Override
-  public String name() {
-    return name;
-  }
-
-  @Override
-  public List<Node> nodes() {
-    return nodes;
-  }
-
-  @Override
-  public Node local() {
-    Optional<String> given = Keys.text(conf, OWN_NAMENODE);
-    if (given.isPresent()) {
-      return node(given.get());
-    }
-    List<String> local = localIds(conf, name);
+  Node findLocal() {
+    List<String> local = localIds(conf, name());
     if (local.size() != 1) {
       throw new ConfigException(
           "%s NameNode of %s has its %s on this host%s. Say which this is with --id, or set %s."
               .formatted(
                   local.isEmpty() ? "No" : "More than one",
-                  name,
+                  name(),
                   RPC_ADDRESS,
                   local.isEmpty() ? "" : " (" + String.join(", ", local) + ")",
                   OWN_NAMENODE));
@@ -243,7 +222,7 @@ public final class Nameservice implements Cluster {
 
   @Override
   public boolean automatic() {
-    return nodes.get(0).conf().getBoolean(AUTOMATIC, false);
+    return nodes().get(0).conf().getBoolean(AUTOMATIC, false);
   }
 
   @Override
@@ -252,12 +231,12 @@ public final class Nameservice implements Cluster {
         ? Optional.empty()
         : Optional.of(
             "Automatic failover is not enabled for %s. Set %s to true, and restart the NameNodes."
-                .formatted(name, AUTOMATIC));
+                .formatted(name(), AUTOMATIC));
   }
 
   @Override
   public boolean storageFences() {
-    return nodes.stream().allMatch(Nameservice::writesToJournalQuorum);
+    return nodes().stream().allMatch(Nameservice::writesToJournalQuorum);
   }
 
   private static boolean writesToJournalQuorum(Node node) {
@@ -267,17 +246,12 @@ public final class Nameservice implements Cluster {
   }
 
   @Override
-  public Optional<Duration> healthTimeout() {
+  Optional<Duration> healthTimeout() {
     return Optional.of(HEALTH_TIMEOUT);
   }
 
   @Override
-  public NodeNames names() {
-    return new StockNames(name, nodes);
-  }
-
-  @Override
-  public ZooKeeperKeys zooKeeperKeys() {
+  ZooKeeperKeys zooKeeperKeys() {
     return ZOOKEEPER;
   }
 }

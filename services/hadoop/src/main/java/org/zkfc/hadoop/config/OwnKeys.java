@@ -1,13 +1,14 @@
 package org.zkfc.hadoop.config;
 
-import static java.util.stream.Collectors.joining;
-
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -43,14 +44,18 @@ public final class OwnKeys {
   /** Refuses a key under {@code zkfc.} that nothing reads. */
   public OwnKeys(Cluster cluster) {
     conf = cluster.nodes().get(0).conf();
-    List<String> clusters = Neighbours.clusters(conf);
+    // The sidecars of all that one folder configures may share its keys.
+    List<String> clusters = new ArrayList<>(Nameservice.nameservices(conf));
+    Set<String> ids = new LinkedHashSet<>(conf.getTrimmedStringCollection(ResourceManagers.IDS));
+    clusters.forEach(name -> ids.addAll(Nameservice.namenodes(conf, name)));
+    Keys.text(conf, ResourceManagers.CLUSTER_ID).ifPresent(clusters::add);
     for (String key : conf.getPropsWithPrefix(PREFIX).keySet()) {
       Optional<String> scope =
           clusters.stream()
               .filter(name -> key.endsWith("." + name) && isKnown(withoutSuffix(key, name)))
               .findFirst();
       String plain = scope.map(name -> withoutSuffix(key, name)).orElse(key);
-      requireKnown(key, plain);
+      requireKnown(key, plain, ids);
       if (scope.isEmpty()) {
         written.putIfAbsent(plain, PREFIX + key);
       } else if (scope.get().equals(cluster.name())) {
@@ -69,23 +74,13 @@ public final class OwnKeys {
         || CommonKeys.FENCE_METHOD.matcher(key).matches();
   }
 
-  private void requireKnown(String key, String plain) {
+  private static void requireKnown(String key, String plain, Set<String> ids) {
     if (!isKnown(plain)) {
       throw new ConfigException(
-          "%s%s is an unknown key. After %s comes one of: %s."
-              .formatted(
-                  PREFIX,
-                  key,
-                  PREFIX,
-                  FIXED.stream()
-                      .collect(
-                          joining(
-                              ", ",
-                              "",
-                              ", fencing.N, member.ID.controller, member.ID.bind, member.ID.priority"))));
+          "%s%s is an unknown key. After %1$s comes one of: %s, fencing.N, member.ID.controller, member.ID.bind, member.ID.priority."
+              .formatted(PREFIX, key, String.join(", ", FIXED)));
     }
     Matcher member = MEMBER.matcher(plain);
-    List<String> ids = Neighbours.ids(conf);
     if (member.matches() && !ids.contains(member.group(1))) {
       throw new ConfigException(
           "%s%s names no NameNode or ResourceManager. Use one of: %s."

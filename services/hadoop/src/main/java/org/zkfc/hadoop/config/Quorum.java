@@ -50,7 +50,7 @@ public final class Quorum {
             content(authKey, Keys.secret(conf, authKey)),
             acl.replace(',', ' ').isBlank() ? CREATOR_ONLY : acl,
             tls(conf, keys.tls()),
-            cluster.names());
+            new StockNames(cluster.name(), cluster.nodes()));
     try {
       Access.check(settings);
     } catch (IllegalArgumentException e) {

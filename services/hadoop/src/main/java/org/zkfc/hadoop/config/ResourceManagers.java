@@ -1,22 +1,20 @@
 package org.zkfc.hadoop.config;
 
 import java.net.InetSocketAddress;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CommonConfigurationKeys;
 import org.zkfc.config.ConfigException;
-import org.zkfc.elector.state.NodeNames;
 
 /** The ResourceManagers of a YARN cluster. */
-public final class ResourceManagers implements Cluster {
+public final class ResourceManagers extends Cluster {
   private static final String PREFIX = "yarn.resourcemanager.";
   private static final String ENABLED = PREFIX + "ha.enabled";
   static final String IDS = PREFIX + "ha.rm-ids";
   static final String CLUSTER_ID = PREFIX + "cluster-id";
-  private static final String OWN_ID = PREFIX + "ha.id";
+  static final String OWN_ID = PREFIX + "ha.id";
   private static final String AUTOMATIC = PREFIX + "ha.automatic-failover.enabled";
   private static final String EMBEDDED = PREFIX + "ha.automatic-failover.embedded";
   private static final String CURATOR = PREFIX + "ha.curator-leader-elector.enabled";
@@ -24,38 +22,31 @@ public final class ResourceManagers implements Cluster {
       "org.apache.hadoop.yarn.server.resourcemanager.recovery.ZKRMStateStore";
   private static final String PRINCIPAL = PREFIX + "principal";
 
-  private final Configuration conf;
-  private final String name;
-  private final List<Node> nodes;
+  private ResourceManagers(Configuration conf, String name, List<String> ids) {
+    super(conf, name, ids.stream().map(id -> readNode(conf, id)).toList(), OWN_ID);
+  }
 
-  ResourceManagers(Configuration conf) {
-    this.conf = conf;
+  static ResourceManagers read(Configuration conf) {
     List<String> ids = List.copyOf(conf.getTrimmedStringCollection(IDS));
     if (!isConfigured(conf) || ids.size() < 2) {
       throw new ConfigException(
           "YARN has no high availability here. In yarn-site.xml, set %s to true and list two or more ids in %s."
               .formatted(ENABLED, IDS));
     }
-    this.name =
-        Keys.text(conf, CLUSTER_ID)
-            .orElseThrow(
-                () ->
-                    new ConfigException(
-                        CLUSTER_ID + " is not set. Give the cluster a name there."));
-    this.nodes = ids.stream().map(this::readNode).toList();
+    Optional<String> name = Keys.text(conf, CLUSTER_ID);
+    if (name.isEmpty()) {
+      throw new ConfigException(CLUSTER_ID + " is not set. Give the cluster a name there.");
+    }
+    return new ResourceManagers(conf, name.get(), ids);
   }
 
   static boolean isConfigured(Configuration conf) {
     return conf.getBoolean(ENABLED, false);
   }
 
-  static void setOwnId(Configuration conf, String id) {
-    conf.set(OWN_ID, id);
-  }
-
-  private Node readNode(String id) {
+  private static Node readNode(Configuration conf, String id) {
     InetSocketAddress address =
-        addressOf(id, "admin.address", 8033)
+        addressOf(conf, id, "admin.address", 8033)
             .orElseThrow(
                 () ->
                     new ConfigException(
@@ -68,9 +59,9 @@ public final class ResourceManagers implements Cluster {
     boolean https = own.getTrimmed("yarn.http.policy", "").equalsIgnoreCase("HTTPS_ONLY");
     int webPort = https ? 8090 : 8088;
     InetSocketAddress web =
-        addressOf(id, https ? "webapp.https.address" : "webapp.address", webPort)
+        addressOf(conf, id, https ? "webapp.https.address" : "webapp.address", webPort)
             .orElse(InetSocketAddress.createUnresolved(host, webPort));
-    InetSocketAddress clients = addressOf(id, "address", 8032).orElse(address);
+    InetSocketAddress clients = addressOf(conf, id, "address", 8032).orElse(address);
     return new Node(
         "ResourceManager",
         id,
@@ -88,28 +79,15 @@ public final class ResourceManagers implements Cluster {
         own);
   }
 
-  private Optional<InetSocketAddress> addressOf(String id, String key, int defaultPort) {
+  private static Optional<InetSocketAddress> addressOf(
+      Configuration conf, String id, String key, int defaultPort) {
     return Keys.address(conf, PREFIX + key + "." + id, defaultPort)
         .or(() -> Keys.address(conf, PREFIX + "hostname." + id, defaultPort));
   }
 
   @Override
-  public String name() {
-    return name;
-  }
-
-  @Override
-  public List<Node> nodes() {
-    return nodes;
-  }
-
-  @Override
-  public Node local() {
-    Optional<String> given = Keys.text(conf, OWN_ID);
-    if (given.isPresent()) {
-      return node(given.get());
-    }
-    List<Node> local = nodes.stream().filter(node -> Node.isLocal(node.address())).toList();
+  Node findLocal() {
+    List<Node> local = nodes().stream().filter(node -> Node.isLocal(node.address())).toList();
     if (local.size() != 1) {
       throw new ConfigException(
           "%s ResourceManager has its address on this host. Say which this is with --id, or set %s."
@@ -141,17 +119,7 @@ public final class ResourceManagers implements Cluster {
   }
 
   @Override
-  public Optional<Duration> healthTimeout() {
-    return Optional.empty();
-  }
-
-  @Override
-  public NodeNames names() {
-    return new StockNames(name, nodes);
-  }
-
-  @Override
-  public ZooKeeperKeys zooKeeperKeys() {
+  ZooKeeperKeys zooKeeperKeys() {
     return new ZooKeeperKeys(
         Keys.isExplicit(conf, PREFIX + "zk-address") ? PREFIX + "zk-address" : "hadoop.zk.address",
         PREFIX + "ha.automatic-failover.zk-base-path",

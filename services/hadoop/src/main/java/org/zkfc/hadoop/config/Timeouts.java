@@ -13,25 +13,16 @@ import org.zkfc.core.turn.Timing;
 /**
  * Each time is that of our key under {@code zkfc.}, else that of Hadoop's key if the operator set
  * it, else our default.
+ *
+ * @param conf as the local node sees it
  */
-public final class Timeouts {
+public record Timeouts(Cluster cluster, OwnKeys own, Configuration conf) {
   private static final String STEP_DOWN = "ha.failover-controller.graceful-fence.rpc-timeout.ms";
   private static final String ACTIVATION = "ha.failover-controller.new-active.rpc-timeout.ms";
   private static final String INTERVAL = "ha.health-monitor.check-interval.ms";
   private static final String HEALTH = "ha.health-monitor.rpc-timeout.ms";
   private static final Duration SHORTEST = ofMillis(10);
   private static final Duration SHORTEST_LEASE = ofMillis(400);
-
-  private final Cluster cluster;
-  private final OwnKeys own;
-  private final Configuration conf;
-
-  /** {@code conf} is as the local node sees it. */
-  public Timeouts(Cluster cluster, OwnKeys own, Configuration conf) {
-    this.cluster = cluster;
-    this.own = own;
-    this.conf = conf;
-  }
 
   public Timing timing() {
     Duration transition = either("transition.timeout", ACTIVATION).orElse(ofSeconds(60));
@@ -103,6 +94,11 @@ public final class Timeouts {
     return Keys.millis(conf, STEP_DOWN).multipliedBy(2);
   }
 
+  /** How long it may take a node to become active, once it is asked to take over. */
+  public Duration takeover() {
+    return cede().plus(timing().transition());
+  }
+
   private Optional<Duration> either(String ourKey, String hadoopKey) {
     return ours(ourKey, SHORTEST).or(() -> hadoops(hadoopKey));
   }
@@ -112,7 +108,7 @@ public final class Timeouts {
   }
 
   private Optional<Duration> hadoops(String key) {
-    return Keys.explicitMillis(conf, key);
+    return Keys.isExplicit(conf, key) ? Optional.of(Keys.millis(conf, key)) : Optional.empty();
   }
 
   private static Duration longer(Duration one, Duration other) {

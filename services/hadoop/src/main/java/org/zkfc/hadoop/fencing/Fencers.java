@@ -18,7 +18,7 @@ import org.zkfc.hadoop.config.OwnKeys;
  * Says how each node is fenced: by {@code zkfc.fencing.N} if there are any, else for a NameNode by
  * {@code dfs.ha.fencing.methods}.
  */
-public final class Fencers {
+public record Fencers(HadoopFolder folder, OwnKeys own, Duration sshConnect) {
   private static final String METHODS = "dfs.ha.fencing.methods";
 
   /** Hadoop accepts both spellings. */
@@ -27,16 +27,6 @@ public final class Fencers {
           "org.apache.hadoop.ha.ShellCommandFencer", "shell",
           "org.apache.hadoop.ha.SshFenceByTcpPort", "sshfence",
           "powershell", "org.apache.hadoop.ha.PowerShellFencer");
-
-  private final HadoopFolder folder;
-  private final OwnKeys own;
-  private final Duration sshConnect;
-
-  public Fencers(HadoopFolder folder, OwnKeys own, Duration sshConnect) {
-    this.folder = folder;
-    this.own = own;
-    this.sshConnect = sshConnect;
-  }
 
   /**
    * The methods that stop {@code old}.
@@ -55,7 +45,7 @@ public final class Fencers {
     }
     try {
       return NodeFencer.parse(
-          lines, new FenceSettings(sshKeys(old), sshConnect, folder.env().variables()), kinds);
+          lines, new FenceSettings(sshKeys(old), sshConnect, folder.env()), kinds);
     } catch (IllegalArgumentException e) {
       throw new BadFencingException(
           "%s, for %s: %s".formatted(stock ? METHODS : "zkfc.fencing", old.id(), e.getMessage()),

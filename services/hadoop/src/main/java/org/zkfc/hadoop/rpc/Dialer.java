@@ -3,12 +3,16 @@ package org.zkfc.hadoop.rpc;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.ha.HAServiceProtocol;
+import org.apache.hadoop.ha.HAServiceProtocol.HAServiceState;
+import org.apache.hadoop.ha.HAServiceStatus;
 import org.apache.hadoop.ha.ZKFCProtocol;
 import org.apache.hadoop.ha.protocolPB.HAServiceProtocolClientSideTranslatorPB;
 import org.apache.hadoop.ha.protocolPB.ZKFCProtocolClientSideTranslatorPB;
+import org.jspecify.annotations.Nullable;
 import org.zkfc.hadoop.config.Node;
 
 /** Opens connections to one node and to its controller. Nothing is retried. */
@@ -34,17 +38,25 @@ public final class Dialer {
   }
 
   /** Asks the daemon over a connection of its own. */
-  public <R> R ask(Connection.Query<HAServiceProtocol, R> query, Duration timeout)
-      throws IOException {
-    try (Connection<HAServiceProtocol> connection = service(conf)) {
-      return connection.ask(query, timeout);
+  public HAServiceStatus status(Duration timeout) throws IOException {
+    try (Connection<HAServiceProtocol> connection = daemonAt(node.address())) {
+      return connection.ask(HAServiceProtocol::getServiceStatus, timeout);
+    }
+  }
+
+  /** Null if the daemon does not answer. */
+  public @Nullable HAServiceState stateIfKnown(Duration timeout) {
+    try {
+      return status(timeout).getState();
+    } catch (IOException e) {
+      return null;
     }
   }
 
   /** Calls the daemon over a connection of its own. */
   public void tell(Connection.Command<HAServiceProtocol> command, Duration timeout)
       throws IOException {
-    try (Connection<HAServiceProtocol> connection = service(conf)) {
+    try (Connection<HAServiceProtocol> connection = daemonAt(node.address())) {
       connection.tell(command, timeout);
     }
   }
@@ -59,21 +71,12 @@ public final class Dialer {
     }
   }
 
-  Connection<HAServiceProtocol> forHealth() {
-    return new Connection<>(
-        node.healthAddress(), conf, HAServiceProtocolClientSideTranslatorPB::new);
-  }
-
-  Connection<HAServiceProtocol> asClient() {
-    return new Connection<>(
-        node.clientAddress(), conf, HAServiceProtocolClientSideTranslatorPB::new);
+  /** To one of the daemon's ports. */
+  Connection<HAServiceProtocol> daemonAt(InetSocketAddress address) {
+    return new Connection<>(address, conf, HAServiceProtocolClientSideTranslatorPB::new);
   }
 
   Connection<HAServiceProtocol> forActivation() {
-    return service(patient);
-  }
-
-  private Connection<HAServiceProtocol> service(Configuration settings) {
-    return new Connection<>(node.address(), settings, HAServiceProtocolClientSideTranslatorPB::new);
+    return new Connection<>(node.address(), patient, HAServiceProtocolClientSideTranslatorPB::new);
   }
 }

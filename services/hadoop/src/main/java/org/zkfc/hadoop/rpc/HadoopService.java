@@ -127,7 +127,8 @@ public final class HadoopService implements HAService {
   public Activation prepareActivation(Duration timeout) throws IOException {
     Connection<HAServiceProtocol> connection = dialer.forActivation();
     try {
-      return new BoundActivation(connection, connection.ask(this::readStatus, timeout));
+      ServiceStatus identified = connection.ask(this::readStatus, timeout);
+      return new BoundActivation(connection, identified, new AtomicBoolean());
     } catch (IOException e) {
       connection.close();
       throw e;
@@ -152,20 +153,9 @@ public final class HadoopService implements HAService {
   }
 
   /** Goes over the connection on which the process was identified. */
-  private static final class BoundActivation implements Activation {
-    private final Connection<HAServiceProtocol> connection;
-    private final ServiceStatus identified;
-    private final AtomicBoolean sent = new AtomicBoolean();
-
-    BoundActivation(Connection<HAServiceProtocol> connection, ServiceStatus identified) {
-      this.connection = connection;
-      this.identified = identified;
-    }
-
-    @Override
-    public ServiceStatus identified() {
-      return identified;
-    }
+  private record BoundActivation(
+      Connection<HAServiceProtocol> connection, ServiceStatus identified, AtomicBoolean sent)
+      implements Activation {
 
     @Override
     public void transitionToActive(long epoch, OptionalLong until, Duration timeout)

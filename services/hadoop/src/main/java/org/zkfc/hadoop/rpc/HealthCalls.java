@@ -76,7 +76,7 @@ final class HealthCalls implements AutoCloseable {
         // It may have ended while it was idle, which says nothing of the daemon that is there now.
       }
     }
-    return ask(dialer.forHealth(), start, timeout);
+    return ask(dialer.daemonAt(node.healthAddress()), start, timeout);
   }
 
   private ServiceStatus ask(Connection<HAServiceProtocol> connection, long start, Duration timeout)
@@ -87,10 +87,9 @@ final class HealthCalls implements AutoCloseable {
         return askAround(connection, answer, start, timeout);
       }
       ServiceStatus status = connection.await(answer, start, timeout);
-      if (idle.compareAndSet(null, connection) && !closed) {
-        return status;
+      if (!idle.compareAndSet(null, connection) || closed) {
+        connection.close();
       }
-      connection.close();
       return status;
     } catch (IOException e) {
       connection.close();
@@ -106,8 +105,8 @@ final class HealthCalls implements AutoCloseable {
       Duration timeout)
       throws IOException {
     try (first;
-        Connection<HAServiceProtocol> second = dialer.forHealth();
-        Connection<HAServiceProtocol> client = dialer.asClient()) {
+        Connection<HAServiceProtocol> second = dialer.daemonAt(node.healthAddress());
+        Connection<HAServiceProtocol> client = dialer.daemonAt(node.clientAddress())) {
       Future<?> unused = second.start(query).thenAccept(answer::complete);
       if (node.clientAddress().equals(node.healthAddress())) {
         return first.await(answer, start, timeout);

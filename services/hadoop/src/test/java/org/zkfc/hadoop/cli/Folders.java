@@ -60,7 +60,7 @@ abstract class Folders {
 
   Site site(String... arguments) {
     HadoopFolder read = read(arguments);
-    return new Site(read, read.cluster().local());
+    return Site.of(read, read.cluster().local());
   }
 
   Setup pairWith(String... lines) throws IOException {

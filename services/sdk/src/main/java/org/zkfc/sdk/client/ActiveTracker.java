@@ -25,10 +25,15 @@ final class ActiveTracker<T> implements AutoCloseable {
 
   synchronized void watch(Sidecar sidecar, T target) {
     reasons.put(sidecar.id(), "no answer from " + sidecar + " yet");
-    Thread thread = new Thread(() -> keepWatching(sidecar, target), "zkfc-watch-" + sidecar.id());
-    thread.setDaemon(true);
+    Thread thread = daemon("zkfc-watch-" + sidecar.id(), () -> keepWatching(sidecar, target));
     threads.add(thread);
     thread.start();
+  }
+
+  static Thread daemon(String name, Runnable work) {
+    Thread thread = new Thread(work, name);
+    thread.setDaemon(true);
+    return thread;
   }
 
   @Nullable Active<T> active() {

@@ -13,28 +13,14 @@ import org.jspecify.annotations.Nullable;
 import org.zkfc.sdk.client.FailoverClient.Operation;
 
 /** The attempts of one call. Each runs on another thread, so that a hung one can be left behind. */
-final class Call<T, R extends @Nullable Object> {
+record Call<T, R extends @Nullable Object>(
+    ActiveTracker<T> tracker,
+    Executor threads,
+    Operation<T, R> operation,
+    boolean idempotent,
+    long deadline) {
   private static final long FIRST_PAUSE = MILLISECONDS.toNanos(10);
   private static final long LONGEST_PAUSE = MILLISECONDS.toNanos(1000);
-
-  private final ActiveTracker<T> tracker;
-  private final Executor threads;
-  private final Operation<T, R> operation;
-  private final boolean idempotent;
-  private final long deadline;
-
-  Call(
-      ActiveTracker<T> tracker,
-      Executor threads,
-      Operation<T, R> operation,
-      boolean idempotent,
-      Duration timeout) {
-    this.tracker = tracker;
-    this.threads = threads;
-    this.operation = operation;
-    this.idempotent = idempotent;
-    deadline = System.nanoTime() + timeout.toNanos();
-  }
 
   R run() throws NotPerformedException, OutcomeUnknownException, InterruptedException {
     NotPerformedException refusal = null;

@@ -36,7 +36,12 @@ public final class FailoverClient<T> implements AutoCloseable {
   private final ActiveTracker<T> tracker = new ActiveTracker<>();
   private final ExecutorService threads =
       new ThreadPoolExecutor(
-          0, MAX_ATTEMPTS, 60, SECONDS, new SynchronousQueue<>(), FailoverClient::daemon);
+          0,
+          MAX_ATTEMPTS,
+          60,
+          SECONDS,
+          new SynchronousQueue<>(),
+          work -> ActiveTracker.daemon("zkfc-call", work));
 
   private FailoverClient() {}
 
@@ -53,7 +58,8 @@ public final class FailoverClient<T> implements AutoCloseable {
   /** Performs an operation at most once: only an attempt that had no effect is followed by more. */
   public <R extends @Nullable Object> R call(Duration timeout, Operation<T, R> operation)
       throws NotPerformedException, OutcomeUnknownException, InterruptedException {
-    return new Call<>(tracker, threads, operation, false, timeout).run();
+    return new Call<>(tracker, threads, operation, false, System.nanoTime() + timeout.toNanos())
+        .run();
   }
 
   /**
@@ -62,7 +68,8 @@ public final class FailoverClient<T> implements AutoCloseable {
    */
   public <R extends @Nullable Object> R callIdempotent(Duration timeout, Operation<T, R> operation)
       throws NotPerformedException, OutcomeUnknownException, InterruptedException {
-    return new Call<>(tracker, threads, operation, true, timeout).run();
+    return new Call<>(tracker, threads, operation, true, System.nanoTime() + timeout.toNanos())
+        .run();
   }
 
   /** Ends the calls under way, and stops watching. */
@@ -70,12 +77,6 @@ public final class FailoverClient<T> implements AutoCloseable {
   public void close() {
     tracker.close();
     threads.shutdownNow();
-  }
-
-  private static Thread daemon(Runnable work) {
-    Thread thread = new Thread(work, "zkfc-call");
-    thread.setDaemon(true);
-    return thread;
   }
 
   /** The members of a cluster. */
