@@ -35,7 +35,7 @@ final class ConfirmFencedCommand implements Command {
     String id = line.getArgList().get(0);
     try (ClusterClient cluster = ClusterClient.open(setup.zookeeper())) {
       ClusterView view = cluster.view();
-      long epoch = suspectEpoch(setup, view.term(), id);
+      long epoch = suspectEpoch(setup, view.credibleTerm(), id);
       Optional<Member> member = setup.member(id);
       if (member.isPresent()) {
         refuseIfActive(member.get());

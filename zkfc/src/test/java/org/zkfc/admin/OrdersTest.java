@@ -62,10 +62,20 @@ class OrdersTest extends StagedCluster {
   void aDepartedSuspectAndAFirstStartCanBeConfirmed() throws Exception {
     hand.put(LAYOUT.term(), Samples.vacantTerm(9).suspecting(Suspect.foreign("gone", 5)));
     haadmin("-force -confirmFenced gone").succeeded();
+    assertThat(control().confirmed()).isEqualTo(Map.of("gone", 5L));
     hand.put(LAYOUT.term(), "damaged");
     haadmin("-confirmFenced b -force").succeeded();
 
-    assertThat(control().confirmed()).isEqualTo(Map.of("gone", 5L, "b", Control.NO_TERM));
+    assertThat(control().confirmed()).isEqualTo(Map.of("b", Control.NO_TERM));
+  }
+
+  @Test
+  void aRestoredTermCountsAsNoneForAConfirmation() throws Exception {
+    hand.put(LAYOUT.term(), Samples.vacantTerm(3));
+
+    haadmin("-confirmFenced b -force").succeeded();
+
+    assertThat(control()).isEqualTo(new Control(false, Map.of("b", Control.NO_TERM), 7));
   }
 
   @Test
@@ -104,10 +114,10 @@ class OrdersTest extends StagedCluster {
     assertThat(format("", false, false).exit()).isEqualTo(2);
     assertThat(zooKeeper.has(LAYOUT.term())).isTrue();
 
-    b.epoch = 12;
+    b.epoch = 2 * System.currentTimeMillis();
     assertThat(format("y\n", false, false).succeeded()).isEmpty();
     assertThat(zooKeeper.has(LAYOUT.term())).isFalse();
-    assertThat(control()).isEqualTo(new Control(false, Map.of("b", Control.NO_TERM), 12));
+    assertThat(control()).isEqualTo(new Control(false, Map.of("b", Control.NO_TERM), b.epoch));
   }
 
   @Test

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -75,6 +74,10 @@ public final class ClusterClient implements AutoCloseable {
 
   public ClusterView view() throws IOException {
     znodes.begin();
+    return read();
+  }
+
+  private ClusterView read() throws IOException {
     Term term = term().value();
     Map<String, MemberRecord> members = new TreeMap<>();
     // A listing does not watch for the creation of a missing znode, but a read does.
@@ -141,16 +144,15 @@ public final class ClusterClient implements AutoCloseable {
   public void confirmFenced(String member, long epoch, HistoryEntry note) throws IOException {
     amend(
         control -> {
-          Term term = term().value();
+          ClusterView view = read();
+          Term term = view.credibleTerm();
           Suspect suspect = term == null ? null : term.suspect(member);
           boolean sameSuspect = suspect != null && suspect.epoch() == epoch;
           if (term == null ? epoch != Control.NO_TERM : !sameSuspect) {
             throw new IOException(
                 "the cluster has moved on meanwhile, so nothing was recorded for " + member);
           }
-          Map<String, Long> confirmed = new HashMap<>(control.confirmed());
-          confirmed.put(member, epoch);
-          return new Control(control.paused(), confirmed, control.epochFloor());
+          return control.confirming(member, epoch, view.highestEpoch());
         },
         note);
   }

@@ -24,6 +24,16 @@ public record ClusterView(
     return term == null ? null : term.active();
   }
 
+  /** The highest that the term or any sidecar knows of. */
+  public long highestEpoch() {
+    return members.values().stream().mapToLong(MemberRecord::epoch).reduce(epoch(), Math::max);
+  }
+
+  /** Null also if a sidecar knows a later epoch, and so takes the term for a restored one. */
+  public @Nullable Term credibleTerm() {
+    return highestEpoch() > epoch() ? null : term;
+  }
+
   /** 0 if there is no term. */
   public long epoch() {
     return term == null ? 0 : term.epoch();

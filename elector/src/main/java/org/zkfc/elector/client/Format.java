@@ -53,7 +53,9 @@ final class Format {
       NavigableMap<String, Node> doomed = doomed();
       refuseIfLive(doomed);
       // Read after the versions that the deletions name, so no later epoch can be missed.
-      long floor = Math.max(note.epoch(), highestEpoch(history.orElse(History.EMPTY)));
+      long known = Math.max(note.epoch(), highestEpoch(history.orElse(History.EMPTY)));
+      // The confirmations must stand against a service that is down now, and knows a higher one.
+      long floor = Math.max(known, note.at());
       ops = deletions(doomed);
       ops.add(
           new Create(

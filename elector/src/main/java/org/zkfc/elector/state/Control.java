@@ -1,5 +1,6 @@
 package org.zkfc.elector.state;
 
+import java.util.HashMap;
 import java.util.Map;
 
 /**
@@ -7,7 +8,8 @@ import java.util.Map;
  *
  * @param confirmed for each member said to be down, the epoch of the suspect that was meant; {@link
  *     #NO_TERM} if it was said while there was no term
- * @param epochFloor the last epoch before {@code -formatZK}
+ * @param epochFloor no epoch above it had begun at the last founding, {@code -formatZK}, or
+ *     confirmation with no term
  */
 public record Control(boolean paused, Map<String, Long> confirmed, long epochFloor) {
   public static final long NO_TERM = 0;
@@ -17,8 +19,20 @@ public record Control(boolean paused, Map<String, Long> confirmed, long epochFlo
     confirmed = Map.copyOf(confirmed);
   }
 
-  public boolean confirms(String member, long epoch) {
+  /** With an operator's word on the suspect of this epoch, or on {@link #NO_TERM}. */
+  public Control confirming(String member, long epoch, long highestEpoch) {
+    boolean outdated = epoch == NO_TERM && highestEpoch > epochFloor;
+    Map<String, Long> next = new HashMap<>(outdated ? Map.of() : confirmed);
+    next.put(member, epoch);
+    return new Control(paused, next, outdated ? highestEpoch : epochFloor);
+  }
+
+  /**
+   * A word that was given with no term counts only until a later epoch is known, as a restore can
+   * bring it back.
+   */
+  public boolean confirms(String member, long epoch, long highestEpoch) {
     Long said = confirmed.get(member);
-    return said != null && said == epoch;
+    return said != null && (said == NO_TERM ? highestEpoch <= epochFloor : said == epoch);
   }
 }

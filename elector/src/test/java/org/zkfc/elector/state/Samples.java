@@ -33,6 +33,6 @@ public final class Samples {
   }
 
   public static HistoryEntry note(String cause) {
-    return HistoryEntry.note(1000, 0, HistoryEntry.Kind.OPERATOR, "", cause);
+    return HistoryEntry.note(1, 0, HistoryEntry.Kind.OPERATOR, "", cause);
   }
 }

@@ -32,7 +32,7 @@ final class CopySource implements AutoCloseable {
   }
 
   void serve(long epoch, Deadline deadline) throws IOException {
-    Endpoint.Exchange exchange = lookAsActivator(deadline);
+    Endpoint.Exchange exchange = endpoint.lookAsActivator(deadline);
     Connection activator = exchange.connection();
     try {
       Reading reading = observer.readAfter(exchange.replies());
@@ -56,10 +56,6 @@ final class CopySource implements AutoCloseable {
     } finally {
       endpoint.giveBack(activator, deadline);
     }
-  }
-
-  private Endpoint.Exchange lookAsActivator(Deadline deadline) throws IOException {
-    return endpoint.take(Observer.ask(endpoint.accounts().becomeActivator()), deadline);
   }
 
   private void attach(Connection activator, StandIn standIn, Deadline deadline) throws IOException {
@@ -113,7 +109,7 @@ final class CopySource implements AutoCloseable {
   private void detach(StandIn standIn) {
     Deadline deadline = new Deadline(CLEAN_UP);
     try {
-      Endpoint.Exchange exchange = lookAsActivator(deadline);
+      Endpoint.Exchange exchange = endpoint.lookAsActivator(deadline);
       try {
         if (observer.readAfter(exchange.replies()).info().follows(standIn.address())) {
           exchange.connection().send(new Batch().add(Address.NOWHERE.replicaOf()), deadline);

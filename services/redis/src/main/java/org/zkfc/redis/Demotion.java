@@ -32,33 +32,39 @@ final class Demotion {
     if (info.master() && info.loading()) {
       throw new ServiceRefusedException("it is loading its data");
     }
-    Batch batch = endActivations();
+    if (info.master()) {
+      demote(deadline);
+    } else if (info.writableReplica()) {
+      Reply.requireAll(endpoint.send(endActivations().add(READ_ONLY), deadline));
+    }
     if (follow != null) {
+      follow(follow, epoch, deadline);
+    }
+  }
+
+  /** As the activator, so that a promotion cancels it. Landing later, it could erase a master. */
+  private void follow(Upstream upstream, long epoch, Deadline deadline) throws IOException {
+    Endpoint.Exchange look = endpoint.lookAsActivator(deadline);
+    try {
+      Reading reading = observer.readAfter(look.replies());
+      if (reading.info().master()) {
+        throw new ServiceRefusedException("it has just been made master");
+      }
+      Batch batch = new Batch();
       if (!reading.diskError().isEmpty()) {
         // Else the first write that it is sent makes it exit.
         batch.add("CONFIG", "SET", "replica-ignore-disk-write-errors", "yes");
       }
-      batch.add(following.commands(info, follow, epoch, deadline));
-    } else if (info.master()) {
-      batch.add(Address.NOWHERE.replicaOf());
+      batch.add(following.commands(reading.info(), upstream, epoch, deadline));
+      Reply.requireAll(look.connection().send(batch.add(Accounts.admitNoReplicas()), deadline));
+    } finally {
+      endpoint.giveBack(look.connection(), deadline);
     }
-    if (info.master()) {
-      demote(batch, deadline);
-      if (follow != null) {
-        send(new Batch().add(Accounts.admitNoReplicas()), deadline);
-      }
-    } else if (follow != null) {
-      batch.add(Accounts.admitNoReplicas());
-      send(info.writableReplica() ? batch.add(READ_ONLY) : batch, deadline);
-    } else if (info.writableReplica()) {
-      send(batch.add(READ_ONLY), deadline);
-    }
-    if (follow != null) {
-      following.told(follow, epoch);
-    }
+    following.told(upstream, epoch);
   }
 
-  private void demote(Batch steps, Deadline deadline) throws IOException {
+  private void demote(Deadline deadline) throws IOException {
+    Batch steps = endActivations().add(Address.NOWHERE.replicaOf());
     List<Reply> replies =
         endpoint.send(new Batch().add(READ_ONLY).add(steps).add(Info.COMMAND), deadline);
     Info after = new Info(replies.get(replies.size() - 1));
@@ -78,10 +84,6 @@ final class Demotion {
     if (after.writableReplica()) {
       replies.get(0).require();
     }
-  }
-
-  private void send(Batch batch, Deadline deadline) throws IOException {
-    Reply.requireAll(endpoint.send(batch, deadline));
   }
 
   private static Batch endActivations() {

@@ -99,6 +99,11 @@ final class Endpoint implements AutoCloseable {
     return replies.subList(replies.size() - batch.commands().size(), replies.size());
   }
 
+  /** Takes a connection that any step-down or promotion closes, and reads the server over it. */
+  Exchange lookAsActivator(Deadline deadline) throws IOException {
+    return take(Observer.ask(accounts.becomeActivator()), deadline);
+  }
+
   /** As {@link #send}, but the connection becomes the caller's. */
   Exchange take(Batch batch, Deadline deadline) throws IOException {
     Exchange exchange = exchange(batch, deadline);

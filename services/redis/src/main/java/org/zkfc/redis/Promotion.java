@@ -36,7 +36,7 @@ final class Promotion implements Activation {
       throws IOException {
     Deadline deadline = new Deadline(timeout);
     Batch promote =
-        new Batch()
+        endOtherActivators()
             // A master with no backlog stops counting its offset, so stale replicas would look
             // fresh.
             .add("CONFIG", "SET", "repl-backlog-ttl", "0")
@@ -45,16 +45,17 @@ final class Promotion implements Activation {
     List<Reply> replies = connection.send(promote, deadline);
     Reply.requireAll(replies);
     // Another activator may be about to refresh the marker of the epoch before.
-    Batch first =
-        new Batch()
-            .add("CLIENT", "KILL", "USER", Accounts.ACTIVATOR)
-            .add(endpoint.accounts().admitReplicas(epoch));
+    Batch first = endOtherActivators().add(endpoint.accounts().admitReplicas(epoch));
     Info master = new Info(replies.get(replies.size() - 1));
     Marker.of(epoch, master, endpoint.member()).write(connection, first, deadline);
     if (owned.getAndSet(false)) {
       // A server at maxclients would give it no other.
       upkeep.inherit(connection);
     }
+  }
+
+  private static Batch endOtherActivators() {
+    return new Batch().add("CLIENT", "KILL", "USER", Accounts.ACTIVATOR);
   }
 
   @Override

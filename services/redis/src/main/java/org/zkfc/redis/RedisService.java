@@ -77,8 +77,7 @@ final class RedisService
 
   @Override
   public Activation prepareActivation(Duration timeout) throws IOException {
-    Batch identify = Observer.ask(endpoint.accounts().becomeActivator());
-    return promotion(endpoint.take(identify, new Deadline(timeout)));
+    return promotion(endpoint.lookAsActivator(new Deadline(timeout)));
   }
 
   private Promotion promotion(Endpoint.Exchange identify) throws IOException {

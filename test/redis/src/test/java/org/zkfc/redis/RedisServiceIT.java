@@ -1,12 +1,16 @@
 package org.zkfc.redis;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.InterruptedIOException;
+import java.net.URI;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.zkfc.health.Activation;
 import org.zkfc.health.HAService;
@@ -17,6 +21,7 @@ import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Upstream;
 import org.zkfc.rig.Await;
+import org.zkfc.rig.Relay;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 
@@ -108,6 +113,39 @@ class RedisServiceIT extends AdapterCase {
               master.poll(LONG);
               assertThat((byte[]) a.call("FCALL_RO", "zkfc_marker", "0")).isNotEqualTo(before);
             });
+  }
+
+  @Test
+  void anOrderToFollowThatArrivesAfterThePromotionDoesNothing() throws Exception {
+    activate(open(a.start()), EPOCH);
+    b.start();
+    CompletableFuture<byte[]> held = new CompletableFuture<>();
+    CompletableFuture<Void> promoted = new CompletableFuture<Void>().orTimeout(30, SECONDS);
+    Relay.Tap holdOrders =
+        new Relay.Tap() {
+          @Override
+          public void request(byte[] piece) {
+            if (new String(piece, UTF_8).contains("REPLICAOF\r\n") && held.complete(piece)) {
+              promoted.join();
+            }
+          }
+        };
+    try (Relay slow = Relay.to(URI.create(b.url()).getPort(), () -> holdOrders)) {
+      HAService replica = open("redis://" + slow.address());
+      FutureTask<Void> order =
+          new FutureTask<>(
+              () -> {
+                replica.transitionToStandby(EPOCH, upstream(a.url()), LONG);
+                return null;
+              });
+      new Thread(order).start();
+      assertThat(held).succeedsWithin(LONG);
+      activate(open(b), EPOCH + 1);
+      promoted.complete(null);
+
+      assertThat(order).failsWithin(LONG.multipliedBy(2));
+      assertThat(b.isMaster()).isTrue();
+    }
   }
 
   @Test

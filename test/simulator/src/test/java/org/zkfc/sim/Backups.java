@@ -3,6 +3,8 @@ package org.zkfc.sim;
 import java.util.ArrayList;
 import java.util.List;
 import org.zkfc.core.turn.Request;
+import org.zkfc.elector.TermWrite;
+import org.zkfc.elector.state.Control;
 import org.zkfc.elector.state.Suspect;
 import org.zkfc.elector.state.Term;
 import org.zkfc.elector.zookeeper.ZnodeTree;
@@ -50,7 +52,11 @@ final class Backups {
     restoredEpoch = after == null ? 0 : after.epoch();
     restoredActive = after == null ? null : after.active();
     if (after == null) {
-      forgotten = 0;
+      // With no term, only an operator's word on a member can be out of date.
+      Control control = cluster.operator.control();
+      restoredEpoch = control.epochFloor();
+      forgotten =
+          control.confirmed().containsValue(Control.NO_TERM) ? cluster.exclusion.highestTerm : 0;
     } else if (before == null || !before.withNeeds(null).equals(after.withNeeds(null))) {
       forgotten = cluster.exclusion.highestTerm;
     }
@@ -66,7 +72,7 @@ final class Backups {
   void written(Term term) {
     if (term != null
         && term.epoch() > forgotten
-        && term.suspects().size() > 1
+        && term.suspects().size() == term.members().size()
         && term.suspects().stream().allMatch(Suspect::presumed)) {
       overcome();
     }
@@ -85,7 +91,8 @@ final class Backups {
             || (request instanceof Request.StepDown stepDown
                 && cluster.acting().contains(stepDown.member()))
             || (request instanceof Request.WriteTerm write
-                && write.write().term().stage() == Term.Stage.PROVING);
+                && (write.write().term().stage() == Term.Stage.PROVING
+                    || passesOver(write.write())));
     if (forgotten == 0 || !acts || unwitnessed) {
       return;
     }
@@ -94,6 +101,11 @@ final class Backups {
       world.log("backups", "nobody can tell " + host + " of the restore");
       unwitnessed = true;
     }
+  }
+
+  private static boolean passesOver(TermWrite write) {
+    return write.founding() != null
+        && write.term().suspects().size() < write.term().members().size();
   }
 
   private boolean knowsBetter(Host witness, Host asker, long since) {

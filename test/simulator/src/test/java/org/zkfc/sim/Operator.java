@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.zkfc.elector.client.ClusterView;
 import org.zkfc.elector.state.Control;
 import org.zkfc.elector.state.FailoverOrder;
 import org.zkfc.elector.state.Layout;
+import org.zkfc.elector.state.MemberRecord;
 import org.zkfc.elector.state.Term;
 import org.zkfc.elector.state.ZnodeCodec;
 import org.zkfc.elector.zookeeper.Znodes;
@@ -45,14 +47,18 @@ final class Operator {
   }
 
   void confirmFenced(String member) {
-    Term term = cluster.term();
+    Map<String, MemberRecord> members = new TreeMap<>();
+    for (Host host : cluster.hosts()) {
+      members.compute(host.id, (id, none) -> cluster.read(LAYOUT.member(id), MemberRecord.class));
+    }
+    ClusterView view = new ClusterView(cluster.term(), members, control(), null);
+    Term term = view.credibleTerm();
     if (term != null && term.suspect(member) == null) {
       return;
     }
     world.log("operator", "confirms that " + member + " is down");
-    Map<String, Long> confirmed = new TreeMap<>(control().confirmed());
-    confirmed.put(member, term == null ? Control.NO_TERM : term.suspect(member).epoch());
-    write(new Control(control().paused(), confirmed, control().epochFloor()));
+    long epoch = term == null ? Control.NO_TERM : term.suspect(member).epoch();
+    write(control().confirming(member, epoch, view.highestEpoch()));
   }
 
   /** With every sidecar stopped. The members that are switched off are confirmed. */
@@ -60,6 +66,7 @@ final class Operator {
     world.log("operator", "formats");
     long floor =
         Math.max(control().epochFloor(), cluster.term() == null ? 0 : cluster.term().epoch());
+    floor = Math.max(floor, SimCluster.WALL_AT_START + world.now() / World.MILLISECOND);
     cluster.zookeeper.delete(
         LAYOUT.term(), LAYOUT.lock(), LAYOUT.breadcrumb(), LAYOUT.members(), LAYOUT.control());
     Map<String, Long> confirmed = new TreeMap<>();

@@ -43,6 +43,10 @@ final class Scenario {
     return scenario;
   }
 
+  static Scenario redis(String... members) {
+    return of(members).kind(Kind.CONNECTION_BOUND).replicating().kill();
+  }
+
   static Scenario random(World world) {
     Scenario scenario = new Scenario();
     List<String> ids =

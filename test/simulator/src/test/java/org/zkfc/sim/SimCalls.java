@@ -268,20 +268,30 @@ final class SimCalls {
           });
       return;
     }
+    // Redis is told whom to follow after a look at it, on a connection that a promotion closes.
+    boolean bound = cluster.scenario.kind == Kind.CONNECTION_BOUND && request.follow() != null;
     exchange.askService(
         target,
-        (service, reply) ->
-            perhapsLater(
-                service,
-                service.transitionTime(true),
-                () -> {
-                  cluster.stability.struckBy(target, decidedAt);
-                  reply.accept(
-                      service.standBy(request.epoch(), request.follow())
-                              instanceof Outcome.Failed<?> failed
-                          ? new Outcome.Failed<>(failed.why(), true)
-                          : ok(service.status()));
-                }));
+        (service, reply) -> {
+          long epochAtLook = service.epoch;
+          perhapsLater(
+              service,
+              service.transitionTime(true),
+              () -> {
+                if (bound
+                    && (service.epoch != epochAtLook
+                        || (service.acting() && service.epoch > request.epoch()))) {
+                  reply.accept(new Outcome.Failed<>("connection closed", false));
+                  return;
+                }
+                cluster.stability.struckBy(target, decidedAt);
+                reply.accept(
+                    service.standBy(request.epoch(), request.follow())
+                            instanceof Outcome.Failed<?> failed
+                        ? new Outcome.Failed<>(failed.why(), true)
+                        : ok(service.status()));
+              });
+        });
   }
 
   private static void perhapsLater(SimService service, long delay, Runnable work) {

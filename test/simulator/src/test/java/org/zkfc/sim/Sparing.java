@@ -46,7 +46,9 @@ final class Sparing {
         && term.holder() == null
         && scenario.kind == Kind.STORAGE_FENCED
         && working()) {
-      deposed |= term.epoch() > active.epoch && hasCause(active.host);
+      // Nor can a survey tell the writer from a former one that has yet to notice.
+      deposed |=
+          term.epoch() > active.epoch && (hasCause(active.host) || cluster.acting().size() > 1);
     }
     if (active == null || term == null || term.holder() == null) {
       return;

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.zkfc.core.turn.Request;
+import org.zkfc.core.turn.StatusReport;
 import org.zkfc.elector.state.History;
 import org.zkfc.elector.state.HistoryEntry;
 
@@ -106,8 +107,12 @@ final class Story {
     return cluster.acting();
   }
 
+  StatusReport report(String id) {
+    return host(id).sidecar.report();
+  }
+
   String reason(String id) {
-    return host(id).sidecar.report().reason();
+    return report(id).reason();
   }
 
   long epoch() {

@@ -3,6 +3,7 @@ package org.zkfc.core.candidate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -47,15 +48,17 @@ public final class CandidatePoll {
     return candidates;
   }
 
-  /** Whether one has answered so far in which {@code shortcoming} finds none. */
-  boolean anyWithout(Function<StatusReport, @Nullable String> shortcoming) {
+  /** Those that have answered so far, and in which {@code shortcoming} finds just this. */
+  List<String> having(
+      @Nullable String found, Function<StatusReport, @Nullable String> shortcoming) {
+    List<String> peers = new ArrayList<>();
     for (Call<StatusReport> question : questions.values()) {
       StatusReport report = question.value();
-      if (report != null && shortcoming.apply(report) == null) {
-        return true;
+      if (report != null && Objects.equals(found, shortcoming.apply(report))) {
+        peers.add(report.id());
       }
     }
-    return false;
+    return peers;
   }
 
   /** What is wrong with each. */

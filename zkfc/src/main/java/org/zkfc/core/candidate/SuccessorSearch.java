@@ -3,6 +3,8 @@ package org.zkfc.core.candidate;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.cluster.RecentPosition;
@@ -16,6 +18,7 @@ import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.core.turn.Request;
 import org.zkfc.core.turn.StatusReport;
 import org.zkfc.core.turn.Turn;
+import org.zkfc.health.Position;
 import org.zkfc.health.ProcessState;
 import org.zkfc.health.ServiceStatus;
 
@@ -24,11 +27,16 @@ import org.zkfc.health.ServiceStatus;
  * only copy of the data, so it is left alone until it has exited or a standby could take over.
  */
 public final class SuccessorSearch {
+  private static final String LAGS = "it has not caught up";
+
   private final Facts facts;
   private final Turn turn;
   private final LocalService service;
   private final ServiceStopper stopper;
-  private final RecentPosition recent;
+
+  /** What each standby must reach. It is kept only for one that lacks nothing else. */
+  private final Map<String, RecentPosition> goals = new HashMap<>();
+
   private @Nullable Call<ProcessState> exit;
   private @Nullable CandidatePoll poll;
   private @Nullable Call<Boolean> remedy;
@@ -45,7 +53,7 @@ public final class SuccessorSearch {
     this.facts = facts;
     this.turn = facts.turn();
     this.service = facts.service();
-    recent = new RecentPosition(facts.timing(), turn);
+
     pause = facts.timing().retryInterval() / 32;
   }
 
@@ -76,11 +84,14 @@ public final class SuccessorSearch {
       running = exit != null && exit.value() == ProcessState.RUNNING;
       exit = null;
       // A process that hangs still has its writes, so a standby must have all that we know of.
-      recent.activeAt(!followed ? null : running ? service.lastPosition() : service.position());
+      Position goal = !followed ? null : running ? service.lastPosition() : service.position();
+      for (String peer : facts.config().peers()) {
+        goals.computeIfAbsent(peer, id -> new RecentPosition(facts.timing(), turn)).activeAt(goal);
+      }
       polledAt = turn.now();
       poll = CandidatePoll.start(facts, peer -> only == null || only.equals(peer));
     }
-    if (poll.anyWithout(this::shortcoming)) {
+    if (!poll.having(null, this::shortcoming).isEmpty()) {
       return stepLastLook();
     }
     if (!poll.pending()) {
@@ -89,6 +100,7 @@ public final class SuccessorSearch {
         tryRemedy();
       }
       obstacle = poll.objections(this::shortcoming);
+      goals.keySet().retainAll(poll.having(LAGS, this::shortcoming));
       endRound(pause);
       pause = Math.min(2 * pause, facts.timing().retryInterval());
     }
@@ -117,7 +129,8 @@ public final class SuccessorSearch {
     if (!status.ready() && !service.silent()) {
       return "it is not ready (" + status.detail() + ")";
     }
-    return recent.reachedBy(status.position()) ? null : "it has not caught up";
+    RecentPosition goal = goals.get(standby.id());
+    return goal != null && goal.reachedBy(status.position()) ? null : LAGS;
   }
 
   /** Before a failover come the gentle remedy, which is tried once, and a last look. */

@@ -22,6 +22,7 @@ public final class ClusterFacts {
   private @Nullable Term term;
   private @Nullable Term lastTerm;
   private @Nullable String lastHolder;
+  private long lastActiveEpoch;
   private Snapshot.Basis lastBasis = snapshot.basis();
   private long writeSeenAt = Turn.LONG_AGO;
   private long highestEpoch;
@@ -67,6 +68,7 @@ public final class ClusterFacts {
     if (term.holder() != null) {
       lastHolder = term.holder().member();
     }
+    lastActiveEpoch = term.active() == null ? lastActiveEpoch : term.epoch();
     lastTerm = term;
     lastBasis = next.basis();
     return renewed;
@@ -133,6 +135,11 @@ public final class ClusterFacts {
     return lastHolder;
   }
 
+  /** Whether the holder of this epoch was seen to be the active. */
+  public boolean sawActiveIn(long epoch) {
+    return lastActiveEpoch == epoch;
+  }
+
   /** When another member was last seen to write the term, or ZooKeeper came back. */
   public long writeSeenAt() {
     return writeSeenAt;
@@ -166,7 +173,12 @@ public final class ClusterFacts {
     return stockSeen;
   }
 
-  public Control control() {
+  /** Whether an operator has said so of the suspect of this epoch. */
+  public boolean confirmedDown(String member, long epoch) {
+    return control().confirms(member, epoch, highestEpoch);
+  }
+
+  private Control control() {
     return requireNonNullElse(snapshot.control(), Control.NONE);
   }
 

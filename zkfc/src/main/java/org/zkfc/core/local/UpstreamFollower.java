@@ -1,5 +1,7 @@
 package org.zkfc.core.local;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.cluster.ClusterFacts;
@@ -38,6 +40,7 @@ public final class UpstreamFollower {
   private @Nullable Call<ServiceStatus> follow;
   private @Nullable Following following;
   private long followedAt;
+  private long followedDataEpoch;
   private @Nullable Position positionWhenFollowed;
   private @Nullable Reason lastLoss;
   private @Nullable Reason loss;
@@ -91,10 +94,7 @@ public final class UpstreamFollower {
     if (told != null) {
       failure = null;
       // Its former upstream may have sent more since the poll.
-      Term last = cluster.lastTerm();
-      if (last != null && (source != null || last.active() != null)) {
-        foreseeLoss(last, told);
-      }
+      foreseeLoss(requireNonNull(cluster.lastTerm()), told);
     }
     if (loss != null && (follow == null || !follow.pending())) {
       turn.emit(new Effect.Explain(loss));
@@ -135,6 +135,9 @@ public final class UpstreamFollower {
   }
 
   private void tell(Following wanted, Term term, ServiceStatus status) {
+    // The epoch of the upstream's data, which for a script need not be the term's.
+    followedDataEpoch =
+        source != null ? sourceEpoch : term.needs() == null ? 0 : term.needs().dataEpoch();
     foreseeLoss(term, status);
     following = wanted;
     followedAt = turn.now();
@@ -146,19 +149,11 @@ public final class UpstreamFollower {
   }
 
   private void foreseeLoss(Term term, ServiceStatus status) {
-    Reason found = Forks.loss(term, status, upstreamEpoch(term));
+    Reason found = Forks.loss(term, status, followedDataEpoch);
     if (found != null && !found.equals(lastLoss)) {
       lastLoss = found;
       loss = found;
     }
-  }
-
-  /** The epoch of the upstream's data, which for a script need not be the term's. */
-  private long upstreamEpoch(Term term) {
-    if (source != null) {
-      return sourceEpoch;
-    }
-    return term.needs() == null ? 0 : term.needs().dataEpoch();
   }
 
   private void serveCopies(Term term) {

@@ -180,9 +180,7 @@ public final class Standby extends Phase {
     }
     return new ClaimGrounds(
         preferred,
-        preferred
-            && cluster.lastHolder() != null
-            && cluster.lastHolder().equals(succession.returnTo()),
+        preferred && succession.returnTo() != null && cluster.sawActiveIn(term.epoch()),
         order != null || handover,
         order != null && order.force(),
         passedOver);

@@ -115,7 +115,7 @@ final class Surveying extends Phase {
     List<String> acting = new ArrayList<>();
     for (String member : config.members()) {
       ServiceStatus status = answers.get(member);
-      boolean confirmed = cluster.control().confirms(member, Control.NO_TERM);
+      boolean confirmed = cluster.confirmedDown(member, Control.NO_TERM);
       if (status != null || !confirmed) {
         suspects.add(member);
       }

@@ -38,7 +38,7 @@ public final class Prover {
     if (released() >= suspect.epoch()) {
       return ReasonCode.RELEASED.with(member);
     }
-    if (facts.cluster().control().confirms(member, suspect.epoch())) {
+    if (facts.cluster().confirmedDown(member, suspect.epoch())) {
       return ReasonCode.CONFIRMED.with(member);
     }
     if (boundBy(Suspect.Bound.SERVICE) && wait.ranOut()) {
