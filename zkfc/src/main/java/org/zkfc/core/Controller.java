@@ -21,7 +21,6 @@ import org.zkfc.core.report.Reporter;
 import org.zkfc.core.turn.ControllerConfig;
 import org.zkfc.core.turn.Effect;
 import org.zkfc.core.turn.Event;
-import org.zkfc.core.turn.Timing;
 import org.zkfc.core.turn.Turn;
 import org.zkfc.elector.state.Term;
 
@@ -33,8 +32,7 @@ public final class Controller {
   /** More changes of phase than one event can cause, unless there is a bug. */
   private static final int MAX_PHASES_PER_TURN = 16;
 
-  private final Timing timing;
-  private final Turn turn = new Turn();
+  private final Turn turn;
   private final ClusterFacts cluster;
   private final PeerWatch peers;
   private final LocalService service;
@@ -49,11 +47,11 @@ public final class Controller {
   private @Nullable ControllerStatus status;
 
   public Controller(ControllerConfig config) {
-    timing = config.timing();
-    cluster = new ClusterFacts(config, turn);
-    peers = new PeerWatch(config, turn, cluster);
-    service = new LocalService(config, turn);
-    Facts facts = new Facts(config, turn, cluster, peers, service);
+    turn = new Turn(config);
+    cluster = new ClusterFacts(turn);
+    peers = new PeerWatch(turn, cluster);
+    service = new LocalService(turn);
+    Facts facts = new Facts(turn, cluster, peers, service);
     follower = new UpstreamFollower(facts);
     stopper = new ServiceStopper(facts, follower);
     holderWatch = new HolderWatch(facts);
@@ -70,7 +68,7 @@ public final class Controller {
    * @param now the monotonic clock in nanoseconds, read after the event came about
    */
   public List<Effect> on(Event event, long now, long wallMillis) {
-    turn.begin(now, wallMillis, now + timing.renewalInterval());
+    turn.begin(now, wallMillis, now + turn.timing().renewalInterval());
     absorb(event);
     peers.step(service.status(), service.floor());
     holderWatch.step();

@@ -79,7 +79,8 @@ class FormatTest {
     client.format(Set.of(), HistoryEntry.note(2, 40, HistoryEntry.Kind.OPERATOR, "", "once more"));
     assertThat(floor()).isEqualTo(40);
 
-    client.format(Set.of(), HistoryEntry.note(50, 0, HistoryEntry.Kind.OPERATOR, "", "by the clock"));
+    client.format(
+        Set.of(), HistoryEntry.note(50, 0, HistoryEntry.Kind.OPERATOR, "", "by the clock"));
     assertThat(floor()).isEqualTo(50);
   }
 

@@ -86,7 +86,7 @@ public final class SuccessorSearch {
       // A process that hangs still has its writes, so a standby must have all that we know of.
       Position goal = !followed ? null : running ? service.lastPosition() : service.position();
       for (String peer : facts.config().peers()) {
-        goals.computeIfAbsent(peer, id -> new RecentPosition(facts.timing(), turn)).activeAt(goal);
+        goals.computeIfAbsent(peer, id -> new RecentPosition(turn)).activeAt(goal);
       }
       polledAt = turn.now();
       poll = CandidatePoll.start(facts, peer -> only == null || only.equals(peer));

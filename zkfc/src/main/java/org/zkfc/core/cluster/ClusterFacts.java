@@ -3,7 +3,6 @@ package org.zkfc.core.cluster;
 import static java.util.Objects.requireNonNullElse;
 
 import org.jspecify.annotations.Nullable;
-import org.zkfc.core.turn.ControllerConfig;
 import org.zkfc.core.turn.Turn;
 import org.zkfc.elector.Snapshot;
 import org.zkfc.elector.state.Control;
@@ -16,7 +15,6 @@ public final class ClusterFacts {
   /** A higher epoch is nonsense from a service or a znode, and counting on would overflow. */
   private static final long MAX_EPOCH = 1L << 52;
 
-  private final ControllerConfig config;
   private final Turn turn;
   private Snapshot snapshot = Snapshot.CONNECTING;
   private @Nullable Term term;
@@ -29,10 +27,9 @@ public final class ClusterFacts {
   private long begunEpoch;
   private long connections;
   private boolean paused;
-  private boolean stockSeen;
+  private StockControllers stock = StockControllers.NONE;
 
-  public ClusterFacts(ControllerConfig config, Turn turn) {
-    this.config = config;
+  public ClusterFacts(Turn turn) {
     this.turn = turn;
   }
 
@@ -44,12 +41,13 @@ public final class ClusterFacts {
   public boolean observe(Snapshot next) {
     boolean reconnected = !reachable();
     snapshot = next;
+    stock = stock.after(next);
     term = credible(next);
     if (!reachable()) {
       return false;
     }
     connections += reconnected ? 1 : 0;
-    stockSeen |= next.stockLock() != null;
+
     if (next.control() != null) {
       paused = control().paused();
     }
@@ -61,7 +59,7 @@ public final class ClusterFacts {
     highestEpoch = Math.max(highestEpoch, term.epoch());
     boolean written = !sameLineage(next) || next.basis().termVersion() != lastBasis.termVersion();
     // After an outage the holder needs a whole lease to reconnect, as we did.
-    boolean renewed = reconnected || (written && !config.holder().equals(term.holder()));
+    boolean renewed = reconnected || (written && !turn.config().holder().equals(term.holder()));
     if (renewed) {
       writeSeenAt = turn.now();
     }
@@ -88,8 +86,8 @@ public final class ClusterFacts {
   private boolean predatesUs(Snapshot next, Term seen) {
     return lastTerm != null
         && seen.epoch() == lastTerm.epoch()
-        && config.holder().equals(lastTerm.holder())
-        && !config.holder().equals(seen.holder())
+        && turn.config().holder().equals(lastTerm.holder())
+        && !turn.config().holder().equals(seen.holder())
         && sameLineage(next)
         && next.basis().termVersion() < lastBasis.termVersion();
   }
@@ -123,7 +121,7 @@ public final class ClusterFacts {
   }
 
   public boolean termMissing() {
-    return reachable() && term == null && snapshot.stockLock() == null;
+    return reachable() && term == null && !stock.holdLock();
   }
 
   /** The newest term that was ever read. */
@@ -157,7 +155,7 @@ public final class ClusterFacts {
       return active != null;
     }
     MemberRecord said = snapshot.members().get(active);
-    return said != null && said.healthy() && turn.now() - writeSeenAt < config.timing().halfLease();
+    return said != null && said.healthy() && turn.now() - writeSeenAt < turn.timing().halfLease();
   }
 
   public long highestEpoch() {
@@ -169,8 +167,8 @@ public final class ClusterFacts {
     return paused;
   }
 
-  public boolean stockSeen() {
-    return stockSeen;
+  public StockControllers stock() {
+    return stock;
   }
 
   /** Whether an operator has said so of the suspect of this epoch. */

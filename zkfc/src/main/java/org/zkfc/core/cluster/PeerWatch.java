@@ -9,7 +9,6 @@ import java.util.OptionalLong;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.turn.Call;
-import org.zkfc.core.turn.ControllerConfig;
 import org.zkfc.core.turn.Request;
 import org.zkfc.core.turn.StatusReport;
 import org.zkfc.core.turn.Turn;
@@ -26,7 +25,6 @@ import org.zkfc.health.ServiceStatus;
  * is worth waiting for. A healthy cluster costs no calls.
  */
 public final class PeerWatch {
-  private final ControllerConfig config;
   private final Turn turn;
   private final ClusterFacts cluster;
   private final Map<String, Peer> peers = new TreeMap<>();
@@ -34,11 +32,10 @@ public final class PeerWatch {
   private boolean ownFloorHeard;
   private boolean replicates;
 
-  public PeerWatch(ControllerConfig config, Turn turn, ClusterFacts cluster) {
-    this.config = config;
+  public PeerWatch(Turn turn, ClusterFacts cluster) {
     this.turn = turn;
     this.cluster = cluster;
-    config.peers().forEach(id -> peers.put(id, new Peer(id)));
+    turn.config().peers().forEach(id -> peers.put(id, new Peer(id)));
   }
 
   /** {@code own} is what our own service last said, and {@code ownFloor} its highest epoch. */
@@ -64,7 +61,7 @@ public final class PeerWatch {
 
   /** Data outlives every process. A script's epoch, though, may be any number. */
   private long dataEpoch(@Nullable Position position) {
-    return position != null && config.traits().reachableByPeers() ? position.dataEpoch() : 0;
+    return position != null && turn.config().traits().reachableByPeers() ? position.dataEpoch() : 0;
   }
 
   /** Whether every peer has had a chance to contradict the term since we connected. */
@@ -90,8 +87,8 @@ public final class PeerWatch {
     MemberRecord said = cluster.snapshot().members().get(member);
     boolean down = said != null && said.state().equals(StatusReport.UNKNOWN_ROLE);
     long silence = turn.now() - peer(member).silentSince.orElse(turn.now());
-    long shortest = config.timing().moment();
-    return down ? shortest : Math.max(shortest, config.timing().leaseNanos() - silence);
+    long shortest = turn.timing().moment();
+    return down ? shortest : Math.max(shortest, turn.timing().leaseNanos() - silence);
   }
 
   public void answered(String member) {
@@ -142,7 +139,7 @@ public final class PeerWatch {
       if (question != null || probe != null) {
         conclude();
       }
-      if (worthAsking() && turn.reached(askedAt + config.timing().halfLease())) {
+      if (worthAsking() && turn.reached(askedAt + turn.timing().halfLease())) {
         ask();
       }
     }
@@ -166,8 +163,8 @@ public final class PeerWatch {
     private void ask() {
       askedAt = turn.now();
       termWhenAsked = cluster.term();
-      Duration timeout = config.timing().peerTimeout();
-      boolean reachable = config.traits().reachableByPeers();
+      Duration timeout = turn.timing().peerTimeout();
+      boolean reachable = turn.config().traits().reachableByPeers();
       if (!sidecarHeard || !reachable) {
         question = turn.start(new Request.AskPeer(id, false, timeout));
       }
@@ -206,7 +203,7 @@ public final class PeerWatch {
       serviceHeard = true;
       actingInSpiteOf = 0;
       // A stock controller's active is in the breadcrumb, and a store that fences stops its own.
-      boolean accountedFor = cluster.stockSeen() || config.traits().storageFences();
+      boolean accountedFor = cluster.stock().everSeen() || turn.config().traits().storageFences();
       if (!inQuestion || !status.role().mayAct() || accountedFor) {
         return;
       }

@@ -1,7 +1,6 @@
 package org.zkfc.core.cluster;
 
 import org.jspecify.annotations.Nullable;
-import org.zkfc.core.turn.Timing;
 import org.zkfc.core.turn.Turn;
 import org.zkfc.health.Position;
 
@@ -11,15 +10,14 @@ import org.zkfc.health.Position;
  */
 public final class RecentPosition {
   private final Turn turn;
-  private final long window;
+
   private @Nullable Position goal;
   private long goalAt;
   private boolean missedAGoal;
   private long reachedGoalOf = Turn.LONG_AGO;
 
-  public RecentPosition(Timing timing, Turn turn) {
+  public RecentPosition(Turn turn) {
     this.turn = turn;
-    window = Math.max(timing.maxLag().toNanos(), timing.lease().toNanos());
   }
 
   /** The active is here now. That becomes the goal if there is none, or it is too old to count. */
@@ -55,6 +53,7 @@ public final class RecentPosition {
   }
 
   private boolean lately(long instant) {
-    return turn.now() - instant <= window;
+    return turn.now() - instant
+        <= Math.max(turn.timing().maxLag().toNanos(), turn.timing().leaseNanos());
   }
 }

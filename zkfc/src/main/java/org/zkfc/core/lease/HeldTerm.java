@@ -95,8 +95,7 @@ public final class HeldTerm {
     Term term = cluster.term();
     boolean ours =
         term != null && term.epoch() == epoch() && facts.config().holder().equals(term.holder());
-    return lease.superseded()
-        || (cluster.reachable() && (!ours || cluster.snapshot().stockLock() != null));
+    return lease.superseded() || (cluster.reachable() && (!ours || cluster.stock().holdLock()));
   }
 
   /** Only an acknowledged write renews: one whose reply was lost may never have landed. */

@@ -10,7 +10,6 @@ import org.zkfc.core.cluster.PeerWatch;
 import org.zkfc.core.local.Facts;
 import org.zkfc.core.local.LocalService;
 import org.zkfc.core.turn.Call;
-import org.zkfc.core.turn.ControllerConfig;
 import org.zkfc.core.turn.Reason;
 import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.core.turn.Request;
@@ -28,7 +27,6 @@ import org.zkfc.health.ServiceStatus;
  * so that trouble with ZooKeeper alone never causes a failover.
  */
 public final class HolderWatch {
-  private final ControllerConfig config;
   private final Turn turn;
   private final ClusterFacts cluster;
   private final LeaseWait wait;
@@ -46,13 +44,12 @@ public final class HolderWatch {
   private OptionalLong silentSince = OptionalLong.empty();
 
   public HolderWatch(Facts facts) {
-    config = facts.config();
     turn = facts.turn();
     cluster = facts.cluster();
     wait = new LeaseWait(turn);
     service = facts.service();
     peers = facts.peers();
-    unattended = new UnattendedActive(config.timing(), turn, service);
+    unattended = new UnattendedActive(turn, service);
   }
 
   public void observe(Snapshot snapshot) {
@@ -68,12 +65,12 @@ public final class HolderWatch {
   public void step() {
     Term term = cluster.lastTerm();
     String holder = term == null || term.holder() == null ? "" : term.holder().member();
-    if (holder.equals(config.self())) {
+    if (holder.equals(turn.config().self())) {
       return;
     }
     long interval = term == null ? 0 : retryInterval(term);
     if (term == null
-        || !config.knows(holder)
+        || !turn.config().knows(holder)
         || !holder.equals(watched)
         || !turn.reached(cluster.writeSeenAt() + 3 * interval)) {
       watched = holder;
@@ -90,7 +87,7 @@ public final class HolderWatch {
       nextQuestionAt = turn.now() + interval;
       question = turn.start(new Request.AskPeer(holder, false, timeout));
     }
-    if (turn.now() - heardAt() >= 3 * interval && config.traits().reachableByPeers()) {
+    if (turn.now() - heardAt() >= 3 * interval && turn.config().traits().reachableByPeers()) {
       probeService(interval, timeout);
     }
   }
@@ -109,7 +106,7 @@ public final class HolderWatch {
       forgetSilence();
     } else {
       deniedAt = answer.startedAt;
-      if (report == null && !config.traits().reachableByPeers()) {
+      if (report == null && !turn.config().traits().reachableByPeers()) {
         peers.silent(watched, heardAt());
       }
     }
@@ -149,7 +146,7 @@ public final class HolderWatch {
   private void forgetSilence() {
     reconnecting = false;
     if (probe != null) {
-      unattended = new UnattendedActive(config.timing(), turn, service);
+      unattended = new UnattendedActive(turn, service);
     }
     probe = null;
     silentSince = OptionalLong.empty();
@@ -167,7 +164,7 @@ public final class HolderWatch {
   /** A wait that ran out while this process was frozen is not enough: it must have just asked. */
   public boolean gaveUpOn(Term term, String holder) {
     boolean asked = deniedAt > heardAt() && turn.now() - deniedAt <= 6 * retryInterval(term);
-    return wait.ranOut() && (asked || !config.knows(holder));
+    return wait.ranOut() && (asked || !turn.config().knows(holder));
   }
 
   /** Why a holder that we have given up on is not to be deposed yet; null if it may be. */
@@ -175,13 +172,15 @@ public final class HolderWatch {
     if (reconnecting && term.active() != null) {
       return ReasonCode.HOLDER_RECONNECTING.with(holder);
     }
-    if (!config.knows(holder)
-        || !config.traits().reachableByPeers()
+    if (!turn.config().knows(holder)
+        || !turn.config().traits().reachableByPeers()
         || term.stage() == Term.Stage.ACTIVATING) {
       return null;
     }
     String grounds = unattended.grounds(term.suspect(holder));
-    return grounds == null ? null : ReasonCode.HOLDER_SPARED.with(holder, grounds, config.self());
+    return grounds == null
+        ? null
+        : ReasonCode.HOLDER_SPARED.with(holder, grounds, turn.config().self());
   }
 
   /** Whether a standby ought to be replicating, even if the active's sidecar is silent. */

@@ -5,7 +5,6 @@ import org.jspecify.annotations.Nullable;
 import org.zkfc.core.cluster.RecentPosition;
 import org.zkfc.core.local.LocalService;
 import org.zkfc.core.turn.Call;
-import org.zkfc.core.turn.Timing;
 import org.zkfc.core.turn.Turn;
 import org.zkfc.elector.state.Suspect;
 import org.zkfc.health.Role;
@@ -16,7 +15,6 @@ import org.zkfc.health.ServiceStatus;
  * that service nobody can bring it back, so we must first be sure that we can take its place.
  */
 final class UnattendedActive {
-  private final Timing timing;
   private final Turn turn;
   private final LocalService own;
   private final RecentPosition recent;
@@ -25,11 +23,10 @@ final class UnattendedActive {
   /** From here it gets the health timeout, as it would from its own sidecar. */
   private OptionalLong lifeSeenAt = OptionalLong.empty();
 
-  UnattendedActive(Timing timing, Turn turn, LocalService own) {
-    this.timing = timing;
+  UnattendedActive(Turn turn, LocalService own) {
     this.turn = turn;
     this.own = own;
-    recent = new RecentPosition(timing, turn);
+    recent = new RecentPosition(turn);
   }
 
   /** Takes the last probe of the holder's service that has ended. */
@@ -67,12 +64,12 @@ final class UnattendedActive {
       return "it has yet to be asked";
     }
     boolean portClosed =
-        !latest.answered() && latest.endedAt() - latest.startedAt < timing.retryInterval();
+        !latest.answered() && latest.endedAt() - latest.startedAt < turn.timing().retryInterval();
     boolean mayBeSlow =
         latest.failed()
             && !portClosed
             && lifeSeenAt.isPresent()
-            && !turn.reached(lifeSeenAt.getAsLong() + timing.healthTimeout().toNanos());
+            && !turn.reached(lifeSeenAt.getAsLong() + turn.timing().healthTimeout().toNanos());
     if (latest.lockedOut() || mayBeSlow) {
       return "it cannot be examined: " + latest.failure();
     }

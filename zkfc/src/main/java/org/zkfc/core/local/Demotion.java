@@ -5,7 +5,6 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.local.StepDownEvidence.Fate;
 import org.zkfc.core.turn.Call;
-import org.zkfc.core.turn.ControllerConfig;
 import org.zkfc.core.turn.Effect;
 import org.zkfc.core.turn.Reason;
 import org.zkfc.core.turn.ReasonCode;
@@ -19,7 +18,6 @@ import org.zkfc.health.ServiceStatus;
 /** One attempt to stop this member's own service, and to know that it has stopped. */
 public final class Demotion {
 
-  private final ControllerConfig config;
   private final Turn turn;
   private final LocalService service;
 
@@ -49,7 +47,6 @@ public final class Demotion {
    * @param successorWaits whether another member could take over, were the service killed
    */
   Demotion(Facts facts, long epoch, boolean patient, BooleanSupplier successorWaits) {
-    config = facts.config();
     turn = facts.turn();
     service = facts.service();
     this.epoch = epoch;
@@ -65,7 +62,7 @@ public final class Demotion {
   }
 
   private void giveGrace() {
-    graceEndsAt = OptionalLong.of(turn.after(config.timing().fenceGrace()) - service.silentFor());
+    graceEndsAt = OptionalLong.of(turn.after(turn.timing().fenceGrace()) - service.silentFor());
   }
 
   /** An earlier attempt has had all the time that a step-down gets. */
@@ -77,7 +74,7 @@ public final class Demotion {
 
   /** Under selffence a successor goes ahead after the grace, so the kill must come within it. */
   void hurry() {
-    long latest = turn.now() + config.timing().fenceGrace().toNanos() * 3 / 4;
+    long latest = turn.now() + turn.timing().fenceGrace().toNanos() * 3 / 4;
     hurried = true;
     if (countedOn()) {
       graceEndsAt = OptionalLong.of(Math.min(latest, graceEndsAt.orElse(latest)));
@@ -87,7 +84,7 @@ public final class Demotion {
   /** The proof that the service has stopped, once there is one. */
   @Nullable Reason step() {
     if (stepDown == null
-        && (!config.traits().onlyAnExitEndsActivation() || !service.activating())) {
+        && (!turn.config().traits().onlyAnExitEndsActivation() || !service.activating())) {
       ask();
     }
     Reason proof = proof();
@@ -104,19 +101,20 @@ public final class Demotion {
 
   private void ask() {
     stepDown =
-        turn.start(new Request.StepDown(config.self(), epoch, null, config.timing().stepDown()));
+        turn.start(
+            new Request.StepDown(turn.config().self(), epoch, null, turn.timing().stepDown()));
   }
 
   private @Nullable Reason proof() {
     acknowledged = stepAcknowledgement();
     if (acknowledged != null) {
-      return ReasonCode.STOOD_BY.with(config.self());
+      return ReasonCode.STOOD_BY.with(turn.config().self());
     }
-    if (gone() == null || !(config.traits().exitIsProof() || leftNothingBehind())) {
+    if (gone() == null || !(turn.config().traits().exitIsProof() || leftNothingBehind())) {
       return null;
     }
     return (kill == null || kill.failed() ? ReasonCode.EXITED : ReasonCode.KILLED)
-        .with(config.self());
+        .with(turn.config().self());
   }
 
   /** The call that showed the process to be gone; null if none has. */
@@ -133,7 +131,10 @@ public final class Demotion {
     Suspect own = service.ownSuspect();
     boolean known =
         own != null && !own.unanswered() && process != null && process.equals(own.process());
-    return config.kills() && known && !awaitingVerdictOnExit() && service.role() == Role.STANDBY;
+    return turn.config().kills()
+        && known
+        && !awaitingVerdictOnExit()
+        && service.role() == Role.STANDBY;
   }
 
   /** The service's status after a step-down that settles the suspect; null if there was none. */
@@ -155,7 +156,8 @@ public final class Demotion {
         own.instance().isEmpty()
             ? fate != Fate.EXITED && sameByPort()
             : own.instance().equals(after.instance());
-    return new StepDownEvidence(after.role(), sameProcess, fate).flaw(own, config.traits()) == null
+    return new StepDownEvidence(after.role(), sameProcess, fate).flaw(own, turn.config().traits())
+            == null
         ? after
         : null;
   }
@@ -196,8 +198,7 @@ public final class Demotion {
     if (service.silent() && !patient && graceEndsAt.isEmpty()) {
       giveGrace();
     }
-    boolean outOfTime =
-        leased && !patient && turn.reached(startedAt + config.timing().leaseNanos());
+    boolean outOfTime = leased && !patient && turn.reached(startedAt + turn.timing().leaseNanos());
     if (asked.pending() && graceEndsAt.isEmpty() && !outOfTime) {
       return null;
     }
@@ -209,7 +210,7 @@ public final class Demotion {
       return null;
     }
     if (process != null && exit == null) {
-      exit = turn.start(new Request.AwaitExit(process, config.timing().fenceGrace()));
+      exit = turn.start(new Request.AwaitExit(process, turn.timing().fenceGrace()));
     }
     boolean graceOver = graceEndsAt.isPresent() && turn.reached(graceEndsAt.getAsLong());
     if (asked.pending() && !graceOver && !outOfTime) {
@@ -222,20 +223,20 @@ public final class Demotion {
     if (awaitingFloor(asked)) {
       return null;
     }
-    if (config.kills()
+    if (turn.config().kills()
         && process != null
         && kill == null
         && processMayRun()
         && !cleared()
         && killHelps(asked)) {
       turn.emit(new Effect.Explain(ReasonCode.KILLING.with(failure())));
-      kill = turn.start(new Request.Kill(process, config.timing().fenceTimeout()));
+      kill = turn.start(new Request.Kill(process, turn.timing().fenceTimeout()));
     }
     if ((kill != null && kill.pending()) || awaitingVerdictOnExit()) {
       return null;
     }
     if (leased && !service.mayAct() && service.grantsExpired()) {
-      return ReasonCode.LEASE_EXPIRED.with(config.self());
+      return ReasonCode.LEASE_EXPIRED.with(turn.config().self());
     }
     stuck = true;
     return null;
@@ -245,7 +246,7 @@ public final class Demotion {
   private boolean mayHaveBeenBusy(Call<ServiceStatus> asked) {
     return asked.failed()
         && (asked.busy() || !asked.answered())
-        && asked.endedAt() - asked.startedAt < config.timing().stepDown().toNanos() / 2
+        && asked.endedAt() - asked.startedAt < turn.timing().stepDown().toNanos() / 2
         && !service.silent()
         && !askedAgain
         && !(hurried && countedOn())
@@ -260,7 +261,7 @@ public final class Demotion {
     }
     boolean succeededHere = service.healthy() && process != null && !service.answeredBy(process);
     return (countedOn() && hurried)
-        || (unanswered() && config.traits().onlyAnExitEndsActivation())
+        || (unanswered() && turn.config().traits().onlyAnExitEndsActivation())
         || succeededHere
         || successorWaits.getAsBoolean();
   }
@@ -270,7 +271,7 @@ public final class Demotion {
     return refused()
         && !countedOn()
         && !service.awaitPoll(asked.endedAt())
-        && !turn.reached(asked.endedAt() + config.timing().leaseNanos());
+        && !turn.reached(asked.endedAt() + turn.timing().leaseNanos());
   }
 
   /** The step-down was refused, and no kill has followed yet. */

@@ -12,18 +12,17 @@ import org.zkfc.elector.state.HistoryEntry;
  * What every decision reads: the settings, the time, and what is known of the cluster and our
  * service.
  */
-public record Facts(
-    ControllerConfig config,
-    Turn turn,
-    ClusterFacts cluster,
-    PeerWatch peers,
-    LocalService service) {
+public record Facts(Turn turn, ClusterFacts cluster, PeerWatch peers, LocalService service) {
+  public ControllerConfig config() {
+    return turn.config();
+  }
+
   public Timing timing() {
-    return config.timing();
+    return turn.timing();
   }
 
   public String self() {
-    return config.self();
+    return config().self();
   }
 
   /** One above every epoch that anybody is known to have seen. */

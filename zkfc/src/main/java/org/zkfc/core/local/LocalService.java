@@ -3,7 +3,6 @@ package org.zkfc.core.local;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.cluster.ClusterFacts;
 import org.zkfc.core.turn.Call;
-import org.zkfc.core.turn.ControllerConfig;
 import org.zkfc.core.turn.Effect;
 import org.zkfc.core.turn.Reason;
 import org.zkfc.core.turn.ReasonCode;
@@ -23,7 +22,6 @@ public final class LocalService {
   /** The service's clock, and when we learned what it read. */
   public record Reading(String instance, long clock, long receivedAt) {}
 
-  private final ControllerConfig config;
   private final Turn turn;
   private HealthReport report =
       new HealthReport(Health.INITIALIZING, null, null, Turn.LONG_AGO, "");
@@ -47,8 +45,7 @@ public final class LocalService {
   private long grantsEndAt = Turn.LONG_AGO;
   private boolean startedActive;
 
-  public LocalService(ControllerConfig config, Turn turn) {
-    this.config = config;
+  public LocalService(Turn turn) {
     this.turn = turn;
   }
 
@@ -71,7 +68,7 @@ public final class LocalService {
 
   /** Some services answer no health call while they transition. */
   private boolean blockedByActivation(HealthReport next) {
-    boolean timedOut = turn.now() - next.askedAt() >= config.timing().healthTimeout().toNanos() / 2;
+    boolean timedOut = turn.now() - next.askedAt() >= turn.timing().healthTimeout().toNanos() / 2;
     return timedOut
         && ownSuspect != null
         && activation != null
@@ -194,9 +191,9 @@ public final class LocalService {
     return switch (report.health()) {
       case HEALTHY -> null;
       case INITIALIZING -> ReasonCode.STARTING.with();
-      case UNHEALTHY -> ReasonCode.SERVICE_UNHEALTHY.with(config.self(), report.detail());
-      case LOCKED_OUT -> ReasonCode.LOCKED_OUT.with(config.self(), report.detail());
-      case NOT_RESPONDING -> ReasonCode.SERVICE_SILENT.with(config.self(), report.detail());
+      case UNHEALTHY -> ReasonCode.SERVICE_UNHEALTHY.with(turn.config().self(), report.detail());
+      case LOCKED_OUT -> ReasonCode.LOCKED_OUT.with(turn.config().self(), report.detail());
+      case NOT_RESPONDING -> ReasonCode.SERVICE_SILENT.with(turn.config().self(), report.detail());
       case MONITOR_FAILED -> ReasonCode.MONITOR_FAILED.with(report.detail());
     };
   }
@@ -212,12 +209,12 @@ public final class LocalService {
       return healthProblem();
     }
     if (replaced(activated, status)) {
-      return ReasonCode.SERVICE_RESTARTED.with(config.self());
+      return ReasonCode.SERVICE_RESTARTED.with(turn.config().self());
     }
     return status.role().mayAct()
         ? null
         : ReasonCode.SERVICE_DEMOTED.with(
-            config.self(),
+            turn.config().self(),
             status.role().label(),
             activated.bound() == Suspect.Bound.SERVICE
                 ? ", perhaps as it was too slow to take its lease"
@@ -281,7 +278,7 @@ public final class LocalService {
    * Takes on what the term says of this member, and drops a suspect that a successor has settled.
    */
   public void reconcile(Term term) {
-    Suspect named = term.suspect(config.self());
+    Suspect named = term.suspect(turn.config().self());
     if (named == null) {
       if (ownSuspect != null && term.epoch() > suspectEpoch && !activating()) {
         forgetSuspect();

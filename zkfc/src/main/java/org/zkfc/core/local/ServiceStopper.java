@@ -3,11 +3,9 @@ package org.zkfc.core.local;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.cluster.ClusterFacts;
 import org.zkfc.core.cluster.PeerWatch;
-import org.zkfc.core.turn.ControllerConfig;
 import org.zkfc.core.turn.Effect;
 import org.zkfc.core.turn.Reason;
 import org.zkfc.core.turn.Turn;
-import org.zkfc.elector.Snapshot;
 import org.zkfc.elector.state.Term;
 
 /**
@@ -20,7 +18,6 @@ public final class ServiceStopper {
   private static final int MAX_OVERTAKINGS = 3;
 
   private final Facts facts;
-  private final ControllerConfig config;
   private final Turn turn;
   private final ClusterFacts cluster;
   private final LocalService service;
@@ -38,7 +35,6 @@ public final class ServiceStopper {
 
   public ServiceStopper(Facts facts, UpstreamFollower follower) {
     this.facts = facts;
-    config = facts.config();
     turn = facts.turn();
     cluster = facts.cluster();
     service = facts.service();
@@ -77,9 +73,9 @@ public final class ServiceStopper {
   private boolean successorWaits() {
     Term term = cluster.lastTerm();
     return turn.now() - successorReadyAt
-            <= config.timing().leaseNanos() + config.timing().fenceGrace().toNanos()
-        || cluster.snapshot().stockLock() != null
-        || (term != null && term.holder() != null && !term.heldBy(config.self()));
+            <= turn.timing().leaseNanos() + turn.timing().fenceGrace().toNanos()
+        || cluster.stock().holdLock()
+        || (term != null && term.holder() != null && !term.heldBy(facts.self()));
   }
 
   public void step() {
@@ -94,21 +90,21 @@ public final class ServiceStopper {
   }
 
   private boolean anotherIsMeantToLead() {
-    Snapshot snapshot = cluster.snapshot();
+
     if (cluster.paused() || !service.current()) {
       return false;
     }
-    if (!snapshot.usable()) {
-      return cluster.lastTerm() != null && !cluster.stockSeen() && service.startedActive();
+    if (!cluster.snapshot().usable()) {
+      return cluster.lastTerm() != null && !cluster.stock().everSeen() && service.startedActive();
     }
-    if (snapshot.stockLock() != null) {
-      return !snapshot.stockLock().equals(config.self());
+    if (cluster.stock().holdLock()) {
+      return !facts.self().equals(cluster.stock().lockHolder());
     }
     Term term = cluster.term();
     // What an earlier run of this sidecar held is for this run to adopt.
     return term != null
         && peers.termChecked()
-        && (!term.heldBy(config.self()) || config.holder().equals(term.holder()));
+        && (!term.heldBy(facts.self()) || turn.config().holder().equals(term.holder()));
   }
 
   private void demote() {
@@ -140,7 +136,7 @@ public final class ServiceStopper {
       demotion = null;
     } else if (demotion.spent()) {
       demotion = null;
-      demoteAt = turn.now() + config.timing().renewalInterval();
+      demoteAt = turn.now() + turn.timing().renewalInterval();
       // Somebody else has proved it stopped, and it shows no sign of life.
       stopping = service.ownSuspect() != null || service.mayAct();
       turn.wakeBy(demoteAt);
@@ -149,7 +145,7 @@ public final class ServiceStopper {
 
   private long demotionEpoch() {
     Term term = cluster.lastTerm();
-    long seen = term == null ? 0 : term.heldBy(config.self()) ? term.epoch() - 1 : term.epoch();
+    long seen = term == null ? 0 : term.heldBy(facts.self()) ? term.epoch() - 1 : term.epoch();
     return Math.max(seen, Math.max(service.suspectEpoch(), service.floor()));
   }
 

@@ -8,7 +8,6 @@ import org.zkfc.core.cluster.ClusterFacts;
 import org.zkfc.core.cluster.Forks;
 import org.zkfc.core.cluster.Freshness;
 import org.zkfc.core.turn.Call;
-import org.zkfc.core.turn.ControllerConfig;
 import org.zkfc.core.turn.Effect;
 import org.zkfc.core.turn.Reason;
 import org.zkfc.core.turn.Request;
@@ -30,7 +29,6 @@ public final class UpstreamFollower {
   private record Following(
       String instance, @Nullable String process, String upstream, long epoch) {}
 
-  private final ControllerConfig config;
   private final Turn turn;
   private final ClusterFacts cluster;
   private final LocalService service;
@@ -53,7 +51,6 @@ public final class UpstreamFollower {
   private @Nullable Call<Request.Done> offer;
 
   public UpstreamFollower(Facts facts) {
-    config = facts.config();
     turn = facts.turn();
     cluster = facts.cluster();
     service = facts.service();
@@ -115,10 +112,10 @@ public final class UpstreamFollower {
       return;
     }
     // One that has restarted with less since it was chosen would erase what the claimant has.
-    if (config.self().equals(term.source()) && Freshness.suffices(status.position(), term)) {
+    if (facts.self().equals(term.source()) && Freshness.suffices(status.position(), term)) {
       serveCopies(term);
     }
-    if (upstream == null || upstream.equals(config.self()) || !config.knows(upstream)) {
+    if (upstream == null || upstream.equals(facts.self()) || !turn.config().knows(upstream)) {
       return;
     }
     long epoch = source != null ? copyEpoch(term) : term.epoch();
@@ -145,7 +142,7 @@ public final class UpstreamFollower {
     follow =
         turn.start(
             new Request.StepDown(
-                config.self(), wanted.epoch(), wanted.upstream(), config.timing().stepDown()));
+                facts.self(), wanted.epoch(), wanted.upstream(), turn.timing().stepDown()));
   }
 
   private void foreseeLoss(Term term, ServiceStatus status) {
@@ -158,23 +155,21 @@ public final class UpstreamFollower {
 
   private void serveCopies(Term term) {
     if (offer == null
-        || (!offer.pending()
-            && turn.reached(offer.endedAt() + config.timing().renewalInterval()))) {
+        || (!offer.pending() && turn.reached(offer.endedAt() + turn.timing().renewalInterval()))) {
       offer =
-          turn.start(
-              new Request.ServeCopies(config.self(), copyEpoch(term), config.timing().lease()));
+          turn.start(new Request.ServeCopies(facts.self(), copyEpoch(term), turn.timing().lease()));
     }
   }
 
   /** A link that is merely down may be in the middle of a copy, so it is left for longer. */
   private boolean mendingDue(String upstream, Term term, ServiceStatus status) {
     ReplicationLink link = status.link();
-    long longest = LEASES_BETWEEN_REMINDERS * config.timing().leaseNanos();
+    long longest = LEASES_BETWEEN_REMINDERS * turn.timing().leaseNanos();
     long first;
     if (link != null && !link.upstream().equals(upstream)) {
-      first = config.timing().retryInterval();
+      first = turn.timing().retryInterval();
     } else if (link != null && !link.up()) {
-      first = config.timing().leaseNanos() * 2;
+      first = turn.timing().leaseNanos() * 2;
     } else if (!Freshness.suffices(status.position(), term)) {
       first = longest;
       if (!Objects.equals(status.position(), positionWhenFollowed)) {
@@ -199,7 +194,7 @@ public final class UpstreamFollower {
         && (doubtful
             || (!reminded && service.floor() == 0)
             || (following.instance().isEmpty() && following.process() == null))
-        && turn.now() - followedAt >= LEASES_BETWEEN_REMINDERS * config.timing().leaseNanos();
+        && turn.now() - followedAt >= LEASES_BETWEEN_REMINDERS * turn.timing().leaseNanos();
   }
 
   private boolean mayRetry(Call<ServiceStatus> failed) {
@@ -207,7 +202,7 @@ public final class UpstreamFollower {
     doubtful |= !failed.answered() && service.floor() == 0;
     following = null;
     failure = "telling the service whom to follow failed: " + failed.failure();
-    return turn.reached(failed.endedAt() + config.timing().renewalInterval());
+    return turn.reached(failed.endedAt() + turn.timing().renewalInterval());
   }
 
   /** Whether nothing of ours is on its way to the service that could undo an activation. */
@@ -226,7 +221,7 @@ public final class UpstreamFollower {
     if (term == null || active == null || status == null || status.role() != Role.STANDBY) {
       return;
     }
-    String found = active.equals(config.self()) ? null : flawIn(status, active, term);
+    String found = active.equals(facts.self()) ? null : flawIn(status, active, term);
     if (flaw == null) {
       flawedSince = turn.now();
     }
@@ -252,7 +247,7 @@ public final class UpstreamFollower {
   /** Why it is not replicating; null if it is, or is only changing over to a new active. */
   public @Nullable String fault() {
     return flaw != null
-            && (lacksAllOfTheEpoch() || turn.reached(flawedSince + config.timing().halfLease()))
+            && (lacksAllOfTheEpoch() || turn.reached(flawedSince + turn.timing().halfLease()))
         ? flaw
         : null;
   }

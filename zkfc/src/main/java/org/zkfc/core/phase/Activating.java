@@ -55,7 +55,7 @@ final class Activating extends Holding {
     if (setback == null && !adopting && !unrecorded.isEmpty()) {
       setback = Resignation.blameless(ReasonCode.UNRECORDED_ACTIVE.with(unrecorded.get(0)));
     }
-    String stray = cluster.snapshot().strayBreadcrumb();
+    String stray = cluster.stock().strayActive();
     if (setback == null && stray != null) {
       Resignation superseded = Resignation.blameless(ReasonCode.STRAY_BREADCRUMB.with(stray));
       return adopting ? new Releasing(claim, superseded) : abandon(superseded);
@@ -68,7 +68,7 @@ final class Activating extends Holding {
     }
     if (identify == null) {
       if (stopper.idle()) {
-        identify = turn.start(new Request.Identify(timing.healthTimeout()));
+        identify = turn.start(new Request.Identify(turn.timing().healthTimeout()));
       }
     } else if (suspect == null) {
       return identify.pending() ? this : recordSuspect(identify);
@@ -79,7 +79,7 @@ final class Activating extends Holding {
                   identify.id,
                   held.epoch(),
                   held.lease.firstGrant(suspect.instance()),
-                  timing.transition()));
+                  turn.timing().transition()));
       service.activating(activation);
     }
     return this;
@@ -103,7 +103,7 @@ final class Activating extends Holding {
     }
     service.aboutToActivate(identity);
     // What an adopted service was granted before is unknown, until this activation replaces it.
-    Suspect.Bound bound = adopting ? Suspect.Bound.NOTHING : Serving.bound(config, status);
+    Suspect.Bound bound = adopting ? Suspect.Bound.NOTHING : Serving.bound(turn.config(), status);
     suspect =
         new Suspect(
             self,
@@ -111,9 +111,9 @@ final class Activating extends Holding {
             false,
             status.instance(),
             // A script activates whichever process is there by then, so only a later poll can tell.
-            config.traits().exitIsProof() ? identity.process() : null,
+            turn.config().traits().exitIsProof() ? identity.process() : null,
             bound,
-            timing.lease().toMillis(),
+            turn.timing().lease().toMillis(),
             true,
             0,
             false);
@@ -124,7 +124,7 @@ final class Activating extends Holding {
     held.write(
         (adopting && !chosen ? held.term() : Forks.record(held.term(), status))
             .withSuspects(List.of(suspect))
-            .withMembers(config.members())
+            .withMembers(turn.config().members())
             .withStage(Term.Stage.ACTIVATING));
     return this;
   }
@@ -146,7 +146,7 @@ final class Activating extends Holding {
     if (adopting && identify != null && identify.value() != null) {
       answered =
           answered.boundBy(
-              Serving.bound(config, identify.value().status()), answered.leaseMillis());
+              Serving.bound(turn.config(), identify.value().status()), answered.leaseMillis());
     }
     HistoryEntry.Kind kind = adopting ? HistoryEntry.Kind.ADOPTED : HistoryEntry.Kind.PROMOTED;
     return new Recovering(claim, answered, kind);
@@ -155,7 +155,7 @@ final class Activating extends Holding {
   /** A second activation must not hide one that can still land. */
   private boolean mayActivateAgain() {
     return (activation != null && activation.answered())
-        || !config.traits().onlyAnExitEndsActivation();
+        || !turn.config().traits().onlyAnExitEndsActivation();
   }
 
   private Resignation failure(String why) {

@@ -24,7 +24,7 @@ final class Active extends Serving {
 
   private Active(WonClaim claim) {
     super(claim);
-    positions = new PositionLog(timing.maxLag());
+    positions = new PositionLog(turn.timing().maxLag());
     inheritedLeaseEndsAt = startedAt + Turn.nanos(own().leaseMillis());
     allHereSince = startedAt;
     reason = ReasonCode.ACTIVE.with(held.epoch(), "");
@@ -46,10 +46,10 @@ final class Active extends Serving {
     Active active = new Active(claim);
     ServiceStatus status = active.service.status();
     if (status != null && status.instance().equals(own.instance())) {
-      long lease = Math.max(own.leaseMillis(), active.timing.lease().toMillis());
-      active.describe(own.boundBy(bound(active.config, status), lease));
+      long lease = Math.max(own.leaseMillis(), active.turn.timing().lease().toMillis());
+      active.describe(own.boundBy(bound(active.turn.config(), status), lease));
     }
-    active.held.write(active.held.term().withMembers(active.config.members()));
+    active.held.write(active.held.term().withMembers(active.turn.config().members()));
     return active;
   }
 
@@ -71,7 +71,7 @@ final class Active extends Serving {
       keepTermCurrent();
     }
     watchMembers();
-    if (!troubled() && turn.now() - startedAt >= timing.leaseNanos()) {
+    if (!troubled() && turn.now() - startedAt >= turn.timing().leaseNanos()) {
       eligibility.backoff.forgive();
     }
     FailoverOrder order = order();
@@ -127,10 +127,11 @@ final class Active extends Serving {
 
   private void watchMembers() {
     boolean allHere = true;
-    for (String peer : config.peers()) {
+    for (String peer : turn.config().peers()) {
       MemberRecord said = cluster.snapshot().members().get(peer);
       allHere &=
-          said != null && (said.candidate() || (said.healthy() && config.priority(peer) == 0));
+          said != null
+              && (said.candidate() || (said.healthy() && turn.config().priority(peer) == 0));
       // A member that knows a later epoch trusts no term below it, so we must be adopted into one.
       if (said != null && said.epoch() > held.epoch() && !troubled()) {
         cluster.knownToHaveBegun(said.epoch());
@@ -138,7 +139,8 @@ final class Active extends Serving {
     }
     allHereSince = allHere ? allHereSince : turn.now();
     // Every renewal writes the whole term, so it carries no more than is of use.
-    if (held.term().forks() != null && turn.now() - allHereSince >= 10 * timing.leaseNanos()) {
+    if (held.term().forks() != null
+        && turn.now() - allHereSince >= 10 * turn.timing().leaseNanos()) {
       held.note(held.term().withForks(List.of()));
     }
   }
@@ -156,7 +158,7 @@ final class Active extends Serving {
     }
     // A longer lease that an earlier run granted can be written off only as it passes.
     long lease =
-        Math.max(timing.lease().toMillis(), Turn.millis(inheritedLeaseEndsAt - turn.now()));
+        Math.max(turn.timing().lease().toMillis(), Turn.millis(inheritedLeaseEndsAt - turn.now()));
     if (lease < own().leaseMillis()) {
       describe(own().boundBy(own().bound(), lease));
     }

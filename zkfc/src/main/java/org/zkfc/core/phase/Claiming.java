@@ -77,7 +77,7 @@ public final class Claiming extends Phase {
     } else if (!term.heldBy(facts.self())) {
       claiming.timeline.before("wait", Turn.millis(facts.turn().now() - holderHeardAt));
     }
-    if (wanted.suspects().isEmpty() && facts.cluster().snapshot().strayBreadcrumb() == null) {
+    if (wanted.suspects().isEmpty() && facts.cluster().stock().strayActive() == null) {
       claiming.headstart = Headstart.start(phases, wanted, grounds);
     }
     return claiming;
@@ -110,7 +110,7 @@ public final class Claiming extends Phase {
     }
     if (wanted.holder() == null || !wanted.equals(cluster.term())) {
       boolean nothingChanged = cluster.snapshot().basis().equals(seen.basis());
-      return phases.standby(turn.now() + (nothingChanged ? timing.retryInterval() : 0));
+      return phases.standby(turn.now() + (nothingChanged ? turn.timing().retryInterval() : 0));
     }
     timeline.ended("claim");
     WonClaim claim =

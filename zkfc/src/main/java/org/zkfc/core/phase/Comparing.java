@@ -64,7 +64,7 @@ final class Comparing extends Holding {
     }
     divergence = diverged;
     headstart = null;
-    if (turn.reached(comparedAt + timing.leaseNanos())) {
+    if (turn.reached(comparedAt + turn.timing().leaseNanos())) {
       comparedAt = turn.now();
       comparison = compare(claim, List.of());
     }

@@ -37,7 +37,7 @@ final class Copying extends Holding {
     this.goal = goal;
     // The old active's last writes are most often on their way already.
     boolean followed = source.equals(held.term().succession().previous());
-    copyAt = startedAt + (followed ? timing.moment() : 0);
+    copyAt = startedAt + (followed ? turn.timing().moment() : 0);
     queriedAt = startedAt;
     reason = ReasonCode.COPYING.with(source, goal.toString(), self);
   }
@@ -64,7 +64,7 @@ final class Copying extends Holding {
       copy();
     }
     long pause = Math.max(Turn.nanos(1), (turn.now() - startedAt) / 16);
-    long lookAt = service.report().askedAt() + Math.min(pause, timing.retryInterval());
+    long lookAt = service.report().askedAt() + Math.min(pause, turn.timing().retryInterval());
     if (turn.reached(lookAt)) {
       service.awaitPoll(lookAt);
     }
@@ -74,8 +74,8 @@ final class Copying extends Holding {
   /** Whether it has gone, has lost the writes, or could now take over itself. */
   private boolean stepSourceCheck() {
     boolean unchecked = offer != null && !offer.pending() && checkedAt < offer.endedAt();
-    if (query == null && (unchecked || turn.reached(queriedAt + timing.retryInterval()))) {
-      query = PositionQuery.start(facts, source, false, timing.leaseNanos());
+    if (query == null && (unchecked || turn.reached(queriedAt + turn.timing().retryInterval()))) {
+      query = PositionQuery.start(facts, source, false, turn.timing().leaseNanos());
       queriedAt = turn.now();
     }
     if (query == null || !query.step()) {
@@ -85,15 +85,15 @@ final class Copying extends Holding {
     query = null;
     checkedAt = queriedAt;
     checkEndedAt = turn.now();
-    turn.wakeBy(queriedAt + timing.retryInterval());
+    turn.wakeBy(queriedAt + turn.timing().retryInterval());
     return changed;
   }
 
   private void copy() {
-    if (config.traits().reachableByPeers()) {
+    if (turn.config().traits().reachableByPeers()) {
       if (offer == null || offerAgain(offer)) {
         long epoch = UpstreamFollower.copyEpoch(held.term());
-        offer = turn.start(new Request.ServeCopies(source, epoch, timing.peerTimeout()));
+        offer = turn.start(new Request.ServeCopies(source, epoch, turn.timing().peerTimeout()));
       }
       // A copy erases what we have, and the source may have restarted empty since the comparison.
       if (offer.pending() || checkedAt < offer.endedAt()) {
@@ -111,7 +111,7 @@ final class Copying extends Holding {
   private boolean offerAgain(Call<Request.Done> last) {
     return last.failed()
         && !cluster.snapshot().members().containsKey(source)
-        && checkedAt >= last.endedAt() + timing.renewalInterval()
+        && checkedAt >= last.endedAt() + turn.timing().renewalInterval()
         && checkEndedAt == turn.now();
   }
 

@@ -78,10 +78,12 @@ final class HandingOver extends Serving {
       if (poll.candidates().isEmpty()) {
         return callOff("no standby can take over");
       }
-      target = Collections.max(poll.candidates(), Ranking.of(config, List.of())).id();
+      target = Collections.max(poll.candidates(), Ranking.of(turn.config(), List.of())).id();
       poll = null;
     }
-    return config.knows(target) ? approach() : callOff("it is not in the active's configuration");
+    return turn.config().knows(target)
+        ? approach()
+        : callOff("it is not in the active's configuration");
   }
 
   private @Nullable String ownObstacle() {
@@ -93,10 +95,11 @@ final class HandingOver extends Serving {
     Position position = force ? null : service.position();
     if (catchUp == null) {
       if (pause == null) {
-        catchUp = CatchUp.start(facts, target, position, force, timing.maxLag().toNanos());
+        catchUp = CatchUp.start(facts, target, position, force, turn.timing().maxLag().toNanos());
       } else if (pause.value() != null) {
         catchUp =
-            CatchUp.start(facts, target, pause.value().position(), force, timing.renewalInterval());
+            CatchUp.start(
+                facts, target, pause.value().position(), force, turn.timing().renewalInterval());
       } else {
         return pause.pending() ? this : callOff("pausing writes failed: " + pause.failure());
       }
@@ -106,7 +109,8 @@ final class HandingOver extends Serving {
     }
     if (position != null && pause == null) {
       catchUp = null;
-      pause = turn.start(new Request.PauseWrites(timing.lease(), timing.peerTimeout()));
+      pause =
+          turn.start(new Request.PauseWrites(turn.timing().lease(), turn.timing().peerTimeout()));
       return this;
     }
     // Stepping down with no way to resign would leave the cluster with no active.
@@ -131,7 +135,7 @@ final class HandingOver extends Serving {
   @Override
   public void leave(Phase next) {
     if (pause != null && !(next instanceof Releasing) && !stopper.stopping()) {
-      turn.start(new Request.ResumeWrites(timing.healthTimeout()));
+      turn.start(new Request.ResumeWrites(turn.timing().healthTimeout()));
     }
   }
 

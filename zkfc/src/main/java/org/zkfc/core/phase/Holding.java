@@ -53,7 +53,8 @@ public abstract sealed class Holding extends Phase
       stopper.stopServiceInTime();
     }
     // If a peer told us, our own view of the term is still to catch up.
-    return phases.standby(turn.now() + (held.lease.superseded() ? timing.retryInterval() : 0));
+    return phases.standby(
+        turn.now() + (held.lease.superseded() ? turn.timing().retryInterval() : 0));
   }
 
   final Phase leaseLost() {
@@ -88,10 +89,10 @@ public abstract sealed class Holding extends Phase
   }
 
   final boolean overdue() {
-    return turn.reached(startedAt + timing.transition().toNanos());
+    return turn.reached(startedAt + turn.timing().transition().toNanos());
   }
 
   final Reason timedOut(String doing) {
-    return ReasonCode.TIMED_OUT.with(self, doing, timing.transition().toMillis());
+    return ReasonCode.TIMED_OUT.with(self, doing, turn.timing().transition().toMillis());
   }
 }

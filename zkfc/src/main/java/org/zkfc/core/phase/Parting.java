@@ -41,7 +41,7 @@ final class Parting extends Serving {
   @Override
   Phase serve() {
     boolean done = held.written() && (!extending || troubled() || held.lease.delivered());
-    if (exited || !(done || turn.reached(startedAt + timing.leaseNanos()))) {
+    if (exited || !(done || turn.reached(startedAt + turn.timing().leaseNanos()))) {
       return this;
     }
     if (!held.written() && own().bound() == Suspect.Bound.SIDECAR) {

@@ -5,9 +5,7 @@ import org.zkfc.core.cluster.ClusterFacts;
 import org.zkfc.core.local.Facts;
 import org.zkfc.core.local.LocalService;
 import org.zkfc.core.local.ServiceStopper;
-import org.zkfc.core.turn.ControllerConfig;
 import org.zkfc.core.turn.Reason;
-import org.zkfc.core.turn.Timing;
 import org.zkfc.core.turn.Turn;
 
 /**
@@ -17,8 +15,6 @@ import org.zkfc.core.turn.Turn;
 public abstract sealed class Phase permits Standby, Surveying, Claiming, Holding {
   final Phases phases;
   final Facts facts;
-  final ControllerConfig config;
-  final Timing timing;
   final Turn turn;
   final ClusterFacts cluster;
   final LocalService service;
@@ -30,8 +26,6 @@ public abstract sealed class Phase permits Standby, Surveying, Claiming, Holding
   Phase(Phases phases) {
     this.phases = phases;
     facts = phases.facts;
-    config = facts.config();
-    timing = facts.timing();
     turn = facts.turn();
     cluster = facts.cluster();
     service = facts.service();

@@ -32,7 +32,7 @@ final class Proving extends Holding {
       return new Resigning(claim, setback);
     }
     boolean busy = false;
-    String stray = cluster.snapshot().strayBreadcrumb();
+    String stray = cluster.stock().strayActive();
     if (stray == null) {
       busy = prove();
       if (held.term().suspects().isEmpty()) {
@@ -45,7 +45,7 @@ final class Proving extends Holding {
       held.write(held.term().suspecting(Suspect.foreign(stray, held.epoch() - 1)));
     }
     // Giving up would restart every wait, so let this one run out, and a first round of fencing.
-    long lastChance = holderWatch.leaseWait().endsAt() + timing.fenceGrace().toNanos();
+    long lastChance = holderWatch.leaseWait().endsAt() + turn.timing().fenceGrace().toNanos();
     return overdue() && !busy && turn.reached(lastChance)
         ? new Resigning(claim, Resignation.blameless(reason))
         : this;

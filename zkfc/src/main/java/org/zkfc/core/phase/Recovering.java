@@ -48,7 +48,7 @@ final class Recovering extends Serving {
         progressAt = turn.now();
       }
       // Nobody is being served meanwhile, so look more often than a health check would.
-      long lookAt = service.report().askedAt() + timing.retryInterval() / 16;
+      long lookAt = service.report().askedAt() + turn.timing().retryInterval() / 16;
       if (turn.reached(lookAt)) {
         service.awaitPoll(lookAt);
       }
@@ -63,7 +63,7 @@ final class Recovering extends Serving {
     if (search() != null) {
       progressAt = turn.now();
     }
-    return turn.reached(progressAt + timing.transition().toNanos())
+    return turn.reached(progressAt + turn.timing().transition().toNanos())
         ? new Releasing(claim, Resignation.failure(timedOut("recovering")))
         : this;
   }

@@ -73,7 +73,8 @@ final class Releasing extends Holding {
       held.require(last.position());
       if (planned && resignation.prefer() != null && !last.position().equals(delivered)) {
         String target = resignation.prefer();
-        CatchUp catchUp = CatchUp.start(facts, target, last.position(), true, timing.leaseNanos());
+        CatchUp catchUp =
+            CatchUp.start(facts, target, last.position(), true, turn.timing().leaseNanos());
         return new Draining(claim, resignation, target, catchUp);
       }
     }

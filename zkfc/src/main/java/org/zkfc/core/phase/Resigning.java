@@ -54,7 +54,8 @@ public final class Resigning extends Holding {
       case FAILURE -> eligibility.backoff.strike(resignation.cause());
       // A former active has the freshest data, so it does not step aside for no fault of its own.
       case BLAMELESS ->
-          eligibility.backoff.yieldFor(wasActive ? 0 : timing.retryInterval(), resignation.cause());
+          eligibility.backoff.yieldFor(
+              wasActive ? 0 : turn.timing().retryInterval(), resignation.cause());
       case PLANNED, FORCED, OUTRANKED -> {}
     }
     if (resignation.kind() != Resignation.Kind.OUTRANKED) {

@@ -94,7 +94,7 @@ abstract sealed class Serving extends Holding permits Recovering, Active, Handin
 
   /** Why the role is to be given up; null if all is well. */
   private @Nullable Resignation stepChecks() {
-    String stray = cluster.snapshot().strayBreadcrumb();
+    String stray = cluster.stock().strayActive();
     if (stray != null && !stray.equals(self)) {
       return Resignation.blameless(ReasonCode.STRAY_BREADCRUMB.with(stray));
     }
@@ -119,7 +119,7 @@ abstract sealed class Serving extends Holding permits Recovering, Active, Handin
   /** What locks us out may be a new process, started with another password. */
   private boolean stepExitCheck() {
     String process = own().process();
-    if (!service.lockedOut() || process == null || !config.traits().exitIsProof()) {
+    if (!service.lockedOut() || process == null || !turn.config().traits().exitIsProof()) {
       return false;
     }
     if (exit != null && exit.value() == ProcessState.EXITED) {

@@ -64,7 +64,7 @@ public final class Standby extends Phase {
     }
     String better = leftByUs ? null : betterPeer(term, grounds);
     if (better != null) {
-      claimAt = OptionalLong.of(claimAt.orElse(turn.now() + timing.moment()));
+      claimAt = OptionalLong.of(claimAt.orElse(turn.now() + turn.timing().moment()));
       if (!turn.reached(claimAt.getAsLong())) {
         reason = ReasonCode.PREFERRED_FIRST.with(better);
         return this;
@@ -100,12 +100,13 @@ public final class Standby extends Phase {
                 willing.add(new Ranking.Candidate(id));
               }
             });
-    String best = Collections.max(willing, Ranking.of(config, List.of())).id();
+    String best = Collections.max(willing, Ranking.of(turn.config(), List.of())).id();
     return best.equals(self) ? null : best;
   }
 
   private @Nullable Reason obstacle() {
     Snapshot snapshot = cluster.snapshot();
+    String stockLock = cluster.stock().lockHolder();
     if (snapshot.equals(Snapshot.CONNECTING)) {
       return ReasonCode.REGISTERING.with();
     }
@@ -118,8 +119,8 @@ public final class Standby extends Phase {
     if (!snapshot.registered()) {
       return ReasonCode.REGISTERING.with();
     }
-    if (snapshot.stockLock() != null) {
-      return ReasonCode.STOCK_LOCK.with(snapshot.stockLock(), config.base());
+    if (stockLock != null) {
+      return ReasonCode.STOCK_LOCK.with(stockLock, turn.config().base());
     }
     return service.report().health() == Health.INITIALIZING ? ReasonCode.STARTING.with() : null;
   }
@@ -209,7 +210,7 @@ public final class Standby extends Phase {
       return sources != null && sources.inVain() ? stale : ReasonCode.COMPARING.with();
     }
     // Nobody is deposed on the strength of a poll from before this sidecar stood still.
-    long lately = turn.now() - timing.healthTimeout().toNanos() - timing.halfLease();
+    long lately = turn.now() - turn.timing().healthTimeout().toNanos() - turn.timing().halfLease();
     boolean known = service.current() && (term.suspects().isEmpty() || service.awaitPoll(lately));
     // Until the poll comes, the reason stays what it was.
     return known ? null : reason;

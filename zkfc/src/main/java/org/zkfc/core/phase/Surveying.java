@@ -41,7 +41,9 @@ final class Surveying extends Phase {
 
   Surveying(Phases phases) {
     super(phases);
-    reason = ReasonCode.ASKING_EVERYONE.with(config.base(), String.join(", ", config.peers()));
+    reason =
+        ReasonCode.ASKING_EVERYONE.with(
+            turn.config().base(), String.join(", ", turn.config().peers()));
   }
 
   @Override
@@ -52,12 +54,12 @@ final class Surveying extends Phase {
     Suspect own = service.ownSuspect();
     if (own != null && !own.presumed() && adoptable() && service.failure(own) == null) {
       // We made it active and it still is, so nobody has been promoted since.
-      return found(Map.of(), config.members(), true);
+      return found(Map.of(), turn.config().members(), true);
     }
     if (round.values().stream().anyMatch(Call::pending)) {
       return this;
     }
-    if (roundAt != Turn.LONG_AGO && (!round.isEmpty() || config.peers().isEmpty())) {
+    if (roundAt != Turn.LONG_AGO && (!round.isEmpty() || turn.config().peers().isEmpty())) {
       // Ours is read last, so that a true active is never behind what its replicas said.
       long answeredAt = round.values().stream().mapToLong(Call::endedAt).max().orElse(roundAt);
       if (!service.awaitPoll(answeredAt)) {
@@ -71,7 +73,7 @@ final class Surveying extends Phase {
         return next;
       }
     }
-    if (turn.reached(roundAt + timing.retryInterval())) {
+    if (turn.reached(roundAt + turn.timing().retryInterval())) {
       ask();
     }
     return this;
@@ -79,11 +81,11 @@ final class Surveying extends Phase {
 
   private void ask() {
     roundAt = turn.now();
-    Duration timeout = timing.peerTimeout();
-    for (String peer : config.peers()) {
+    Duration timeout = turn.timing().peerTimeout();
+    for (String peer : turn.config().peers()) {
       round.put(
           peer,
-          config.traits().reachableByPeers()
+          turn.config().traits().reachableByPeers()
               ? turn.start(new Request.Probe(peer, timeout))
               : turn.start(new Request.AskPeer(peer, true, timeout)));
     }
@@ -113,7 +115,7 @@ final class Surveying extends Phase {
     List<String> suspects = new ArrayList<>();
     List<String> silent = new ArrayList<>();
     List<String> acting = new ArrayList<>();
-    for (String member : config.members()) {
+    for (String member : turn.config().members()) {
       ServiceStatus status = answers.get(member);
       boolean confirmed = cluster.confirmedDown(member, Control.NO_TERM);
       if (status != null || !confirmed) {
@@ -131,21 +133,21 @@ final class Surveying extends Phase {
       reason =
           requireNonNullElse(
               Divergence.among(answers),
-              ReasonCode.AWAITING_ADOPTION.with(config.base(), acting.get(0)));
+              ReasonCode.AWAITING_ADOPTION.with(turn.config().base(), acting.get(0)));
       return this;
     }
-    boolean waited = turn.reached(startedAt + timing.leaseNanos());
+    boolean waited = turn.reached(startedAt + turn.timing().leaseNanos());
     // One that locks us out may well be active, and ours must be able to replace it.
     boolean passOver =
         waited
-            && config.traits().storageFences()
+            && turn.config().traits().storageFences()
             && (ours || eligibility.unfit() == null)
             && round.values().stream().noneMatch(Call::lockedOut);
     if (!silent.isEmpty() && !passOver) {
       reason =
           waited
               ? missing(silent)
-              : ReasonCode.ASKING_EVERYONE.with(config.base(), String.join(", ", silent));
+              : ReasonCode.ASKING_EVERYONE.with(turn.config().base(), String.join(", ", silent));
       return this;
     }
     Reason divergence = chosen ? null : Divergence.among(answers);
@@ -207,7 +209,7 @@ final class Surveying extends Phase {
         && status != null
         && status.obstacle() == null
         && !stopper.stopping()
-        && config.priority(self) > 0;
+        && turn.config().priority(self) > 0;
   }
 
   /**
@@ -241,7 +243,7 @@ final class Surveying extends Phase {
   private Phase found(Map<String, ServiceStatus> answers, List<String> members, boolean adopt) {
     long epoch = facts.freshEpoch();
     // Beside a stock controller, the breadcrumb tells of any activation in flight.
-    boolean unanswered = !cluster.stockSeen();
+    boolean unanswered = !cluster.stock().everSeen();
     Term.Needs needs = needs(answers, adopt);
     String freshest = null;
     for (String member : answers.keySet()) {
@@ -253,10 +255,10 @@ final class Surveying extends Phase {
     Term term =
         new Term(
             epoch,
-            adopt ? config.holder() : null,
+            adopt ? turn.config().holder() : null,
             adopt ? Term.Stage.ADOPTING : Term.Stage.VACANT,
-            config.members(),
-            timing.lease().toMillis(),
+            turn.config().members(),
+            turn.timing().lease().toMillis(),
             members.stream().map(id -> Suspect.presumed(id, epoch - 1, unanswered)).toList(),
             needs,
             Succession.after(
@@ -272,7 +274,9 @@ final class Surveying extends Phase {
 
   private Reason missing(List<String> members) {
     return ReasonCode.SURVEYING.with(
-        config.base(), String.join(", ", members), members.size() == 1 ? members.get(0) : "ID");
+        turn.config().base(),
+        String.join(", ", members),
+        members.size() == 1 ? members.get(0) : "ID");
   }
 
   @Override

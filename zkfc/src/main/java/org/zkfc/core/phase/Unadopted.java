@@ -56,7 +56,8 @@ final class Unadopted extends Holding {
     // A service refuses every activation below its floor, so that takes a new term.
     cluster.knownToHaveBegun(service.floor());
     // A service that enforces the lease gets no grants until it is adopted.
-    long pause = service.reading() == null ? timing.leaseNanos() : timing.retryInterval();
+    long pause =
+        service.reading() == null ? turn.timing().leaseNanos() : turn.timing().retryInterval();
     return service.healthy() && turn.reached(startedAt + pause) ? Activating.adopting(claim) : this;
   }
 

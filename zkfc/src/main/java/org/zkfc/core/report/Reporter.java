@@ -90,7 +90,7 @@ public final class Reporter {
   }
 
   private @Nullable String active(Phase phase, @Nullable Term term) {
-    String stock = facts.cluster().snapshot().stockLock();
+    String stock = facts.cluster().stock().lockHolder();
     if (stock != null) {
       return facts.config().knows(stock) ? stock : null;
     }

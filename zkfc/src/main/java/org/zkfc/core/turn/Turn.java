@@ -8,7 +8,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.elector.state.HistoryEntry;
 
-/** One turn's time and effects, the calls in flight, and when the next turn is due. */
+/** One turn's settings, time and effects, the calls in flight, and when the next turn is due. */
 public final class Turn {
   /** Far enough back to be before everything, and safe to add a duration to. */
   public static final long LONG_AGO = Long.MIN_VALUE / 2;
@@ -20,6 +20,20 @@ public final class Turn {
   private long now;
   private long wallMillis;
   private long wakeAt;
+  private final ControllerConfig config;
+
+  public Turn(ControllerConfig config) {
+    this.config = config;
+  }
+
+  /** Nothing else in the core keeps the settings, so each decision sees those of its own turn. */
+  public ControllerConfig config() {
+    return config;
+  }
+
+  public Timing timing() {
+    return config.timing();
+  }
 
   public static long nanos(long millis) {
     return millis * 1_000_000;
