@@ -114,6 +114,18 @@ public final class Command {
     }
   }
 
+  /** As {@link #run(Duration)}, for a fence method. Messages call the program {@code what}. */
+  CommandResult runToFence(String what, Duration timeout)
+      throws FenceException, InterruptedException {
+    try {
+      return run(timeout);
+    } catch (TimeoutException e) {
+      throw NodeFencer.timedOut(timeout, e);
+    } catch (IOException e) {
+      throw new FenceException("cannot run " + what + ": " + e.getMessage(), e);
+    }
+  }
+
   /** Writes and closes on another thread, because the reader may never read. */
   static void send(String text, OutputStream pipe) {
     WRITERS.execute(

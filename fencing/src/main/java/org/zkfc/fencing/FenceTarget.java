@@ -1,6 +1,7 @@
 package org.zkfc.fencing;
 
 import org.jspecify.annotations.Nullable;
+import org.zkfc.plumbing.HostAndPort;
 
 /**
  * The service to stop.
@@ -30,6 +31,6 @@ public record FenceTarget(
   }
 
   public String address() {
-    return (host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host) + ":" + port;
+    return HostAndPort.text(host, port);
   }
 }

@@ -1,10 +1,8 @@
 package org.zkfc.fencing;
 
-import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.TimeoutException;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 
@@ -54,14 +52,7 @@ public final class ShellFence implements FenceMethod {
   public static void run(
       String command, Map<String, String> variables, String member, Duration timeout)
       throws FenceException, InterruptedException {
-    CommandResult result;
-    try {
-      result = Command.shell(command, variables).run(timeout);
-    } catch (TimeoutException e) {
-      throw NodeFencer.timedOut(timeout, e);
-    } catch (IOException e) {
-      throw new FenceException("cannot run the command: " + e.getMessage(), e);
-    }
+    CommandResult result = Command.shell(command, variables).runToFence("the command", timeout);
     // Output differs between attempts, so it goes to the log and stays out of the reason.
     for (String line : result.lastLines(LOGGED_LINES)) {
       log().info("fencing {}, the command printed: {}", member, line);

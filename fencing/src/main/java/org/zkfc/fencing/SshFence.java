@@ -21,7 +21,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.TimeoutException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -90,12 +89,8 @@ final class SshFence implements FenceMethod {
     }
     long start = System.nanoTime();
     InetAddress address = resolve(target);
-    String verdict = verdict(runScript("KILL", target, address, timeout), target);
-    if (verdict.equals("absent")) {
-      requireRefusal(new InetSocketAddress(address, target.port()), target);
-    } else if (!verdict.equals("killed")) {
-      throw new FenceException("on " + target.host() + ", " + verdict);
-    }
+    requireVerdict(
+        "killed", run(script("KILL", target, address), target, timeout), target, address);
     StandbyFinding finding = testStandby(target, timeout.minusNanos(System.nanoTime() - start));
     if (finding != null && !finding.standby()) {
       throw new FenceException(
@@ -127,22 +122,15 @@ final class SshFence implements FenceMethod {
   public FenceCheck check(FenceTarget target, Duration timeout)
       throws FenceException, InterruptedException {
     InetAddress address = resolve(target);
-    CommandResult result = runScript("0", target, address, timeout);
+    CommandResult result = run(script("0", target, address), target, timeout);
     if (result.status() == 255 && !result.output().contains(KEY_CHANGED)) {
       throw new FenceException(
           "cannot log in to %s (%s); start sshd there, and authorize the key of this user or of fencing.ssh.key"
               .formatted(target.host(), String.join("", result.lastLines(1))));
     }
-    String verdict = verdict(result, target);
     String found = "logged in to " + target.host();
-    if (verdict.equals("absent")) {
-      requireRefusal(new InetSocketAddress(address, target.port()), target);
-      found += ", where the service is not running";
-    } else if (verdict.equals("killable")) {
-      found += ", and may kill the service's process";
-    } else {
-      throw new FenceException("on " + target.host() + ", " + verdict);
-    }
+    boolean runs = requireVerdict("killable", result, target, address);
+    found += runs ? ", and may kill the service's process" : ", where the service is not running";
     StandbyFinding finding = testStandby(target, timeout);
     if (finding != null) {
       found +=
@@ -159,10 +147,17 @@ final class SshFence implements FenceMethod {
     }
   }
 
-  private CommandResult runScript(
-      String signal, FenceTarget target, InetAddress address, Duration timeout)
-      throws FenceException, InterruptedException {
-    return run("signal=" + signal + " " + script(target, address), target, timeout);
+  /** True for the {@code wanted} verdict, false if the service is surely absent; else it throws. */
+  private boolean requireVerdict(
+      String wanted, CommandResult result, FenceTarget target, InetAddress address)
+      throws FenceException {
+    String verdict = verdict(result, target);
+    if (verdict.equals("absent")) {
+      requireRefusal(new InetSocketAddress(address, target.port()), target);
+    } else if (!verdict.equals(wanted)) {
+      throw new FenceException("on " + target.host() + ", " + verdict);
+    }
+    return verdict.equals(wanted);
   }
 
   private CommandResult run(String script, FenceTarget target, Duration timeout)
@@ -173,24 +168,19 @@ final class SshFence implements FenceMethod {
     }
     List<String> line = new ArrayList<>(ssh);
     line.addAll(List.of("--", target.host().replaceAll("[\\[\\]]", ""), "sh"));
-    try {
-      return new Command(line, Map.of(), script).run(timeout);
-    } catch (TimeoutException e) {
-      throw NodeFencer.timedOut(timeout, e);
-    } catch (IOException e) {
-      throw new FenceException("cannot run ssh: " + e.getMessage(), e);
-    }
+    return new Command(line, Map.of(), script).runToFence("ssh", timeout);
   }
 
   /** The script, after assignments that hold only digits, hex and punctuation. */
-  private static String script(FenceTarget target, InetAddress address) {
+  private static String script(String signal, FenceTarget target, InetAddress address) {
     String process = target.process();
     String exact = kernelHex(address);
     boolean ipv4 = address instanceof Inet4Address;
     try (InputStream script =
         Objects.requireNonNull(SshFence.class.getResourceAsStream("sshfence.sh"))) {
-      return "port=%04X exact='%s' wildcard4=%s recorded=%s\n%s"
+      return "signal=%s port=%04X exact='%s' wildcard4=%s recorded=%s\n%s"
           .formatted(
+              signal,
               target.port(),
               ipv4 ? exact + " 0000000000000000FFFF0000" + exact : exact,
               ipv4 ? "00000000" : "none",

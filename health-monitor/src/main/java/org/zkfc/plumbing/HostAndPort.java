@@ -12,6 +12,11 @@ public final class HostAndPort {
 
   private HostAndPort() {}
 
+  /** As people and URLs write it. */
+  public static String text(String host, int port) {
+    return (host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host) + ":" + port;
+  }
+
   /**
    * Unresolved. Null if the URL has another form, or no port from 1 to 65535.
    *

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.UUID;
+import java.util.function.Predicate;
 import org.apache.commons.cli.Option;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.config.Member;
@@ -141,12 +142,8 @@ public final class Handover {
 
   /** If so, the target copies from that one. */
   private boolean anotherHas(Position needed) throws IOException {
-    List<Inquiry<ServiceStatus>> inquiries =
-        setup.members().stream()
-            .filter(member -> !member.equals(to))
-            .map(member -> new Inquiry<>(() -> Members.status(member, Members.GLANCE)))
-            .toList();
-    for (Inquiry<ServiceStatus> inquiry : inquiries) {
+    var others = Members.askEach(setup, m -> !m.equals(to), m -> Members.status(m, Members.GLANCE));
+    for (Inquiry<ServiceStatus> inquiry : others.values()) {
       ServiceStatus status = inquiry.answer();
       if (status != null && status.position() != null && status.position().compareTo(needed) >= 0) {
         return true;
@@ -209,13 +206,10 @@ public final class Handover {
     if (System.nanoTime() - lookedAt < LOOK_EVERY.toNanos()) {
       return null;
     }
-    List<Inquiry<StatusReport>> inquiries =
-        setup.members().stream()
-            .filter(member -> member.equals(to) || (term != null && term.heldBy(member.id())))
-            .map(member -> new Inquiry<>(() -> PeerClient.ask(member, false, LOOK_EVERY)))
-            .toList();
+    Predicate<Member> involved = m -> m.equals(to) || (term != null && term.heldBy(m.id()));
+    var inquiries = Members.askEach(setup, involved, m -> PeerClient.ask(m, false, LOOK_EVERY));
     String block = null;
-    for (Inquiry<StatusReport> inquiry : inquiries) {
+    for (Inquiry<StatusReport> inquiry : inquiries.values()) {
       StatusReport report = inquiry.answer();
       if (report != null && ReasonCode.blocks(report.code())) {
         block = report.reason();

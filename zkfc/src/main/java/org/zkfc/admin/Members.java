@@ -2,7 +2,10 @@ package org.zkfc.admin;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
 import org.zkfc.core.turn.StatusReport;
@@ -31,8 +34,24 @@ public final class Members {
                         .formatted(id, setup.cluster(), String.join(", ", ids(setup)))));
   }
 
-  static List<String> ids(Setup setup) {
+  public static List<String> ids(Setup setup) {
     return setup.members().stream().map(Member::id).toList();
+  }
+
+  interface Question<T> {
+    T ask(Member member) throws IOException;
+  }
+
+  /** Asks the chosen members at once. The inquiries are by id, in the configuration's order. */
+  static <T> Map<String, Inquiry<T>> askEach(
+      Setup setup, Predicate<Member> chosen, Question<T> question) {
+    Map<String, Inquiry<T>> inquiries = new LinkedHashMap<>();
+    for (Member member : setup.members()) {
+      if (chosen.test(member)) {
+        inquiries.put(member.id(), new Inquiry<>(() -> question.ask(member)));
+      }
+    }
+    return inquiries;
   }
 
   /** From the service itself, or from its sidecar if only that can reach it. */

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
@@ -23,7 +24,7 @@ final class Survey {
   private static final Duration ZOOKEEPER_TIMEOUT = Duration.ofSeconds(4);
 
   private final Setup setup;
-  private final Map<String, Inquiry<StatusReport>> inquiries = new HashMap<>();
+  private Map<String, Inquiry<StatusReport>> inquiries = Map.of();
   private final Map<String, Inquiry<ServiceStatus>> unattended = new HashMap<>();
   private @Nullable ClusterView view;
   private @Nullable String zooKeeperError;
@@ -96,7 +97,7 @@ final class Survey {
   /** Who is serving. A sidecar's own word counts before ZooKeeper's, unless it is deposed. */
   @Nullable String active() throws IOException {
     String named = view == null ? null : view.active();
-    StatusReport own = named == null ? null : report(named);
+    StatusReport own = named == null ? null : answer(inquiries.get(named));
     if (view != null && own != null && own.serving() && own.epoch() >= view.epoch()) {
       return named;
     }
@@ -107,7 +108,7 @@ final class Survey {
       }
     }
     for (String id : unattended.keySet()) {
-      ServiceStatus service = unattendedService(id);
+      ServiceStatus service = answer(unattended.get(id));
       if (service != null && service.role() == Role.ACTIVE) {
         return id;
       }
@@ -125,17 +126,17 @@ final class Survey {
   List<MemberStatus> members() throws IOException {
     List<MemberStatus> members = new ArrayList<>();
     for (String id : Members.ids(setup)) {
-      StatusReport report = report(id);
+      Inquiry<StatusReport> inquiry = inquiries.get(id);
+      StatusReport report = answer(inquiry);
       if (report != null) {
         members.add(MemberStatus.of(report));
         continue;
       }
-      ServiceStatus service = unattendedService(id);
+      ServiceStatus service = answer(unattended.get(id));
       if (service != null) {
         members.add(MemberStatus.of(id, service));
         continue;
       }
-      Inquiry<StatusReport> inquiry = inquiries.get(id);
       String error = inquiry == null ? null : inquiry.failure();
       MemberRecord znode = currentZnode(id);
       members.add(
@@ -168,10 +169,7 @@ final class Survey {
   }
 
   private void askSidecars() {
-    for (Member member : setup.members()) {
-      inquiries.put(
-          member.id(), new Inquiry<>(() -> PeerClient.ask(member, false, Members.GLANCE)));
-    }
+    inquiries = Members.askEach(setup, any -> true, m -> PeerClient.ask(m, false, Members.GLANCE));
   }
 
   private void read(ClusterClient cluster) throws InterruptedIOException {
@@ -187,27 +185,21 @@ final class Survey {
 
   /** A stock Hadoop controller has neither a member znode nor a status server. */
   private void askUnattendedServices(ClusterView seen) {
-    for (Member member : setup.members()) {
-      if (setup.zookeeper().names().sharedWithStock() && !seen.members().containsKey(member.id())) {
-        unattended.put(member.id(), new Inquiry<>(() -> member.service().status(Members.GLANCE)));
-      }
+    if (setup.zookeeper().names().sharedWithStock()) {
+      Predicate<Member> absent = member -> !seen.members().containsKey(member.id());
+      unattended.putAll(Members.askEach(setup, absent, m -> m.service().status(Members.GLANCE)));
     }
   }
 
-  private @Nullable ServiceStatus unattendedService(String id) throws IOException {
-    Inquiry<ServiceStatus> inquiry = unattended.get(id);
-    return inquiry == null ? null : inquiry.answer();
-  }
-
-  private @Nullable StatusReport report(String id) throws IOException {
-    Inquiry<StatusReport> inquiry = inquiries.get(id);
+  /** Null if the member was not asked, or gave no answer. */
+  private static <T> @Nullable T answer(@Nullable Inquiry<T> inquiry) throws IOException {
     return inquiry == null ? null : inquiry.answer();
   }
 
   private List<StatusReport> reports() throws IOException {
     List<StatusReport> reports = new ArrayList<>();
-    for (String id : Members.ids(setup)) {
-      StatusReport report = report(id);
+    for (Inquiry<StatusReport> inquiry : inquiries.values()) {
+      StatusReport report = inquiry.answer();
       if (report != null) {
         reports.add(report);
       }

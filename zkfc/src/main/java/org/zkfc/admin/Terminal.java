@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.util.Locale;
 import org.apache.commons.cli.CommandLine;
 import org.zkfc.logging.Printable;
 
@@ -26,7 +27,10 @@ public final class Terminal {
     }
   }
 
-  private final Prompt prompt;
+  private static final int ATTEMPTS = 3;
+  private static final int MAX_ANSWER = 80;
+
+  private final InputStream in;
   private final PrintStream out;
   private final PrintStream err;
   private final boolean colour;
@@ -34,7 +38,7 @@ public final class Terminal {
 
   public Terminal(
       InputStream in, PrintStream out, PrintStream err, boolean colour, boolean showsProgress) {
-    this.prompt = new Prompt(in, err);
+    this.in = in;
     this.out = out;
     this.err = err;
     this.colour = colour;
@@ -65,9 +69,42 @@ public final class Terminal {
     err.println(Printable.line(line));
   }
 
-  /** Asks on standard error. The end of input answers no. */
+  /** Asks on standard error. Anything but a clear yes is a no, and so is the end of input. */
   public boolean ask(String question) {
-    return prompt.confirm(question);
+    try {
+      for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        err.print(Printable.line(question) + " (Y or N) ");
+        err.flush();
+        StringBuilder typed = new StringBuilder();
+        boolean wholeLine = readLine(typed);
+        String answer = typed.toString().strip().toLowerCase(Locale.ROOT);
+        if (answer.equals("y") || answer.equals("yes")) {
+          return true;
+        }
+        if (answer.equals("n") || answer.equals("no")) {
+          return false;
+        }
+        if (!wholeLine) {
+          break;
+        }
+      }
+      err.println();
+    } catch (IOException e) {
+      err.println("cannot read the answer: " + e.getMessage());
+    }
+    return false;
+  }
+
+  private boolean readLine(StringBuilder line) throws IOException {
+    while (line.length() < MAX_ANSWER) {
+      int next = in.read();
+      if (next == '\n' || next < 0) {
+        return next == '\n';
+      }
+      line.append((char) next);
+    }
+    line.setLength(0);
+    return false;
   }
 
   /** Returns only on a yes, or if the line has {@link Usage#FORCE}. */

@@ -18,7 +18,7 @@ import org.zkfc.fencing.Command;
 import org.zkfc.fencing.FenceCheck;
 import org.zkfc.fencing.FenceCheck.Reach;
 import org.zkfc.fencing.FenceTarget;
-import org.zkfc.health.Listeners;
+import org.zkfc.health.Processes;
 
 /** Checks what this host's sidecar could do to its own service, and to the other members. */
 final class FenceChecks {
@@ -73,7 +73,7 @@ final class FenceChecks {
     String pids;
     try {
       pids =
-          Listeners.at(self.service().address()).stream()
+          Processes.listeningAt(self.service().address()).stream()
               .map(String::valueOf)
               .collect(joining(" "));
     } catch (IOException e) {

@@ -1,12 +1,11 @@
 package org.zkfc.check;
 
-import static java.util.stream.Collectors.joining;
-
 import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.zkfc.admin.Members;
 import org.zkfc.admin.Terminal;
 import org.zkfc.admin.Terminal.Tone;
 import org.zkfc.check.FenceChecks.Grip;
@@ -48,13 +47,10 @@ public final class Preflight {
   }
 
   private int run() throws InterruptedIOException, InterruptedException {
+    String ids = String.join(", ", Members.ids(setup));
     findings.ok(
         "configuration",
-        "cluster %s has the members %s, and this is %s"
-            .formatted(
-                setup.cluster(),
-                setup.members().stream().map(Member::id).collect(joining(", ")),
-                self.id()));
+        "cluster %s has the members %s, and this is %s".formatted(setup.cluster(), ids, self.id()));
     ClusterView view = new ZooKeeperChecks(setup.zookeeper(), findings).run();
     MemberChecks members = new MemberChecks(setup, self, findings);
     FenceChecks fences = new FenceChecks(setup, self, findings);

@@ -12,6 +12,7 @@ import org.zkfc.config.Addresses;
 import org.zkfc.config.Values;
 import org.zkfc.elector.client.ClusterClient;
 import org.zkfc.elector.client.ClusterView;
+import org.zkfc.elector.zookeeper.Access;
 import org.zkfc.elector.zookeeper.AccessTrial;
 import org.zkfc.elector.zookeeper.ZooKeeperSettings;
 
@@ -47,7 +48,7 @@ final class ZooKeeperChecks {
   }
 
   private void knockOnEachServer() throws InterruptedIOException {
-    List<InetSocketAddress> servers = AccessTrial.servers(settings);
+    List<InetSocketAddress> servers = Access.servers(settings.connect());
     List<Inquiry<Boolean>> knocks = new ArrayList<>();
     servers.forEach(server -> knocks.add(new Inquiry<>(() -> knock(server))));
     for (int i = 0; i < servers.size(); i++) {

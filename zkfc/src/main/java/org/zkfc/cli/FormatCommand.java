@@ -15,11 +15,7 @@ public final class FormatCommand {
 
   private FormatCommand() {}
 
-  /** Uses the standard streams, and returns the exit code. {@code force} wins over the other. */
-  public static int run(Setup setup, boolean force, boolean nonInteractive) {
-    return run(setup, force, nonInteractive, Terminal.standard());
-  }
-
+  /** Returns the exit code. {@code force} wins over {@code nonInteractive}. */
   public static int run(Setup setup, boolean force, boolean nonInteractive, Terminal terminal) {
     String base = setup.zookeeper().layout().base();
     try (ClusterClient cluster = ClusterClient.open(setup.zookeeper())) {

@@ -13,15 +13,14 @@ import org.zkfc.config.Setup;
 import org.zkfc.core.turn.StatusReport;
 import org.zkfc.elector.state.MemberRecord;
 import org.zkfc.elector.state.Term;
+import org.zkfc.plumbing.Daemons;
 
 /** {@code bin/haadmin}. */
 public final class HaAdmin {
   private HaAdmin() {}
 
   public static void main(String[] arguments) {
-    Thread loader = new Thread(HaAdmin::loadAhead, "load-ahead");
-    loader.setDaemon(true);
-    loader.start();
+    Daemons.start("load-ahead", HaAdmin::loadAhead);
     System.exit(run(List.of(arguments), System.getenv(), Terminal.standard()));
   }
 

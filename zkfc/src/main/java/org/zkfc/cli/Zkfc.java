@@ -113,7 +113,8 @@ public final class Zkfc {
       return FormatCommand.run(
           ConfigFile.load(invocation.file()),
           line.hasOption("force"),
-          line.hasOption("nonInteractive"));
+          line.hasOption("nonInteractive"),
+          Terminal.standard());
     }
     Setup setup = ConfigFile.loadForSidecar(invocation.file());
     Member self = LocalMember.of(setup, line.getOptionValue("id"));

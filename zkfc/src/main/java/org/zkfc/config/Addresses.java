@@ -4,6 +4,7 @@ import java.net.InetSocketAddress;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.zkfc.plumbing.HostAndPort;
 
 /** Reads and writes {@code HOST:PORT}, without looking a name up. */
 public final class Addresses {
@@ -16,9 +17,7 @@ public final class Addresses {
 
   /** The address as people and URLs write it. */
   public static String text(InetSocketAddress address) {
-    String host = address.getHostString();
-    boolean bareIpv6 = host.contains(":") && !host.startsWith("[");
-    return (bareIpv6 ? "[" + host + "]" : host) + ":" + address.getPort();
+    return HostAndPort.text(address.getHostString(), address.getPort());
   }
 
   /** An unresolved address. A {@code defaultPort} of 0 makes the port required. */

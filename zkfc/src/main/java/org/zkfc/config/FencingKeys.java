@@ -41,8 +41,7 @@ final class FencingKeys {
     for (Path key : sshKeys(settings)) {
       if (!Files.isRegularFile(key) || !Files.isReadable(key)) {
         throw settings
-            .find("fencing.ssh.key")
-            .orElseThrow()
+            .given("fencing.ssh.key")
             .wrong(
                 "%s is not a file that user %s can read. Correct the name or the permissions."
                     .formatted(key, System.getProperty("user.name")));

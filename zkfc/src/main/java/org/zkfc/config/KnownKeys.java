@@ -1,6 +1,9 @@
 package org.zkfc.config;
 
-import java.util.Collection;
+import static java.util.Comparator.comparingInt;
+
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -42,23 +45,10 @@ final class KnownKeys {
     for (String part : List.of("controller", "bind", "service", "priority")) {
       candidates.add("member." + id + "." + part);
     }
-    String nearest = nearest(typed, candidates);
+    String nearest = Collections.min(candidates, comparingInt(other -> distance(typed, other)));
     return distance(typed, nearest) <= Math.max(2, typed.length() * 2 / 5)
         ? "Did you mean " + nearest + "?"
         : "Remove it, or find its name in docs/configuration.md.";
-  }
-
-  private static String nearest(String typed, Collection<String> candidates) {
-    String nearest = "";
-    int least = Integer.MAX_VALUE;
-    for (String candidate : candidates) {
-      int distance = distance(typed, candidate);
-      if (distance < least) {
-        nearest = candidate;
-        least = distance;
-      }
-    }
-    return nearest;
   }
 
   /** Levenshtein's, ignoring case. */
@@ -66,9 +56,7 @@ final class KnownKeys {
     String from = one.toLowerCase(Locale.ROOT);
     String to = other.toLowerCase(Locale.ROOT);
     int[] row = new int[to.length() + 1];
-    for (int j = 0; j < row.length; j++) {
-      row[j] = j;
-    }
+    Arrays.setAll(row, j -> j);
     for (int i = 1; i <= from.length(); i++) {
       int diagonal = row[0];
       row[0] = i;

@@ -30,19 +30,6 @@ public record Member(
     NodeFencer fencer,
     @Nullable StatusTls tls) {
 
-  /** A member whose status server speaks plain HTTP. */
-  public Member(
-      String cluster,
-      String id,
-      InetSocketAddress controller,
-      InetSocketAddress bind,
-      URI uri,
-      int priority,
-      HAService service,
-      NodeFencer fencer) {
-    this(cluster, id, controller, bind, uri, priority, service, fencer, null);
-  }
-
   public PeerService service() {
     return ownService;
   }

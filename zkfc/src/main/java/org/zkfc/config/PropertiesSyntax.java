@@ -70,7 +70,7 @@ final class PropertiesSyntax {
     if (value.indexOf('\uFFFD') >= 0) {
       throw setting.hidden().wrong("the value is not UTF-8. Save the file as UTF-8.");
     }
-    return setting.holding(value);
+    return new Setting(setting.file(), setting.line(), setting.key(), value, setting.secret());
   }
 
   private static boolean continues(String line) {

@@ -33,10 +33,6 @@ record Setting(Path file, int line, String key, String value, boolean secret) {
     return new Setting(file, line, key, value, true);
   }
 
-  Setting holding(String other) {
-    return new Setting(file, line, key, other, secret);
-  }
-
   /** Leaves the value out. */
   @Override
   public String toString() {

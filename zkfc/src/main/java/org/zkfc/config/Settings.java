@@ -55,6 +55,11 @@ final class Settings {
     return Optional.ofNullable(setting);
   }
 
+  /** For a key that is known to be in the file. */
+  Setting given(String key) {
+    return find(key).orElseThrow();
+  }
+
   Setting require(String key, String example) {
     return find(key)
         .orElseThrow(

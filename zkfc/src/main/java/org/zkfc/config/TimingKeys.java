@@ -76,8 +76,7 @@ final class TimingKeys {
     boolean blameShort = settings.find(tooShort.key()).isPresent();
     Time other = blameShort ? tooLong : tooShort;
     return settings
-        .find(blameShort ? tooShort.key() : tooLong.key())
-        .orElseThrow()
+        .given(blameShort ? tooShort.key() : tooLong.key())
         .wrong(
             "%s is %s, so %s. Raise %s or lower %s."
                 .formatted(

@@ -84,8 +84,8 @@ final class TlsKeys {
 
   private SSLContext identity() {
     String password = password();
-    return find(KEYSTORE)
-        .orElseThrow()
+    return settings
+        .given(prefix + KEYSTORE)
         .as(name -> TlsFiles.identity(settings.resolve(name), password));
   }
 
@@ -94,7 +94,7 @@ final class TlsKeys {
   }
 
   private Path file(String suffix) {
-    return find(suffix).orElseThrow().as(settings::resolve);
+    return settings.given(prefix + suffix).as(settings::resolve);
   }
 
   private Optional<Setting> find(String suffix) {

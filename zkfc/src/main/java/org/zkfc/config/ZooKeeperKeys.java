@@ -27,8 +27,7 @@ final class ZooKeeperKeys {
     String base = settings.get("zookeeper.parent", ZooKeeperKeys::path, "/zkfc") + "/" + cluster;
     if ((base + "/").startsWith("/zookeeper/")) {
       throw settings
-          .find("zookeeper.parent")
-          .orElseThrow()
+          .given("zookeeper.parent")
           .wrong("ZooKeeper keeps /zookeeper for itself. Use another parent, such as /zkfc.");
     }
     ZooKeeperSettings zookeeper =

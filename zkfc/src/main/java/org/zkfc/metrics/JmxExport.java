@@ -5,6 +5,7 @@ import com.codahale.metrics.jmx.JmxReporter;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import javax.management.MBeanServerFactory;
+import org.zkfc.plumbing.Daemons;
 
 /**
  * Shows the metrics over JMX once a JMX agent has started the MBean server. Starting it here would
@@ -16,9 +17,7 @@ public final class JmxExport {
   private JmxExport() {}
 
   public static void whenWanted(MetricRegistry registry) {
-    Thread thread = new Thread(() -> awaitServerAndExport(registry), "jmx-export");
-    thread.setDaemon(true);
-    thread.start();
+    Daemons.start("jmx-export", () -> awaitServerAndExport(registry));
   }
 
   private static void awaitServerAndExport(MetricRegistry registry) {

@@ -51,9 +51,9 @@ final class Routes {
               PrometheusText.of(metrics, setup.cluster(), report.id()));
       case "/settings" -> Reply.json(SharedSettings.of(setup));
       case "/cluster" -> Reply.json(overview.body(report, turning));
-      case "/" -> StatusPage.file("page.html", "text/html");
-      case "/page.css" -> StatusPage.file("page.css", "text/css");
-      case "/page.js" -> StatusPage.file("page.js", "text/javascript");
+      case "/" -> Reply.file("page.html", "text/html");
+      case "/page.css" -> Reply.file("page.css", "text/css");
+      case "/page.js" -> Reply.file("page.js", "text/javascript");
       default ->
           Reply.text(
               404,

@@ -23,6 +23,12 @@ public final class StatusServer implements AutoCloseable {
   private static final Logger LOG = LogManager.getLogger(StatusServer.class);
   private static final int BACKLOG = 512;
 
+  /** Trusted types make the browser refuse any text that the script would use as markup. */
+  private static final String POLICY =
+      "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:;"
+          + " base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
+          + " require-trusted-types-for 'script'";
+
   static {
     // The JDK reads these once, when a process makes its first server.
     Map.of(
@@ -44,12 +50,7 @@ public final class StatusServer implements AutoCloseable {
     this.server = server;
   }
 
-  /** Takes the port. Connections wait until {@link #serve}. */
-  public static StatusServer bind(InetSocketAddress address) throws IOException {
-    return bind(address, null);
-  }
-
-  /** The same, with HTTPS unless {@code tls} is null. */
+  /** Takes the port, for HTTPS unless {@code tls} is null. Connections wait for {@link #serve}. */
   public static StatusServer bind(InetSocketAddress address, @Nullable StatusTls tls)
       throws IOException {
     InetSocketAddress resolved = new InetSocketAddress(address.getHostString(), address.getPort());
@@ -125,7 +126,7 @@ public final class StatusServer implements AutoCloseable {
     headers.set("Content-Type", reply.contentType());
     headers.set("Cache-Control", "no-store");
     headers.set("X-Content-Type-Options", "nosniff");
-    headers.set("Content-Security-Policy", StatusPage.POLICY);
+    headers.set("Content-Security-Policy", POLICY);
     headers.set(Wire.CLUSTER_HEADER, cluster);
     byte[] body = reply.body().getBytes(UTF_8);
     try (exchange) {

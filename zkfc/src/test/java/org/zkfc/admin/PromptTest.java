@@ -12,7 +12,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class PromptTest {
   private static boolean confirm(String typed) {
     PrintStream screen = new PrintStream(OutputStream.nullOutputStream(), true, UTF_8);
-    return new Prompt(new ByteArrayInputStream(typed.getBytes(UTF_8)), screen).confirm("Go on?");
+    return new Terminal(
+            new ByteArrayInputStream(typed.getBytes(UTF_8)), screen, screen, false, false)
+        .ask("Go on?");
   }
 
   @ParameterizedTest

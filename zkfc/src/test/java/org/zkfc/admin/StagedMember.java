@@ -48,13 +48,14 @@ final class StagedMember implements HAService, StatusSource {
 
   StagedMember(String id, int servicePort) throws IOException {
     this.servicePort = servicePort;
-    server = StatusServer.bind(InetSocketAddress.createUnresolved("127.0.0.1", 0));
+    server = StatusServer.bind(InetSocketAddress.createUnresolved("127.0.0.1", 0), null);
     InetSocketAddress address =
         InetSocketAddress.createUnresolved("127.0.0.1", server.address().getPort());
     NodeFencer fencer =
         NodeFencer.parse(List.of(), new FenceSettings(List.of(), Duration.ofSeconds(1), Map.of()));
     member =
-        new Member("orders", id, address, address, URI.create("test://" + id), 1, this, fencer);
+        new Member(
+            "orders", id, address, address, URI.create("test://" + id), 1, this, fencer, null);
   }
 
   void startSidecar(Setup setup) {

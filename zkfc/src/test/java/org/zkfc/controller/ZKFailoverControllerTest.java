@@ -99,7 +99,8 @@ final class ZKFailoverControllerTest {
   private Effect.Exit runToExit() throws InterruptedException {
     NodeFencer none = NodeFencer.parse(List.of(), new FenceSettings(List.of(), TIMEOUT, Map.of()));
     Member self =
-        new Member("orders", "a", address, address, URI.create("test://a"), 100, service, none);
+        new Member(
+            "orders", "a", address, address, URI.create("test://a"), 100, service, none, null);
     ZooKeeperSettings settings =
         new ZooKeeperSettings(
             zookeeper.address(), LocalZooKeeper.LAYOUT, ofSeconds(30), "", "", Map.of(), names);

@@ -13,7 +13,8 @@ final class Fixtures {
 
   static Member member(String cluster, String id, int port) {
     InetSocketAddress address = InetSocketAddress.createUnresolved("127.0.0.1", port);
-    return new Member(cluster, id, address, address, URI.create("http://service"), 100, null, null);
+    return new Member(
+        cluster, id, address, address, URI.create("http://service"), 100, null, null, null);
   }
 
   static StatusReport report(Role role, boolean healthy, boolean holding, String reason) {

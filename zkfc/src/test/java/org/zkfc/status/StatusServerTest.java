@@ -77,7 +77,7 @@ class StatusServerTest {
 
   @BeforeEach
   void start() throws IOException {
-    server = StatusServer.bind(InetSocketAddress.createUnresolved("127.0.0.1", 0));
+    server = StatusServer.bind(InetSocketAddress.createUnresolved("127.0.0.1", 0), null);
     port = server.address().getPort();
     self = member("orders", "a", port);
     List<Member> members = List.of(self, member("orders", "b", 1));

@@ -68,7 +68,7 @@ class StatusTlsTest {
 
   private void serve(String keyFile, String password) throws IOException {
     // Loading that class sets the limits that the JDK reads for its first server.
-    StatusServer.bind(InetSocketAddress.createUnresolved("127.0.0.1", 0)).close();
+    StatusServer.bind(InetSocketAddress.createUnresolved("127.0.0.1", 0), null).close();
     server = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.setHttpsConfigurator(new HttpsConfigurator(identity(folder.resolve(keyFile), password)));
     server.createContext(

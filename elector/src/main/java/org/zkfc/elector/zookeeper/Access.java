@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import javax.security.auth.login.Configuration;
+import org.apache.zookeeper.ZooDefs.Ids;
 import org.apache.zookeeper.ZooDefs.Perms;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.client.ConnectStringParser;
@@ -23,8 +24,6 @@ import org.zkfc.elector.state.Layout;
  * its place in the list, since any part of a mistyped one may be a secret.
  */
 public final class Access {
-  private static final Id ANYONE = new Id("world", "anyone");
-  private static final Id CREATOR = new Id("auth", "");
 
   /** In the order of the bits of {@link Perms}. */
   private static final String PERMISSIONS = "rwcda";
@@ -50,9 +49,9 @@ public final class Access {
     }
     if (acl.isEmpty()) {
       boolean known = !credentials.isEmpty() || hasSaslLogin(clientConfig(settings));
-      acl.add(new ACL(Perms.ALL, known ? CREATOR : ANYONE));
+      acl.add(new ACL(Perms.ALL, known ? Ids.AUTH_IDS : Ids.ANYONE_ID_UNSAFE));
       // Clusters with other credentials can settle beside this one, but cannot delete it.
-      ancestorAcl.add(new ACL(Perms.READ | Perms.CREATE, ANYONE));
+      ancestorAcl.add(new ACL(Perms.READ | Perms.CREATE, Ids.ANYONE_ID_UNSAFE));
     }
     ancestorAcl.addAll(acl);
   }
@@ -72,7 +71,7 @@ public final class Access {
               .formatted(settings.layout().base(), e.getMessage()),
           e);
     }
-    boolean open = new Access(settings).acl.contains(new ACL(Perms.ALL, ANYONE));
+    boolean open = new Access(settings).acl.contains(new ACL(Perms.ALL, Ids.ANYONE_ID_UNSAFE));
     if (!open || !entries(settings.acl()).isEmpty()) {
       return;
     }
@@ -109,7 +108,8 @@ public final class Access {
     return config;
   }
 
-  static List<InetSocketAddress> servers(String connect) {
+  /** The servers of the ensemble, unresolved. */
+  public static List<InetSocketAddress> servers(String connect) {
     String fix = "is no list of ZooKeeper servers. Write it like zk1:2181,zk2:2181.";
     List<InetSocketAddress> servers;
     try {

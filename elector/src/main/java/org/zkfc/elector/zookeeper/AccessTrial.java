@@ -1,7 +1,6 @@
 package org.zkfc.elector.zookeeper;
 
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,11 +60,6 @@ public final class AccessTrial implements AutoCloseable {
           ? why
           : new NoZooKeeperException(Session.noConnection(settings));
     }
-  }
-
-  /** The servers of the ensemble, unresolved. */
-  public static List<InetSocketAddress> servers(ZooKeeperSettings settings) {
-    return Access.servers(settings.connect());
   }
 
   /** The session timeout that the server agreed to. */
