@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -25,6 +26,7 @@ import org.zkfc.core.turn.Event;
 import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.core.turn.Request;
 import org.zkfc.core.turn.TermWriteCompletion;
+import org.zkfc.core.turn.Turn;
 import org.zkfc.elector.ActiveStandbyElector;
 import org.zkfc.elector.Candidacy;
 import org.zkfc.elector.Snapshot;
@@ -63,7 +65,7 @@ public final class ZKFailoverController implements StatusSource {
   private final ControllerMetrics metrics;
   private final @Nullable RoleHook hook;
   private final List<Effect> firstEffects;
-  private boolean polled;
+  private final List<Consumer<ControllerStatus>> subscribers = new CopyOnWriteArrayList<>();
 
   /** Counts down, away from the ids of the controller's own calls. */
   private long lastExerciseId;
@@ -101,6 +103,21 @@ public final class ZKFailoverController implements StatusSource {
     workers = new Workers(this::post);
     new StateGauges(registry, this::controllerStatus, this::snapshot).register();
     hook = setup.hook() == null ? null : new RoleHook(setup.hook(), setup.cluster(), registry);
+    subscribe(status -> metrics.reported(status.report()));
+    if (hook != null) {
+      subscribe(status -> tell(hook, status));
+    }
+  }
+
+  private static void tell(RoleHook hook, ControllerStatus status) {
+    if (status.polledAt() != Turn.LONG_AGO) {
+      hook.reported(status.report());
+    }
+  }
+
+  @Override
+  public void subscribe(Consumer<ControllerStatus> subscriber) {
+    subscribers.add(subscriber);
   }
 
   public void start() {
@@ -245,7 +262,9 @@ public final class ZKFailoverController implements StatusSource {
     }
     List<Effect> effects = controller.on(event, System.nanoTime(), System.currentTimeMillis());
     current = controller.status();
-    tell(event);
+    for (Consumer<ControllerStatus> subscriber : subscribers) {
+      subscriber.accept(current);
+    }
     for (Effect effect : effects) {
       perform(effect);
     }
@@ -253,14 +272,6 @@ public final class ZKFailoverController implements StatusSource {
       synchronized (newPoll) {
         newPoll.notifyAll();
       }
-    }
-  }
-
-  private void tell(Event event) {
-    metrics.reported(current.report());
-    polled |= event instanceof Event.Polled;
-    if (hook != null && polled) {
-      hook.reported(current.report());
     }
   }
 

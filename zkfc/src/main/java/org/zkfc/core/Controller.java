@@ -103,6 +103,8 @@ public final class Controller {
       holderWatch.observe(observed.snapshot());
     } else if (event instanceof Event.Cede cede) {
       eligibility.cede(cede.time());
+    } else if (event instanceof Event.Configured configured) {
+      turn.configure(configured.config());
     } else if (event instanceof Event.Shutdown) {
       lifespan.stop();
     }

@@ -1,5 +1,6 @@
 package org.zkfc.status;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.io.IOException;
@@ -19,14 +20,16 @@ import org.zkfc.plumbing.Daemons;
 
 /**
  * The held requests of {@code /watch}. One thread answers them all, so that clients cannot use up
- * the threads on which the lease depends. It samples the standing, which costs the control loop
- * nothing, and sleeps while nobody watches.
+ * the threads on which the lease depends. It is woken by a change, and sleeps while nobody watches.
  */
 final class Watchers implements AutoCloseable {
   static final int MAX_HELD = 256;
   private static final Logger LOG = LogManager.getLogger(Watchers.class);
   private static final long HOLD_NANOS = SECONDS.toNanos(5);
-  private static final long SAMPLE_MILLIS = 5;
+
+  /** A control loop that is stuck tells of no change. */
+  private static final long LOOK_AGAIN_MILLIS = 100;
+
   private static final Pattern QUERY = Pattern.compile("(?:serving=(\\d{1,18}))?");
 
   interface Sender {
@@ -39,12 +42,27 @@ final class Watchers implements AutoCloseable {
 
   private final BlockingQueue<Watch> arrivals = new LinkedBlockingQueue<>();
   private final Semaphore room = new Semaphore(MAX_HELD);
+  private final Semaphore news = new Semaphore(0);
   private final StatusSource source;
   private final Thread thread = Daemons.unstarted("status-watch", this::run);
 
+  private long announced;
+
   Watchers(StatusSource source) {
     this.source = source;
+    source.subscribe(status -> announce(serving(status.report())));
     thread.start();
+  }
+
+  private void announce(long serving) {
+    if (serving != announced) {
+      announced = serving;
+      news.release();
+    }
+  }
+
+  private static long serving(StatusReport report) {
+    return report.serving() ? report.epoch() : 0;
   }
 
   /** Answers now, or later from another thread. */
@@ -55,6 +73,7 @@ final class Watchers implements AutoCloseable {
     } else if (query.group(1) != null && room.tryAcquire()) {
       arrivals.add(
           new Watch(Long.parseLong(query.group(1)), System.nanoTime() + HOLD_NANOS, sender));
+      news.release();
     } else {
       sender.send(Reply.json(answer()));
     }
@@ -62,7 +81,7 @@ final class Watchers implements AutoCloseable {
 
   private Answer answer() {
     StatusReport report = source.controllerStatus().reportAt(System.nanoTime());
-    return new Answer(report.id(), report.serving() ? report.epoch() : 0, report.reason());
+    return new Answer(report.id(), serving(report), report.reason());
   }
 
   private void run() {
@@ -72,8 +91,9 @@ final class Watchers implements AutoCloseable {
         if (held.isEmpty()) {
           held.add(arrivals.take());
         } else {
-          Thread.sleep(SAMPLE_MILLIS);
+          news.tryAcquire(LOOK_AGAIN_MILLIS, MILLISECONDS);
         }
+        news.drainPermits();
         arrivals.drainTo(held);
         Answer answer = answer();
         long now = System.nanoTime();

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
 import org.zkfc.core.report.ControllerStatus;
@@ -100,6 +101,9 @@ final class StagedMember implements HAService, StatusSource {
   public ControllerStatus freshControllerStatus(Duration limit) {
     return controllerStatus();
   }
+
+  @Override
+  public void subscribe(Consumer<ControllerStatus> subscriber) {}
 
   @Override
   public Snapshot snapshot() {

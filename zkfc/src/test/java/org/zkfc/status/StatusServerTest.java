@@ -16,6 +16,7 @@ import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -40,6 +41,7 @@ class StatusServerTest {
     volatile StatusReport report = report(Role.STANDBY, true, false, "following b");
     volatile Duration waitLeft = Duration.ZERO;
     volatile boolean turning = true;
+    volatile Consumer<ControllerStatus> subscriber;
     volatile boolean serviceAnswers = true;
     volatile History history = History.EMPTY;
 
@@ -56,6 +58,11 @@ class StatusServerTest {
     @Override
     public ControllerStatus freshControllerStatus(Duration limit) {
       return polledAt(serviceAnswers ? System.nanoTime() : start);
+    }
+
+    @Override
+    public void subscribe(Consumer<ControllerStatus> watchers) {
+      subscriber = watchers;
     }
 
     @Override
@@ -112,6 +119,7 @@ class StatusServerTest {
         .isInstanceOf(SocketTimeoutException.class);
     held.setSoTimeout((int) PATIENCE.toMillis());
     source.report = report(Role.ACTIVE, true, true, "active");
+    source.subscriber.accept(source.controllerStatus());
     assertThat(replyTo(held)).contains("\"serving\":7");
   }
 

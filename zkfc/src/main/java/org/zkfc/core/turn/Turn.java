@@ -20,7 +20,7 @@ public final class Turn {
   private long now;
   private long wallMillis;
   private long wakeAt;
-  private final ControllerConfig config;
+  private ControllerConfig config;
 
   public Turn(ControllerConfig config) {
     this.config = config;
@@ -29,6 +29,10 @@ public final class Turn {
   /** Nothing else in the core keeps the settings, so each decision sees those of its own turn. */
   public ControllerConfig config() {
     return config;
+  }
+
+  public void configure(ControllerConfig next) {
+    config = next;
   }
 
   public Timing timing() {
