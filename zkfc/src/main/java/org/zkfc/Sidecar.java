@@ -4,7 +4,6 @@ import com.codahale.metrics.MetricRegistry;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.Objects;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
@@ -14,6 +13,7 @@ import org.zkfc.config.Setup;
 import org.zkfc.config.Values;
 import org.zkfc.controller.ZKFailoverController;
 import org.zkfc.core.turn.Effect;
+import org.zkfc.core.turn.StatusReport;
 import org.zkfc.core.turn.Timing;
 import org.zkfc.logging.Logging;
 import org.zkfc.metrics.JmxExport;
@@ -90,8 +90,7 @@ public final class Sidecar {
   }
 
   public static String version() {
-    return Objects.requireNonNullElse(
-        Sidecar.class.getPackage().getImplementationVersion(), "(not packaged)");
+    return StatusReport.OWN_VERSION;
   }
 
   /** For work that the sidecar can do without, so that its failure ends nothing. */

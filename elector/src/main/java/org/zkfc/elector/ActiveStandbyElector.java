@@ -42,6 +42,7 @@ public final class ActiveStandbyElector {
   private final HistoryWriter history;
   private final List<Runnable> endedWrites = new ArrayList<>();
   private @Nullable Snapshot reported;
+  private Znodes.@Nullable Node lastHistory;
   private boolean connected;
   private long session;
 
@@ -151,7 +152,11 @@ public final class ActiveStandbyElector {
 
   /** The history as last read. The supplier does the decoding, and may run on any thread. */
   public Supplier<History> history() {
-    Znodes.Node node = cache.node(layout.history());
+    // A read that fails, as when ZooKeeper is frozen, does not mean that the history is gone.
+    if (cache.failure(layout.history()) == null) {
+      lastHistory = cache.node(layout.history());
+    }
+    Znodes.Node node = lastHistory;
     return () -> {
       try {
         return node == null ? History.EMPTY : ZnodeCodec.decode(node.data(), History.class);

@@ -41,6 +41,9 @@ public interface PeerService {
     return type.isInstance(this) ? Optional.of(type.cast(this)) : Optional.empty();
   }
 
+  /** A service whose offsets count bytes. */
+  interface CountsBytes {}
+
   /** A standby that must be told before others can copy from it. */
   interface ServesCopies {
     /**

@@ -41,7 +41,7 @@ final class Routes {
           asks(uri, "definite") && inDoubt(report, turning)
               ? Reply.text(504, Printable.line(reason))
               : verdict(report.serving(), reason);
-      case "/standby" -> turning ? standby(report) : verdict(false, STUCK);
+      case "/standby" -> turning ? standby(report, asks(uri, "reads")) : verdict(false, STUCK);
       case "/health" -> verdict(turning, turning ? "the control loop is turning" : STUCK);
       case "/history" -> Reply.json(source.history());
       case "/metrics" ->
@@ -70,7 +70,13 @@ final class Routes {
     return !report.serving() && (!turning || Doubt.mayBeActive(report, source.snapshot().term()));
   }
 
-  private static Reply standby(StatusReport report) {
+  /** A replica that could not take over, as with priority 0, may still be good for reads. */
+  private static Reply standby(StatusReport report, boolean forReads) {
+    if (!forReads) {
+      return verdict(
+          report.candidate(),
+          Objects.requireNonNullElse(report.whyNotCandidate(), report.reason()));
+    }
     String fault = report.replicationFault();
     return fault != null
         ? verdict(false, fault)

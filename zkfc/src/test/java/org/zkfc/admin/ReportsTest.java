@@ -29,7 +29,8 @@ class ReportsTest extends StagedCluster {
           "a",
           "a crashed",
           "a was released",
-          List.of(new HistoryEntry.Span("claim", 2), new HistoryEntry.Span("activate", 5)));
+          List.of(new HistoryEntry.Span("claim", 2), new HistoryEntry.Span("activate", 5)),
+          34_000L);
 
   @Test
   void statusIsAnAlignedTableInWhichForeignTextStaysText() {

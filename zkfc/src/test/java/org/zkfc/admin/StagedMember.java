@@ -91,7 +91,8 @@ final class StagedMember implements HAService, StatusSource {
             unfit == null,
             unfit,
             null,
-            status());
+            status(),
+            "1.2.3");
     long minute = Duration.ofMinutes(1).toNanos();
     return new ControllerStatus(
         report, tooSlowForAFreshPoll ? now - minute : now, now, now + minute);

@@ -27,7 +27,7 @@ class RoleHookTest {
     boolean healthy = !state.equals("unknown");
     return new StatusReport(
         "a", state, healthy, 7, null, reason, "", "", false, true, holding, 0, null, false, null,
-        null, null);
+        null, null, null);
   }
 
   private long runs(String outcome) {

@@ -39,9 +39,10 @@ final class Fixtures {
         holding,
         0,
         null,
-        replicationFault == null,
+        role == Role.STANDBY && healthy && replicationFault == null,
         replicationFault,
         replicationFault,
-        service);
+        service,
+        "1.2.3");
   }
 }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param previous for a promotion, the active before it
  * @param proof for a promotion, what showed that the previous active had stopped; else empty
  * @param phases for a promotion, how long each phase took, in order
+ * @param outageMillis for a promotion, how long there had been no active; null if it is not known
  */
 public record HistoryEntry(
     long at,
@@ -22,7 +23,8 @@ public record HistoryEntry(
     @Nullable String previous,
     String cause,
     String proof,
-    List<Span> phases) {
+    List<Span> phases,
+    @Nullable Long outageMillis) {
 
   /** What happened. */
   public enum Kind {
@@ -51,6 +53,6 @@ public record HistoryEntry(
   }
 
   public static HistoryEntry note(long at, long epoch, Kind kind, String member, String cause) {
-    return new HistoryEntry(at, epoch, kind, member, null, cause, "", List.of());
+    return new HistoryEntry(at, epoch, kind, member, null, cause, "", List.of(), null);
   }
 }

@@ -127,7 +127,8 @@ class ZnodeCodecTest {
             "b",
             text,
             "released",
-            List.of(new HistoryEntry.Span("claim", 2)));
+            List.of(new HistoryEntry.Span("claim", 2)),
+            34_000L);
     return List.of(
         new Term(
             number,

@@ -19,6 +19,7 @@ final class RedisService
     implements HAService,
         HAService.PausesWrites,
         HAService.Unblocks,
+        PeerService.CountsBytes,
         PeerService.ServesCopies,
         PeerService.Checks {
   private static final Traits TRAITS = new Traits(Traits.Binding.STEP_DOWN, false);

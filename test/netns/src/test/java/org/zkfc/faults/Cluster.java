@@ -184,7 +184,7 @@ final class Cluster implements AutoCloseable {
       Web status = member.get("/status");
       if (!recorder.heardSidecarSince(member, healedAt)
           || !Steady.says(status, active.id(), electable(member))
-          || member.get(isActive ? "/active" : "/standby").code() != 200) {
+          || member.get(isActive ? "/active" : "/standby?reads").code() != 200) {
         return active.id() + " takes writes, but " + member.id() + " says " + status.body();
       }
     }

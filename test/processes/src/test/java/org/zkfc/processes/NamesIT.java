@@ -56,7 +56,7 @@ class NamesIT {
       Files.move(rig.dir().resolve("next"), hosts, ATOMIC_MOVE);
       cluster.journal().assertUndisturbed(active.id(), start, OUTAGE.plusSeconds(2));
       assertThat(active.get("/active").code()).isEqualTo(200);
-      assertThat(standby.get("/standby").code()).isEqualTo(200);
+      assertThat(standby.get("/standby?reads").code()).isEqualTo(200);
     }
   }
 }

@@ -95,7 +95,8 @@ final class Recovering extends Serving {
                 succession.previous(),
                 succession.cause(),
                 succession.proof(),
-                claim.timeline().spans()),
+                claim.timeline().spans(),
+                null),
             succession.causeCode()));
   }
 

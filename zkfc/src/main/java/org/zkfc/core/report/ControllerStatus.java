@@ -14,6 +14,6 @@ public record ControllerStatus(StatusReport report, long polledAt, long waitEnds
   }
 
   public StatusReport reportAt(long now) {
-    return report.at(report.holding() && turning(now), Math.max(0, waitEndsAt - now) / 1_000_000);
+    return report.at(turning(now), Math.max(0, waitEndsAt - now) / 1_000_000);
   }
 }

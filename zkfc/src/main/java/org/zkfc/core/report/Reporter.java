@@ -86,7 +86,8 @@ public final class Reporter {
         whyNot == null && !phase.keepsPeersWaiting(),
         whyNot,
         eligibility.replicationFault(),
-        service.status());
+        service.status(),
+        StatusReport.OWN_VERSION);
   }
 
   private @Nullable String active(Phase phase, @Nullable Term term) {

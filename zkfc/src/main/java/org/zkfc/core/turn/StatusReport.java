@@ -1,6 +1,7 @@
 package org.zkfc.core.turn;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import org.jspecify.annotations.Nullable;
 import org.zkfc.health.Role;
@@ -20,6 +21,7 @@ import org.zkfc.health.ServiceStatus;
  * @param whyNotCandidate null if it is one, or holds the role
  * @param replicationFault why this standby is not keeping up with the active; null if it is
  * @param service the service's last answer; null if it gives none
+ * @param version the sidecar's; null from one that is too old to tell
  */
 public record StatusReport(
     String id,
@@ -38,9 +40,13 @@ public record StatusReport(
     boolean candidate,
     @Nullable String whyNotCandidate,
     @Nullable String replicationFault,
-    @Nullable ServiceStatus service) {
+    @Nullable ServiceStatus service,
+    @Nullable String version) {
 
   public static final String UNKNOWN_ROLE = "unknown";
+  public static final String OWN_VERSION =
+      requireNonNullElse(
+          StatusReport.class.getPackage().getImplementationVersion(), "(not packaged)");
 
   public StatusReport {
     requireNonNull(id, "id");
@@ -58,7 +64,8 @@ public record StatusReport(
     return holding && ((healthy && active) || kept);
   }
 
-  public StatusReport at(boolean stillHolding, long remainingMillis) {
+  /** A control loop that is not turning neither holds the role nor could take it. */
+  public StatusReport at(boolean turning, long remainingMillis) {
     return new StatusReport(
         id,
         state,
@@ -70,12 +77,13 @@ public record StatusReport(
         phase,
         paused,
         zookeeper,
-        stillHolding,
+        holding && turning,
         remainingMillis,
         unfit,
-        candidate,
-        whyNotCandidate,
+        candidate && turning,
+        candidate && !turning ? "its sidecar is stuck" : whyNotCandidate,
         replicationFault,
-        service);
+        service,
+        version);
   }
 }
