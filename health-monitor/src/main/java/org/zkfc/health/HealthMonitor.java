@@ -40,6 +40,11 @@ public final class HealthMonitor implements AutoCloseable {
     this.poller = new Poller(service, timeout, exits);
   }
 
+  /** From the next poll on. */
+  public void setTimeout(Duration timeout) {
+    poller.setTimeout(timeout);
+  }
+
   public void start() {
     port.start();
     thread.start();

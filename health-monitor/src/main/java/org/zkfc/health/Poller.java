@@ -35,7 +35,7 @@ final class Poller implements AutoCloseable {
   }
 
   private final HAService service;
-  private final long timeout;
+  private volatile long timeout;
   private final ExitWatch exits;
   private final ExecutorService threads =
       Executors.newCachedThreadPool(Daemons.named("health-poll"));
@@ -43,8 +43,12 @@ final class Poller implements AutoCloseable {
 
   Poller(HAService service, Duration timeout, ExitWatch exits) {
     this.service = service;
-    this.timeout = timeout.toNanos();
+    setTimeout(timeout);
     this.exits = exits;
+  }
+
+  void setTimeout(Duration next) {
+    timeout = next.toNanos();
   }
 
   /** The date of the last outcome of {@link #ask}. See {@link HealthReport#askedAt}. */

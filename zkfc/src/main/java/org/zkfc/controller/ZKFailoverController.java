@@ -26,6 +26,7 @@ import org.zkfc.core.turn.Event;
 import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.core.turn.Request;
 import org.zkfc.core.turn.TermWriteCompletion;
+import org.zkfc.core.turn.Timing;
 import org.zkfc.core.turn.Turn;
 import org.zkfc.elector.ActiveStandbyElector;
 import org.zkfc.elector.Candidacy;
@@ -65,6 +66,7 @@ public final class ZKFailoverController implements StatusSource {
   private final ControllerMetrics metrics;
   private final @Nullable RoleHook hook;
   private final List<Effect> firstEffects;
+  private @Nullable Runnable onFirstConnection;
   private final List<Consumer<ControllerStatus>> subscribers = new CopyOnWriteArrayList<>();
 
   /** Counts down, away from the ids of the controller's own calls. */
@@ -91,7 +93,9 @@ public final class ZKFailoverController implements StatusSource {
               metrics.polled(report);
             });
     ZooKeeperSettings zookeeper = setup.zookeeper();
-    znodes = metrics.timed(new ZooKeeperZnodes(zookeeper, this::enqueue));
+    ZooKeeperZnodes client = new ZooKeeperZnodes(zookeeper, this::enqueue);
+    znodes = metrics.timed(client);
+    onFirstConnection = () -> retime(config, setup.timingFor().apply(client.grantedSession()));
     List<String> members = setup.members().stream().map(Member::id).toList();
     elector =
         new ActiveStandbyElector(
@@ -248,7 +252,22 @@ public final class ZKFailoverController implements StatusSource {
     }
   }
 
+  private void retime(ControllerConfig config, Timing timing) {
+    if (!timing.equals(config.timing())) {
+      LOG.info(
+          "ZooKeeper grants another session timeout than was asked for, so the lease is {} ms and the health timeout {} ms",
+          timing.lease().toMillis(),
+          timing.healthTimeout().toMillis());
+      monitor.setTimeout(timing.healthTimeout());
+      turn(new Event.Configured(config.withTiming(timing)));
+    }
+  }
+
   private void observe(Snapshot seen) {
+    if (onFirstConnection != null && seen.obstacle() == null) {
+      onFirstConnection.run();
+      onFirstConnection = null;
+    }
     snapshot = seen;
     turn(new Event.Observed(seen));
   }

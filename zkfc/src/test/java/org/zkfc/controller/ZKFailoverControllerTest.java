@@ -3,6 +3,7 @@ package org.zkfc.controller;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.codahale.metrics.MetricRegistry;
 import java.io.IOException;
@@ -14,7 +15,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Semaphore;
+import java.util.function.Function;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -26,6 +29,7 @@ import org.zkfc.config.Setup;
 import org.zkfc.core.turn.Effect;
 import org.zkfc.core.turn.Timing;
 import org.zkfc.elector.state.NodeNames;
+import org.zkfc.elector.state.Term;
 import org.zkfc.elector.zookeeper.LocalZooKeeper;
 import org.zkfc.elector.zookeeper.ZooKeeperSettings;
 import org.zkfc.fencing.FenceSettings;
@@ -95,22 +99,49 @@ final class ZKFailoverControllerTest {
     assertFailure(runToExit(), "the health monitor failed", "a bug");
   }
 
+  @Test
+  void theLeaseFollowsTheSessionTimeoutThatZooKeeperGrants() throws Exception {
+    Mockito.when(names.encode("a")).thenReturn(new byte[1]);
+    ZKFailoverController controller =
+        start(ofSeconds(600), granted -> timing(granted.dividedBy(10)));
+
+    Term term = await().until(() -> controller.snapshot().term(), Objects::nonNull);
+    controller.shutdown();
+    controller.awaitExit();
+
+    assertThat(term.leaseMillis()).isEqualTo(6000);
+  }
+
   /** Its one member goes for the lock, and names itself on the control thread to do so. */
   private Effect.Exit runToExit() throws InterruptedException {
+    return start(ofSeconds(30), granted -> timing(ofSeconds(1))).awaitExit();
+  }
+
+  private static Timing timing(Duration lease) {
+    return new Timing(lease, TIMEOUT, TIMEOUT, TIMEOUT, TIMEOUT, TIMEOUT, TIMEOUT, ofSeconds(30));
+  }
+
+  private ZKFailoverController start(Duration session, Function<Duration, Timing> timingFor) {
     NodeFencer none = NodeFencer.parse(List.of(), new FenceSettings(List.of(), TIMEOUT, Map.of()));
     Member self =
         new Member(
             "orders", "a", address, address, URI.create("test://a"), 100, service, none, null);
     ZooKeeperSettings settings =
         new ZooKeeperSettings(
-            zookeeper.address(), LocalZooKeeper.LAYOUT, ofSeconds(30), "", "", Map.of(), names);
-    Timing timing =
-        new Timing(
-            ofSeconds(1), TIMEOUT, TIMEOUT, TIMEOUT, TIMEOUT, TIMEOUT, TIMEOUT, ofSeconds(30));
-    Setup setup = new Setup("orders", settings, List.of(self), timing, ofMillis(250), null);
+            zookeeper.address(), LocalZooKeeper.LAYOUT, session, "", "", Map.of(), names);
+
+    Setup setup =
+        new Setup(
+            "orders",
+            settings,
+            List.of(self),
+            timing(ofSeconds(1)),
+            timingFor,
+            ofMillis(250),
+            null);
     ZKFailoverController controller = new ZKFailoverController(setup, self, new MetricRegistry());
     controller.start();
-    return controller.awaitExit();
+    return controller;
   }
 
   private static void assertFailure(Effect.Exit exit, String... words) {

@@ -48,6 +48,7 @@ public final class ZooKeeperZnodes implements Znodes {
   private @Nullable String complaint;
 
   private long connections;
+  private Duration grantedSession = Duration.ZERO;
 
   public ZooKeeperZnodes(ZooKeeperSettings settings, Executor callbacks) {
     this.settings = settings;
@@ -220,6 +221,11 @@ public final class ZooKeeperZnodes implements Znodes {
     lose(why);
   }
 
+  /** The session timeout that the server chose, once there has been a connection. */
+  public Duration grantedSession() {
+    return grantedSession;
+  }
+
   /** Moves events to the callers' thread, and drops those of a session that has been replaced. */
   private final class SessionObserver implements Session.Observer {
     @Override
@@ -230,6 +236,7 @@ public final class ZooKeeperZnodes implements Znodes {
             handle = connected;
             complaint = null;
             connections++;
+            grantedSession = Duration.ofMillis(connected.getSessionTimeout());
             requireNonNull(listener).connected(connected.getSessionId());
           });
     }

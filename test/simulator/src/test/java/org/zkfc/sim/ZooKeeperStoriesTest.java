@@ -19,6 +19,32 @@ import org.zkfc.elector.state.ZnodeCodec;
 
 /** What the controller does when ZooKeeper, or what it holds, misbehaves. */
 final class ZooKeeperStoriesTest {
+  @Test
+  void aStandbyThatIsCutOffSaysSoLongBeforeItsClientNotices() {
+    Story story = Story.of(Scenario.of("a", "b"));
+    story.strike(Fault.ZOOKEEPER_IS_CUT_OFF, "b");
+    assertThat(story.until("b to say so", () -> !story.report("b").candidate()))
+        .isLessThan(ofSeconds(2));
+  }
+
+  @Test
+  void aNewClusterNamesNoFormerActiveAndNoProof() {
+    Story story = Story.of(Scenario.redis("a", "b", "c"));
+    assertThat(story.lastPromotion().previous()).isNull();
+    assertThat(story.lastPromotion().proof()).isEmpty();
+  }
+
+  @Test
+  void aServiceThatIsNotStartedIsNamedAsSuch() {
+    Story story = Story.cold(Scenario.of("a", "b"));
+    story.host("b").boot();
+    story.host("a").startSidecar();
+    story.runFor(ofSeconds(10));
+    assertThat(story.reason("a"))
+        .contains("the service of a to be up")
+        .doesNotContain("confirmFenced");
+  }
+
   private static final Layout LAYOUT = SimSidecar.LAYOUT;
 
   @ParameterizedTest
@@ -231,7 +257,7 @@ final class ZooKeeperStoriesTest {
 
     story.host("a").startSidecar();
     story.runFor(ofSeconds(30));
-    assertThat(story.reason("a")).contains("b is active, and its sidecar must adopt it");
+    assertThat(story.reason("a")).contains("b is active, and its sidecar must take charge it");
     story.host("b").startSidecar();
 
     story.settlesOn("b");

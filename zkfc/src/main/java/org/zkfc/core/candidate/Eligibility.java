@@ -56,6 +56,9 @@ public final class Eligibility {
     if (!cluster.snapshot().usable()) {
       return "its sidecar cannot use ZooKeeper";
     }
+    if (holderWatch.cutOffFromZooKeeper()) {
+      return "its sidecar hears nothing from ZooKeeper";
+    }
     if (steppingAside || backoff.holdsBack()) {
       return "it is holding back after a failure";
     }

@@ -131,12 +131,20 @@ public final class HeldTerm {
     if (urgent
         || write != null
         || !seen.lockIsMine()
-        || turn.reached(renewedAt + facts.timing().renewalInterval())) {
+        || turn.reached(renewedAt + renewalInterval())) {
       urgent = false;
       Call<Request.Done> call =
           turn.start(new Request.WriteTerm(new TermWrite(wanted, seen, null)));
       write = new Write(call, wanted, seen, grantLength.toNanos(), facts.service().reading());
     }
+  }
+
+  /** Each renewal stays in ZooKeeper's log. Only an active that the lease binds needs more room. */
+  private long renewalInterval() {
+    Suspect own = wanted.active() == null ? null : wanted.suspect(facts.self());
+    return own != null && own.bound() == Suspect.Bound.NOTHING
+        ? facts.timing().idleRenewalInterval()
+        : facts.timing().renewalInterval();
   }
 
   private boolean mayRetry(Write last, Snapshot seen) {

@@ -35,6 +35,7 @@ public final class HolderWatch {
   private UnattendedActive unattended;
   private String watched = "";
   private boolean reconnecting;
+  private boolean renewsUnseen;
   private @Nullable Call<StatusReport> question;
   private @Nullable Call<ServiceStatus> probe;
   private long nextQuestionAt = Turn.LONG_AGO;
@@ -74,6 +75,7 @@ public final class HolderWatch {
         || !holder.equals(watched)
         || !turn.reached(cluster.writeSeenAt() + 3 * interval)) {
       watched = holder;
+      renewsUnseen = false;
       question = null;
       forgetSilence();
       return;
@@ -100,7 +102,9 @@ public final class HolderWatch {
   private void hear(Call<StatusReport> answer, Term term) {
     StatusReport report = answer.value();
     reconnecting = report != null && servesWithNoTerm(report, term.suspect(watched));
-    if (report != null && report.holding() && report.epoch() == term.epoch()) {
+    boolean holds = report != null && report.holding() && report.epoch() == term.epoch();
+    renewsUnseen = holds && requireNonNull(report).zookeeper();
+    if (holds) {
       wait.restart(term.leaseMillis());
       confirmedAt = turn.now();
       forgetSilence();
@@ -150,6 +154,11 @@ public final class HolderWatch {
     }
     probe = null;
     silentSince = OptionalLong.empty();
+  }
+
+  /** Whether the holder renews and we hear nothing of it. The client takes longer to notice. */
+  public boolean cutOffFromZooKeeper() {
+    return renewsUnseen && turn.reached(cluster.writeSeenAt() + turn.timing().halfLease());
   }
 
   /** When the holder last showed that it holds. */

@@ -329,7 +329,7 @@ public final class Demotion {
   String failure() {
     String standby =
         stepDown != null && stepDown.succeeded()
-            ? "its answer does not speak for what was activated"
+            ? "it says that it is standby, but the process that was active may still be running"
             : stepDown == null ? "an activation is in flight" : stepDown.failure();
     return "standby: "
         + standby

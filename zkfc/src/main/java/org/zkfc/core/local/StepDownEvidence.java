@@ -38,7 +38,7 @@ public record StepDownEvidence(Role answer, boolean sameProcess, Fate fate) {
     // Another process may have taken the port. A lease settles the old one, wherever it may be.
     boolean doubt = fate == Fate.MAY_RUN || suspect.bound() == Suspect.Bound.SERVICE;
     return doubt && !sameProcess
-        ? "its answer may not be that of the process that was active"
+        ? "it may have been restarted, with the old process still running"
         : null;
   }
 }

@@ -9,6 +9,7 @@ import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.core.turn.Turn;
 import org.zkfc.elector.state.FailoverOrder;
 import org.zkfc.elector.state.MemberRecord;
+import org.zkfc.elector.state.Succession;
 import org.zkfc.elector.state.Suspect;
 import org.zkfc.elector.state.Term;
 import org.zkfc.health.Position;
@@ -139,9 +140,9 @@ final class Active extends Serving {
     }
     allHereSince = allHere ? allHereSince : turn.now();
     // Every renewal writes the whole term, so it carries no more than is of use.
-    if (held.term().forks() != null
-        && turn.now() - allHereSince >= 10 * turn.timing().leaseNanos()) {
-      held.note(held.term().withForks(List.of()));
+    if (turn.now() - allHereSince >= 10 * turn.timing().leaseNanos()) {
+      Succession bare = Succession.after(null, new Succession.Cause("", null));
+      held.note(held.term().withForks(List.of()).withSuccession(bare));
     }
   }
 

@@ -66,10 +66,22 @@ final class Proving extends Holding {
         prover.cancel();
         turn.emit(new Effect.Explain(proof));
         Term term = held.term().cleared(suspect.member());
-        held.note(term.withSuccession(term.succession().provedBy(proof.text())));
+        held.note(
+            worthTelling(suspect, proof)
+                ? term.withSuccession(term.succession().provedBy(proof.text()))
+                : term);
       }
     }
     return busy;
+  }
+
+  /** That a member of which nothing was known turned out to be standby is no part of the story. */
+  private boolean worthTelling(Suspect suspect, Reason proof) {
+    boolean routine =
+        proof.code() == ReasonCode.RELEASED || proof.code() == ReasonCode.STEPPED_DOWN;
+    return !suspect.presumed()
+        || !routine
+        || suspect.member().equals(held.term().succession().previous());
   }
 
   @Override

@@ -114,16 +114,15 @@ final class Surveying extends Phase {
   private Phase conclude(Map<String, ServiceStatus> answers, @Nullable SuccessorSearch ongoing) {
     List<String> suspects = new ArrayList<>();
     List<String> silent = new ArrayList<>();
-    List<String> acting = new ArrayList<>();
+    List<String> acting = acting(answers);
     for (String member : turn.config().members()) {
       ServiceStatus status = answers.get(member);
       boolean confirmed = cluster.confirmedDown(member, Control.NO_TERM);
       if (status != null || !confirmed) {
         suspects.add(member);
       }
-      if (status != null && status.role().mayAct()) {
-        acting.add(member);
-      } else if ((status == null || (loading(status) && mayReplicate(answers))) && !confirmed) {
+      boolean unknown = status == null || (loading(status) && mayReplicate(answers));
+      if (unknown && !confirmed && !acting.contains(member)) {
         silent.add(member);
       }
     }
@@ -146,7 +145,7 @@ final class Surveying extends Phase {
     if (!silent.isEmpty() && !passOver) {
       reason =
           waited
-              ? missing(silent)
+              ? missing(silent, answers)
               : ReasonCode.ASKING_EVERYONE.with(turn.config().base(), String.join(", ", silent));
       return this;
     }
@@ -166,6 +165,12 @@ final class Surveying extends Phase {
       return this;
     }
     return found(answers, suspects, adopt);
+  }
+
+  private static List<String> acting(Map<String, ServiceStatus> answers) {
+    return answers.keySet().stream()
+        .filter(id -> requireNonNull(answers.get(id)).role().mayAct())
+        .toList();
   }
 
   /** Why our service, the one active, is left alone although it cannot be adopted; else null. */
@@ -244,14 +249,7 @@ final class Surveying extends Phase {
     long epoch = facts.freshEpoch();
     // Beside a stock controller, the breadcrumb tells of any activation in flight.
     boolean unanswered = !cluster.stock().everSeen();
-    Term.Needs needs = needs(answers, adopt);
-    String freshest = null;
-    for (String member : answers.keySet()) {
-      Position position = requireNonNull(answers.get(member)).position();
-      if (position != null && Freshness.needs(position).equals(needs)) {
-        freshest = member;
-      }
-    }
+    List<String> acting = acting(answers);
     Term term =
         new Term(
             epoch,
@@ -260,9 +258,9 @@ final class Surveying extends Phase {
             turn.config().members(),
             turn.timing().lease().toMillis(),
             members.stream().map(id -> Suspect.presumed(id, epoch - 1, unanswered)).toList(),
-            needs,
+            needs(answers, adopt),
             Succession.after(
-                    adopt ? self : freshest,
+                    !adopt && acting.size() == 1 ? acting.get(0) : null,
                     (chosen() ? ReasonCode.CHOSEN.with(self) : ReasonCode.FIRST_TERM.with())
                         .asCause())
                 .preferring(!adopt && chosen() ? self : null),
@@ -272,11 +270,24 @@ final class Surveying extends Phase {
     return Claiming.found(phases, term);
   }
 
-  private Reason missing(List<String> members) {
-    return ReasonCode.SURVEYING.with(
-        turn.config().base(),
-        String.join(", ", members),
-        members.size() == 1 ? members.get(0) : "ID");
+  private Reason missing(List<String> members, Map<String, ServiceStatus> answers) {
+    List<String> clauses = new ArrayList<>();
+    for (String member : members) {
+      ServiceStatus status = answers.get(member);
+      if (status != null || member.equals(self)) {
+        String detail = status == null ? service.report().detail() : status.detail();
+        clauses.add("for the service of %s to be up (%s)".formatted(member, detail));
+      } else {
+        clauses.add("to hear from " + member);
+      }
+    }
+    List<String> gone =
+        members.stream().filter(id -> !id.equals(self) && !answers.containsKey(id)).toList();
+    String way =
+        gone.isEmpty()
+            ? ""
+            : "; if %s is down, run haadmin -confirmFenced %1$s".formatted(gone.get(0));
+    return ReasonCode.SURVEYING.with(turn.config().base(), String.join(", and ", clauses), way);
   }
 
   @Override

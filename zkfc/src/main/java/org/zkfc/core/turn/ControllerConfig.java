@@ -36,6 +36,11 @@ public record ControllerConfig(
     fenceMethods = Map.copyOf(fenceMethods);
   }
 
+  public ControllerConfig withTiming(Timing next) {
+    return new ControllerConfig(
+        self, incarnation, place, base, priorities, next, traits, fenceMethods, kills, selfFences);
+  }
+
   public List<String> members() {
     return List.copyOf(priorities.keySet());
   }

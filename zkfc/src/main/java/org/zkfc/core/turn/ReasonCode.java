@@ -30,7 +30,7 @@ public enum ReasonCode {
   DISCARDED_ALL(
       "rejoins, and discards its own data (%s), of which the active's is no continuation"),
   STARTING("starting: waiting for the first answer of the service"),
-  NO_ZOOKEEPER("not competing: %s"),
+  NO_ZOOKEEPER("cannot take over: %s"),
   REGISTERING("registering in ZooKeeper"),
   ID_IN_USE(
       "the id %s is in use by the sidecar at %s; stop that one, or start this one with its own --id"),
@@ -48,13 +48,13 @@ public enum ReasonCode {
       "not eligible: it has %s, and a successor needs %s, which %s had; bring that member back, or accept the loss with haadmin -failover %s --forceactive"),
 
   // With no term.
-  ASKING_EVERYONE("there is no usable %s/term; waiting to hear from %s"),
-  FOUNDING("starting a new term at epoch %d"),
-  SURVEYING(
-      "there is no usable %s/term, so any member may be active; waiting to hear from %s, or for it to finish loading; if it is down, run haadmin -confirmFenced %s"),
-  AWAITING_ADOPTION("there is no usable %s/term; %s is active, and its sidecar must adopt it"),
+  ASKING_EVERYONE("ZooKeeper does not say who is active in %s; waiting to hear from %s"),
+  FOUNDING("starting the record in ZooKeeper afresh, at epoch %d"),
+  SURVEYING("ZooKeeper does not say who is active in %s, so any member may be; waiting %s%s"),
+  AWAITING_ADOPTION(
+      "ZooKeeper does not say who is active in %s; the service of %s is, and its own sidecar must take charge of it"),
   NOT_ADOPTED(
-      "%s is active and is left as it is, but there can be no failover until it is adopted: %s"),
+      "%s is active and is left as it is, but there can be no failover until its sidecar can take charge of it: %s"),
   DIVERGED(
       "not electing: the members hold unrelated data (%s); choose the one to keep with haadmin -failover ID --forceactive, which erases the others'"),
   FIRST_TERM("the cluster is new, or its state in ZooKeeper was lost"),
@@ -100,25 +100,25 @@ public enum ReasonCode {
   GRANTS_REFUSED("the service of %s says that it is active, but refuses its lease"),
   LEASE_LOST("%s reached neither ZooKeeper nor every member, so its lease ran out"),
   HOLDER_SILENT("the sidecar of %s stopped renewing its lease"),
-  RETAKEN("the role was left vacant, and %s had held it last"),
+  RETAKEN("nobody was active, and %s was the last to try"),
   SIDECAR_RESTARTED("the sidecar of %s lost track of its takeover, and starts over"),
   ACTIVATION_FAILED("the activation of %s failed: %s"),
   TIMED_OUT("%s did not finish %s within %d ms"),
   STRAY_BREADCRUMB("a stock Hadoop controller has made %s active"),
-  DEPOSED("%s no longer holds epoch %d"),
+  DEPOSED("%s has been replaced, and its epoch %d is over"),
   HANDOVER("an operator ordered a handover from %s to %s"),
   HANDOVER_FAILED("the handover to %s failed: %s"),
-  CEDED("%s was asked to cede"),
+  CEDED("%s was asked to give up the active role"),
   STOPPING("the sidecar of %s was asked to stop"),
   HANDING_OVER("active, and waiting for %s to be ready to take over"),
   DRAINING("stepped down; waiting for %s to receive the last writes"),
   PAUSED_DESPITE("paused, so not failing over although %s; run haadmin -resume"),
   RELEASING("stepping down, because %s"),
   KILLING("killing the service, which is not known to have stopped (%s)"),
-  RESIGNING("resigning, because %s"),
+  RESIGNING("leaving the election, because %s"),
 
   // The end.
-  LEFT_ACTIVE("stopping, and leaving the service active for the next sidecar to adopt: %s"),
+  LEFT_ACTIVE("stopping, and leaving the service active for the next sidecar: %s"),
   STOPPED("stopped"),
   CONTROL_FAILED("the control loop failed: %s"),
   MONITOR_FAILED("the health monitor failed: %s");

@@ -37,6 +37,11 @@ public record Timing(
     return leaseNanos() / 4;
   }
 
+  /** The longest that a standby lets pass with no question to the holder, less a margin. */
+  public long idleRenewalInterval() {
+    return leaseNanos() / 3;
+  }
+
   /** The rest before a call or a round that led nowhere is repeated. */
   public long retryInterval() {
     return leaseNanos() / 8;

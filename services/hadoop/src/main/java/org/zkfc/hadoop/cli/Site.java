@@ -97,8 +97,7 @@ record Site(Cluster cluster, Configuration conf, OwnKeys own, Timeouts timeouts,
         cluster.name(),
         zooKeeper,
         List.copyOf(members),
-        timeouts.timing(),
-        timeouts.healthInterval(),
+        timeouts.timing(), timeouts::timingFor, timeouts.healthInterval(),
         own.hook().orElse(null));
   }
 

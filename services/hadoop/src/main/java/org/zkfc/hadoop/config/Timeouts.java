@@ -24,33 +24,43 @@ public record Timeouts(Cluster cluster, OwnKeys own, Configuration conf) {
   private static final Duration SHORTEST = ofMillis(10);
   private static final Duration SHORTEST_LEASE = ofMillis(400);
 
+  /** Until ZooKeeper has answered. */
   public Timing timing() {
+    return timing(hadoops(cluster.zooKeeperKeys().session()));
+  }
+
+  /** ZooKeeper keeps a session timeout within its own limits, and stock goes by what it grants. */
+  public Timing timingFor(Duration granted) {
+    boolean ofOurKey = own.nameOf("zookeeper.session-timeout").isPresent();
+    return ofOurKey ? timing() : timing(hadoops(cluster.zooKeeperKeys().session()).map(asked -> granted));
+  }
+
+  private Timing timing(Optional<Duration> stockSession) {
     Duration transition = either("transition.timeout", ACTIVATION).orElse(ofSeconds(60));
     Duration stepDown = either("transition.step-down-timeout", STEP_DOWN).orElse(transition);
     Duration grace =
         ours("fencing.grace", Duration.ZERO).or(() -> hadoops(STEP_DOWN)).orElse(ofSeconds(1));
-    String session = cluster.zooKeeperKeys().session();
+    
     return new Timing(
         ours("election.lease", SHORTEST_LEASE)
-            .or(() -> hadoops(session).map(time -> longer(time, SHORTEST_LEASE)))
+            .or(() -> stockSession.map(time -> longer(time, SHORTEST_LEASE)))
             .orElse(ofSeconds(3)),
         ours("election.max-lag", Duration.ZERO).orElse(ofSeconds(10)),
         transition,
         longer(stepDown, grace),
         grace,
         fenceTimeout(),
-        healthTimeout(),
-        either("zookeeper.session-timeout", session).orElse(ofSeconds(10)));
+        healthTimeout(stockSession), either("zookeeper.session-timeout", cluster.zooKeeperKeys().session()).orElse(ofSeconds(10)));
   }
 
   public Duration healthInterval() {
     Duration interval = either("health.interval", INTERVAL).orElse(ofMillis(250));
-    if (interval.compareTo(healthTimeout()) >= 0) {
+    if (interval.compareTo(timing().healthTimeout()) >= 0) {
       throw new ConfigException(
           "Health checks are %s apart and time out after %s, so a healthy daemon would look hung. Raise %s or lower %s."
               .formatted(
                   Values.text(interval),
-                  Values.text(healthTimeout()),
+                  Values.text(timing().healthTimeout()),
                   own.nameOf("health.timeout").orElse(HEALTH),
                   own.nameOf("health.interval").orElse(INTERVAL)));
     }
@@ -58,8 +68,7 @@ public record Timeouts(Cluster cluster, OwnKeys own, Configuration conf) {
   }
 
   /** Under its own elector, a ResourceManager outlasts any pause that its session does. */
-  private Duration healthTimeout() {
-    Duration session = hadoops(cluster.zooKeeperKeys().session()).orElse(Duration.ZERO);
+  private Duration healthTimeout(Optional<Duration> stockSession) { Duration session = stockSession.orElse(Duration.ZERO);
     return either("health.timeout", HEALTH)
         .or(cluster::healthTimeout)
         .orElse(longer(session, ofSeconds(10)));

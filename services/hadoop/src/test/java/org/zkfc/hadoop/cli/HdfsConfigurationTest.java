@@ -106,6 +106,16 @@ class HdfsConfigurationTest extends Folders {
   }
 
   @Test
+  void theSessionTimeoutThatZooKeeperGrantsCountsWhereHadoopsKeySetsTheLease() throws IOException {
+    Timing granted = pairWith("ha.zookeeper.session-timeout.ms=60000").timingFor().apply(ofSeconds(12));
+    assertThat(granted.lease()).isEqualTo(ofSeconds(12));
+    assertThat(granted.healthTimeout()).isLessThanOrEqualTo(ofSeconds(12));
+
+    Setup unset = pairWith();
+    assertThat(unset.timingFor().apply(ofSeconds(12))).isEqualTo(unset.timing());
+  }
+
+  @Test
   void serviceLifelineAndBindAddressesEachHaveTheirUse() throws IOException {
     Setup setup =
         pairWith(
