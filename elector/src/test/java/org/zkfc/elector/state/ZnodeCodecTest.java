@@ -138,7 +138,7 @@ class ZnodeCodecTest {
             3000,
             List.of(suspect),
             new Term.Needs(6, number),
-            new Succession("b", text, null, "released", 4, "c", "d"),
+            new Succession("b", text, null, "released", 4, "c", "d", null),
             new Term.Refusal("o", text),
             null,
             null),

@@ -57,7 +57,8 @@ class FaultsIT {
             "lag-and-misconf",
             "long-reading-script-without-standbys",
             "crash-during-snapshot",
-            "wrong-masterauth",
+            "wrong-masterauth-and-trust-it",
+            "cut-standby-from-zookeeper-and-trust-it",
             "handover");
 
     assertPasses(start("--service", "redis-aof", "--rounds", 1, "--only", faults));

@@ -92,6 +92,11 @@ public final class HostFaults {
           new Fault("kill-standby-sidecar", STAYS, scene -> scene.standby.sidecar().kill()),
           new Fault("freeze-standby-host", STAYS, scene -> scene.freezeHost(scene.standby)),
           new Fault("isolate-standby-host", STAYS, scene -> scene.isolate(scene.standby)),
+          new Fault(
+              "cut-standby-from-zookeeper",
+              STAYS,
+              scene ->
+                  scene.network().partition(List.of(scene.standby.node()), scene.ensemble().nodes)),
           KILL_LEADER,
           FREEZE_LEADER,
           onLeader("isolate-zookeeper-leader", leader -> scene -> scene.isolate(leader.node())),

@@ -43,6 +43,7 @@ public final class ReplicaFaults {
                 // A server may take no writes until a standby follows it.
                 scene.third.sidecar().revive();
               }),
+          paced("lag-standby", STAYS, scene -> scene.lag(List.of(scene.standby), FOR_GOOD)),
           afterLag("crash", MOVES, scene -> scene.crash(scene.active)),
           afterLag("stop-sidecar", EITHER, scene -> scene.active.sidecar().stop()),
           paced(

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * One way to run a kind of service. The set-ups of a kind share a run's time.
@@ -17,6 +18,10 @@ public record Setup(
     Set<String> unelectable,
     List<Fault> faults,
     Factory factory) {
+  public Setup {
+    faults = Stream.concat(faults.stream(), WordFaults.after(faults).stream()).toList();
+  }
+
   /** The fence methods that a site has. */
   public enum Fence {
     KILL,

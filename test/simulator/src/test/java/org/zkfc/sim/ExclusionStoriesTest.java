@@ -123,7 +123,11 @@ final class ExclusionStoriesTest {
   void aPeerThatNamesAnotherEpochRenewsNothing() {
     Story story = Story.of(Scenario.of("a", "b", "c").kind(Kind.LEASE_ENFORCING));
     story.strike(Fault.STALE_READS, "c");
-    story.host("c").route.lag = 10 * World.SECOND;
+    // By degrees, so that c misses no renewal.
+    for (long lag = 0; lag <= 10_000; lag += 250) {
+      story.host("c").route.lag = lag * World.MILLISECOND;
+      story.runFor(ofSeconds(1));
+    }
     story.runFor(ofSeconds(15));
     story.failover("b", false);
 

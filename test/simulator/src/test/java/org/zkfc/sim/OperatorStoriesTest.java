@@ -14,6 +14,41 @@ import org.zkfc.elector.state.HistoryEntry;
 /** Handovers, pauses, and sidecars that are stopped or restarted. */
 final class OperatorStoriesTest {
   @Test
+  void theHistorySaysHowLongNoServiceWasActive() {
+    for (Fault blow :
+        List.of(Fault.SERVICE_CRASHES, Fault.HOST_LOSES_POWER, Fault.SIDECAR_CRASHES)) {
+      for (Fault delay :
+          List.of(Fault.FENCES_ARE_SLOW, Fault.OPERATOR_PAUSES, Fault.SERVICE_IS_UNHEALTHY)) {
+        Story story =
+            Story.of(Scenario.of("a", "b").kind(Kind.CONNECTION_BOUND).fencing(Scenario.POWER));
+        story.cluster.world.after(34 * World.SECOND, story.strike(delay, "b"));
+        story.runFor(ofSeconds(1));
+        story.strike(blow, "a");
+        story.until("a to stop", () -> !story.acting().contains("a"));
+        long truth = story.untilActs("b").toMillis();
+
+        // A host that dies is last heard of at a renewal.
+        long slack = blow == Fault.HOST_LOSES_POWER ? 1100 : 300;
+        assertThat(story.lastPromotion().outageMillis())
+            .as(blow + " " + delay)
+            .isBetween(truth - 10, truth + slack);
+      }
+    }
+  }
+
+  @Test
+  void aSidecarThatStartsDuringAnOutageKnowsItsLengthToo() {
+    Story story = Story.of(Scenario.of("a", "b"));
+    story.strike(Fault.SIDECAR_CRASHES, "b");
+    story.strike(Fault.SERVICE_CRASHES, "a");
+    story.runFor(ofSeconds(34));
+    story.host("b").startSidecar();
+    story.untilActs("b");
+
+    assertThat(story.lastPromotion().outageMillis()).isBetween(34_000L, 34_500L);
+  }
+
+  @Test
   void aHandoverLosesNothing() {
     Story story = Story.of(Scenario.of("a", "b", "c").replicating().priority("b", 200));
 

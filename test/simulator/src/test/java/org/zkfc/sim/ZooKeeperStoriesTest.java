@@ -257,7 +257,8 @@ final class ZooKeeperStoriesTest {
 
     story.host("a").startSidecar();
     story.runFor(ofSeconds(30));
-    assertThat(story.reason("a")).contains("b is active, and its sidecar must take charge it");
+    assertThat(story.reason("a"))
+        .contains("the service of b is, and its own sidecar must take charge");
     story.host("b").startSidecar();
 
     story.settlesOn("b");

@@ -105,6 +105,12 @@ public final class PositionQuery {
     }
     Call<?> last = requireNonNull(reachable ? probe : question);
     if (last.pending()) {
+      // What was sent before a cut healed may take seconds to be sent again.
+      if (question != null
+          && question.failed()
+          && turn.reached(question.endedAt() + facts.timing().moment())) {
+        askSidecar();
+      }
       return false;
     }
     if (question == null && last.answered()) {

@@ -2,6 +2,7 @@ package org.zkfc.core.cluster;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.turn.Turn;
 import org.zkfc.elector.Snapshot;
@@ -21,6 +22,7 @@ public final class ClusterFacts {
   private @Nullable Term lastTerm;
   private @Nullable String lastHolder;
   private long lastActiveEpoch;
+  private OptionalLong activeSeenAt = OptionalLong.empty();
   private Snapshot.Basis lastBasis = snapshot.basis();
   private long writeSeenAt = Turn.LONG_AGO;
   private long highestEpoch;
@@ -65,6 +67,12 @@ public final class ClusterFacts {
     }
     if (term.holder() != null) {
       lastHolder = term.holder().member();
+    }
+    if (reconnected) {
+      activeSeenAt = OptionalLong.empty();
+    } else if (written
+        && (term.active() != null || (lastTerm != null && lastTerm.active() != null))) {
+      activeSeenAt = OptionalLong.of(turn.now());
     }
     lastActiveEpoch = term.active() == null ? lastActiveEpoch : term.epoch();
     lastTerm = term;
@@ -136,6 +144,11 @@ public final class ClusterFacts {
   /** Whether the holder of this epoch was seen to be the active. */
   public boolean sawActiveIn(long epoch) {
     return lastActiveEpoch == epoch;
+  }
+
+  /** When we saw the last active renew, or its role end. Empty if we were not there to see it. */
+  public OptionalLong activeSeenAt() {
+    return activeSeenAt;
   }
 
   /** When another member was last seen to write the term, or ZooKeeper came back. */

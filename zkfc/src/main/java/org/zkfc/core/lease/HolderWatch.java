@@ -166,6 +166,17 @@ public final class HolderWatch {
     return Math.max(confirmedAt, cluster.writeSeenAt());
   }
 
+  /** Until when a silent holder's service is known to have worked; empty if we did not see that. */
+  public OptionalLong servedUntil() {
+    if (unattended.serviceWorks()) {
+      return OptionalLong.of(turn.now());
+    }
+    boolean seen = cluster.activeSeenAt().isPresent() || confirmedAt > cluster.writeSeenAt();
+    return seen
+        ? OptionalLong.of(Math.max(heardAt(), unattended.workedAt()))
+        : OptionalLong.empty();
+  }
+
   public boolean late(Term term) {
     return turn.reached(heardAt() + 4 * retryInterval(term));
   }

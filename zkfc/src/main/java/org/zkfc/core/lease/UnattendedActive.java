@@ -20,6 +20,8 @@ final class UnattendedActive {
   private final RecentPosition recent;
   private @Nullable Call<ServiceStatus> latest;
 
+  private long workedAt = Turn.LONG_AGO;
+
   /** From here it gets the health timeout, as it would from its own sidecar. */
   private OptionalLong lifeSeenAt = OptionalLong.empty();
 
@@ -42,7 +44,12 @@ final class UnattendedActive {
     ServiceStatus status = probe.value();
     if (status != null) {
       recent.activeAt(status.position());
+      workedAt = serviceWorks() ? probe.endedAt() : workedAt;
     }
+  }
+
+  long workedAt() {
+    return workedAt;
   }
 
   void noteCatchingUp() {

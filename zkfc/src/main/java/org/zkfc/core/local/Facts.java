@@ -7,6 +7,7 @@ import org.zkfc.core.turn.Reason;
 import org.zkfc.core.turn.Timing;
 import org.zkfc.core.turn.Turn;
 import org.zkfc.elector.state.HistoryEntry;
+import org.zkfc.elector.state.Succession;
 
 /**
  * What every decision reads: the settings, the time, and what is known of the cluster and our
@@ -33,6 +34,10 @@ public record Facts(Turn turn, ClusterFacts cluster, PeerWatch peers, LocalServi
   /** Also above those that nobody remembers, as epochs never outrun the wall clock. */
   public long freshEpoch() {
     return Math.max(nextEpoch(), turn.wallMillis() + 1);
+  }
+
+  public Succession.Outage outageSince(long instant) {
+    return new Succession.Outage(turn.wallMillis(), Turn.millis(turn.now() - instant));
   }
 
   /** Leaves a line about this member for the history. */

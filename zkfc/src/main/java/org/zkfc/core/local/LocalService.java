@@ -30,6 +30,7 @@ public final class LocalService {
   private @Nullable HealthReport excused;
 
   private long silentSince;
+  private long stoppedServingAt = Long.MAX_VALUE;
   private long floor;
   private @Nullable Reading reading;
   private String instance = "";
@@ -61,6 +62,8 @@ public final class LocalService {
     }
     report = next;
     excused = null;
+    boolean serves = lockedOut() || role() == Role.ACTIVE;
+    stoppedServingAt = serves ? Long.MAX_VALUE : Math.min(stoppedServingAt, next.askedAt());
     if (next.status() != null && next.askedAt() >= changedAt) {
       identified(next.status(), next.process());
     }
@@ -176,6 +179,11 @@ public final class LocalService {
 
   public long silentFor() {
     return silent() ? turn.now() - silentSince : 0;
+  }
+
+  /** When the first poll was sent that found it not active; far ahead while it is. */
+  public long stoppedServingAt() {
+    return stoppedServingAt;
   }
 
   public long floor() {

@@ -1,9 +1,11 @@
 package org.zkfc.core.phase;
 
 import java.util.List;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.candidate.ClaimGrounds;
 import org.zkfc.core.lease.HeldTerm;
+import org.zkfc.core.lease.HolderWatch;
 import org.zkfc.core.local.Facts;
 import org.zkfc.core.turn.Call;
 import org.zkfc.core.turn.Reason;
@@ -43,20 +45,19 @@ public final class Claiming extends Phase {
         phases, wanted, phases.facts.turn().start(new Request.WriteTerm(write)), grounds);
   }
 
-  /**
-   * Raises the epoch. The suspects and the members whose waits count are copied unchanged.
-   *
-   * @param holderHeardAt when the term's holder last showed that it holds
-   */
-  static Claiming takeOver(Phases phases, Term term, ClaimGrounds grounds, long holderHeardAt) {
+  /** Raises the epoch. The suspects and the members whose waits count are copied unchanged. */
+  static Claiming takeOver(
+      Phases phases, Term term, ClaimGrounds grounds, HolderWatch holderWatch) {
     Facts facts = phases.facts;
     String target = term.succession().prefer();
     Succession succession = term.succession().preferring(null);
     if (term.heldBy(facts.self())) {
       succession = succession.because(ReasonCode.RETAKEN.with(facts.self()).asCause());
     } else if (term.active() != null) {
+      OptionalLong servedUntil = holderWatch.servedUntil();
       succession =
-          Succession.after(term.active(), ReasonCode.HOLDER_SILENT.with(term.active()).asCause());
+          Succession.after(term.active(), ReasonCode.HOLDER_SILENT.with(term.active()).asCause())
+              .during(servedUntil.isPresent() ? facts.outageSince(servedUntil.getAsLong()) : null);
     } else if (succession.returnTo() != null && target != null && !target.equals(facts.self())) {
       succession =
           succession.because(
@@ -75,7 +76,7 @@ public final class Claiming extends Phase {
     if (term.holder() == null) {
       claiming.timeline.before("release", succession.releaseMillis());
     } else if (!term.heldBy(facts.self())) {
-      claiming.timeline.before("wait", Turn.millis(facts.turn().now() - holderHeardAt));
+      claiming.timeline.before("wait", Turn.millis(facts.turn().now() - holderWatch.heardAt()));
     }
     if (wanted.suspects().isEmpty() && facts.cluster().stock().strayActive() == null) {
       claiming.headstart = Headstart.start(phases, wanted, grounds);

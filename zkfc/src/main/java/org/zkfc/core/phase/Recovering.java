@@ -1,9 +1,11 @@
 package org.zkfc.core.phase;
 
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.turn.Effect;
 import org.zkfc.core.turn.Reason;
 import org.zkfc.core.turn.ReasonCode;
+import org.zkfc.core.turn.Turn;
 import org.zkfc.elector.state.HistoryEntry;
 import org.zkfc.elector.state.Succession;
 import org.zkfc.elector.state.Suspect;
@@ -96,8 +98,21 @@ final class Recovering extends Serving {
                 succession.cause(),
                 succession.proof(),
                 claim.timeline().spans(),
-                null),
+                outageMillis(succession.outage())),
             succession.causeCode()));
+  }
+
+  /** By the wall clock only if we did not see it begin, as hosts' clocks differ. */
+  private @Nullable Long outageMillis(Succession.@Nullable Outage outage) {
+    if (outage == null || news != HistoryEntry.Kind.PROMOTED) {
+      return null;
+    }
+    OptionalLong seenAt = cluster.activeSeenAt();
+    long since =
+        seenAt.isPresent()
+            ? Turn.millis(turn.now() - seenAt.getAsLong())
+            : turn.wallMillis() - outage.at();
+    return outage.millis() + Math.max(0, since);
   }
 
   @Override

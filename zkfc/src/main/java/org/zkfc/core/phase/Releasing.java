@@ -56,7 +56,10 @@ final class Releasing extends Holding {
             proof == null ? "" : proof.text(),
             Turn.millis(turn.now() - startedAt),
             null,
-            hasTarget ? self : before.returnTo());
+            hasTarget ? self : before.returnTo(),
+            wasActive
+                ? facts.outageSince(Math.min(startedAt, service.stoppedServingAt()))
+                : before.outage());
     held.note(term.withSuccession(succession));
     if (own != null && !own.presumed() && own.epoch() == held.epoch()) {
       Suspect left = own.abandoned(Turn.millis(service.silentFor()), demotion.processMayRun());

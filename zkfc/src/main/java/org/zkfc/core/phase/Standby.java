@@ -70,9 +70,7 @@ public final class Standby extends Phase {
         return this;
       }
     }
-    return turn.reached(notBefore)
-        ? Claiming.takeOver(phases, term, grounds, holderWatch.heardAt())
-        : this;
+    return turn.reached(notBefore) ? Claiming.takeOver(phases, term, grounds, holderWatch) : this;
   }
 
   private Phase waitAs(Reason why) {

@@ -97,7 +97,9 @@ record Site(Cluster cluster, Configuration conf, OwnKeys own, Timeouts timeouts,
         cluster.name(),
         zooKeeper,
         List.copyOf(members),
-        timeouts.timing(), timeouts::timingFor, timeouts.healthInterval(),
+        timeouts.timing(),
+        timeouts::timingFor,
+        timeouts.healthInterval(),
         own.hook().orElse(null));
   }
 

@@ -32,7 +32,9 @@ public record Timeouts(Cluster cluster, OwnKeys own, Configuration conf) {
   /** ZooKeeper keeps a session timeout within its own limits, and stock goes by what it grants. */
   public Timing timingFor(Duration granted) {
     boolean ofOurKey = own.nameOf("zookeeper.session-timeout").isPresent();
-    return ofOurKey ? timing() : timing(hadoops(cluster.zooKeeperKeys().session()).map(asked -> granted));
+    return ofOurKey
+        ? timing()
+        : timing(hadoops(cluster.zooKeeperKeys().session()).map(asked -> granted));
   }
 
   private Timing timing(Optional<Duration> stockSession) {
@@ -40,7 +42,7 @@ public record Timeouts(Cluster cluster, OwnKeys own, Configuration conf) {
     Duration stepDown = either("transition.step-down-timeout", STEP_DOWN).orElse(transition);
     Duration grace =
         ours("fencing.grace", Duration.ZERO).or(() -> hadoops(STEP_DOWN)).orElse(ofSeconds(1));
-    
+
     return new Timing(
         ours("election.lease", SHORTEST_LEASE)
             .or(() -> stockSession.map(time -> longer(time, SHORTEST_LEASE)))
@@ -50,7 +52,9 @@ public record Timeouts(Cluster cluster, OwnKeys own, Configuration conf) {
         longer(stepDown, grace),
         grace,
         fenceTimeout(),
-        healthTimeout(stockSession), either("zookeeper.session-timeout", cluster.zooKeeperKeys().session()).orElse(ofSeconds(10)));
+        healthTimeout(stockSession),
+        either("zookeeper.session-timeout", cluster.zooKeeperKeys().session())
+            .orElse(ofSeconds(10)));
   }
 
   public Duration healthInterval() {
@@ -68,7 +72,8 @@ public record Timeouts(Cluster cluster, OwnKeys own, Configuration conf) {
   }
 
   /** Under its own elector, a ResourceManager outlasts any pause that its session does. */
-  private Duration healthTimeout(Optional<Duration> stockSession) { Duration session = stockSession.orElse(Duration.ZERO);
+  private Duration healthTimeout(Optional<Duration> stockSession) {
+    Duration session = stockSession.orElse(Duration.ZERO);
     return either("health.timeout", HEALTH)
         .or(cluster::healthTimeout)
         .orElse(longer(session, ofSeconds(10)));

@@ -107,7 +107,8 @@ class HdfsConfigurationTest extends Folders {
 
   @Test
   void theSessionTimeoutThatZooKeeperGrantsCountsWhereHadoopsKeySetsTheLease() throws IOException {
-    Timing granted = pairWith("ha.zookeeper.session-timeout.ms=60000").timingFor().apply(ofSeconds(12));
+    Timing granted =
+        pairWith("ha.zookeeper.session-timeout.ms=60000").timingFor().apply(ofSeconds(12));
     assertThat(granted.lease()).isEqualTo(ofSeconds(12));
     assertThat(granted.healthTimeout()).isLessThanOrEqualTo(ofSeconds(12));
 

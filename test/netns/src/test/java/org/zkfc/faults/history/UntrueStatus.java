@@ -9,8 +9,8 @@ import java.util.stream.Stream;
 import org.zkfc.faults.history.Look.Role;
 
 /** What a sidecar says may contradict its server only while it catches up with a change. */
-final class UntrueStatus {
-  static final Duration SETTLING = Duration.ofSeconds(3);
+public final class UntrueStatus {
+  public static final Duration SETTLING = Duration.ofSeconds(3);
 
   /** A sidecar that was silent for this long, as in a restart, gets the settling time again. */
   private static final Duration BREAK = Duration.ofSeconds(1);

@@ -1,0 +1,79 @@
+package org.zkfc.faults;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import org.zkfc.faults.history.Look;
+import org.zkfc.faults.history.UntrueStatus;
+import org.zkfc.rig.Await;
+
+/**
+ * Takes a standby at its word: as soon as it says that it could take over, the active is killed.
+ */
+final class WordFaults {
+  /** Those that trouble a standby or ZooKeeper, and leave the active alone. */
+  private static final Set<String> TROUBLES =
+      Set.of(
+          "kill-standby-service",
+          "kill-standby-sidecar",
+          "freeze-standby-host",
+          "isolate-standby-host",
+          "cut-standby-from-zookeeper",
+          "kill-zookeeper",
+          "freeze-zookeeper-leader",
+          "lag-standby",
+          "restart-standby-empty",
+          "long-script-on-standby",
+          "client-pause-on-standby",
+          "full-sync",
+          "misconf-on-standby",
+          "replicaof-no-one",
+          "replicaof-nowhere",
+          "replicaof-other-standby",
+          "wrong-masterauth");
+
+  private WordFaults() {}
+
+  /** One for each of these faults that may leave a standby unable to take over. */
+  static List<Fault> after(List<Fault> faults) {
+    return faults.stream()
+        .filter(fault -> TROUBLES.contains(fault.name()))
+        .map(
+            fault ->
+                Fault.paced(
+                    fault.name() + "-and-trust-it",
+                    Fault.Outcome.EITHER,
+                    scene -> killOnItsWord(scene, fault)))
+        .toList();
+  }
+
+  private static void killOnItsWord(Scene scene, Fault trouble)
+      throws IOException, InterruptedException {
+    // So that nobody else can make its word good.
+    scene.third.sidecar().kill();
+    trouble.injection().inject(scene);
+    Thread.sleep(UntrueStatus.SETTLING.toMillis());
+    if (!scene.saysCandidate(scene.standby)) {
+      scene.heal();
+      scene.ensemble().revive();
+      scene.standby.service().revive();
+      scene.standby.sidecar().revive();
+      Await.await("the standby to say that it could take over")
+          .pollInterval(Duration.ofMillis(10))
+          .until(() -> scene.saysCandidate(scene.standby));
+    }
+    scene.crash(scene.active);
+    long killedAt = System.nanoTime();
+    Await.await("untrue status: " + scene.standby.id() + " said that it could take over")
+        .atMost(Cluster.LEASE.multipliedBy(3))
+        .until(
+            () ->
+                scene
+                    .cluster
+                    .recorder
+                    .lastLookAt(scene.standby)
+                    .filter(look -> look.is(Look.Role.ACTIVE) && look.at() > killedAt)
+                    .isPresent());
+  }
+}
