@@ -5,54 +5,73 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.concurrent.Executor;
-import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import org.zkfc.plumbing.Daemons;
 
 /**
- * The status server's threads. The JDK's server reads a request on one of them, so a client that
- * sends half of one holds a thread. When too many do, the one that has had longest is dropped.
+ * The status server's threads. The JDK's server reads and answers a request on one of them, so a
+ * client that sends half a request, or does not take its answer, holds a thread. When too many do,
+ * the one that has had longest is dropped.
  */
 final class RequestThreads implements Executor, AutoCloseable {
-  private static final int MAX_THREADS = 256;
-  static final int MAX_READING = 64;
+  static final int MAX_AWAITING_CLIENT = 64;
+
+  /** More than can ever be waiting, so that some are always left for the quick answers. */
+  static final int MAX_THREADS =
+      MAX_AWAITING_CLIENT + Routes.MAX_WAITING_READERS + Routes.MAX_WAITING_MEMBERS + 16;
+
   private static final int IDLE_SECONDS = 15;
 
-  private final Set<Thread> reading = new LinkedHashSet<>();
+  /** Makes the pool grow before it queues. It holds at most one request for each connection. */
+  private static final class Backlog extends LinkedTransferQueue<Runnable> {
+    private static final long serialVersionUID = 1;
+
+    @Override
+    public boolean offer(Runnable request) {
+      return tryTransfer(request);
+    }
+  }
+
+  private final Set<Thread> awaitingClient = new LinkedHashSet<>();
+  private final Backlog backlog = new Backlog();
   private final ThreadPoolExecutor pool =
       new ThreadPoolExecutor(
           1,
           MAX_THREADS,
           IDLE_SECONDS,
           SECONDS,
-          new SynchronousQueue<>(),
-          Daemons.named("status-server"));
+          backlog,
+          Daemons.named("status-server"),
+          (request, full) -> backlog.put(request));
 
   @Override
   public void execute(Runnable exchange) {
     pool.execute(
         () -> {
-          startReading();
+          awaitClient();
           try {
             exchange.run();
           } finally {
-            doneReading();
+            doneWithClient();
           }
         });
   }
 
-  private synchronized void startReading() {
-    if (reading.size() == MAX_READING) {
-      Thread slowest = reading.iterator().next();
-      reading.remove(slowest);
-      slowest.interrupt(); // closes the channel that it reads
+  /** The calling thread is about to read or to send, and may be dropped. */
+  synchronized void awaitClient() {
+    doneWithClient();
+    if (awaitingClient.size() == MAX_AWAITING_CLIENT) {
+      Thread slowest = awaitingClient.iterator().next();
+      awaitingClient.remove(slowest);
+      slowest.interrupt(); // closes the channel that it waits for
     }
-    reading.add(Thread.currentThread());
+    awaitingClient.add(Thread.currentThread());
   }
 
-  /** The calling thread has its whole request, and is no longer dropped. */
-  synchronized void doneReading() {
-    reading.remove(Thread.currentThread());
+  /** The calling thread is no longer dropped. */
+  synchronized void doneWithClient() {
+    awaitingClient.remove(Thread.currentThread());
   }
 
   @Override

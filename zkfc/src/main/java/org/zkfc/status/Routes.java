@@ -5,6 +5,8 @@ import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
 import org.zkfc.config.Setup;
 import org.zkfc.core.report.ControllerStatus;
 import org.zkfc.core.turn.StatusReport;
@@ -12,8 +14,14 @@ import org.zkfc.health.Role;
 import org.zkfc.logging.Printable;
 import org.zkfc.metrics.PrometheusText;
 
-/** The answer for each path. */
+/** The answer for each path, and who may wait for one. */
 final class Routes {
+  static final int MAX_WAITING_READERS = 32;
+  static final int MAX_WAITING_MEMBERS = 64;
+
+  /** Leases and load balancers depend on these, and they cost next to nothing. */
+  private static final Set<String> QUICK = Set.of("/status", "/active", "/standby", "/health");
+
   private static final Duration FRESH_LIMIT = Duration.ofSeconds(1);
   private static final String STUCK = "the control loop is not turning";
 
@@ -21,6 +29,11 @@ final class Routes {
   private final StatusSource source;
   private final MetricRegistry metrics;
   private final Overview overview;
+  private final Semaphore readers = new Semaphore(MAX_WAITING_READERS);
+  private final Semaphore members = new Semaphore(MAX_WAITING_MEMBERS);
+
+  /** Long answers are made one at a time, so that readers take at most one processor. */
+  private final Semaphore turn = new Semaphore(1, true);
 
   Routes(Setup setup, StatusSource source, MetricRegistry metrics) {
     this.setup = setup;
@@ -29,7 +42,32 @@ final class Routes {
     this.overview = new Overview(setup, source);
   }
 
-  Reply answer(URI uri) throws IOException, InterruptedException {
+  Reply answer(URI uri, boolean member) throws IOException, InterruptedException {
+    boolean quick = QUICK.contains(Objects.requireNonNullElse(uri.getPath(), ""));
+    if (quick && !("/status".equals(uri.getPath()) && asks(uri, "fresh"))) {
+      return reply(uri);
+    }
+    Semaphore room = member ? members : readers;
+    if (!room.tryAcquire()) {
+      return Reply.text(429, "too many requests are waiting; ask again in a second");
+    }
+    try {
+      return quick ? reply(uri) : replyInTurn(uri);
+    } finally {
+      room.release();
+    }
+  }
+
+  private Reply replyInTurn(URI uri) throws IOException, InterruptedException {
+    turn.acquire();
+    try {
+      return reply(uri);
+    } finally {
+      turn.release();
+    }
+  }
+
+  private Reply reply(URI uri) throws IOException, InterruptedException {
     ControllerStatus current = source.controllerStatus();
     long now = System.nanoTime();
     StatusReport report = current.reportAt(now);

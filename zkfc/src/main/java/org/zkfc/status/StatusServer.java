@@ -80,12 +80,21 @@ public final class StatusServer implements AutoCloseable {
         "/",
         exchange -> {
           Reply refusal = refusalOf(exchange, cluster);
-          if (refusal == null && "/watch".equals(exchange.getRequestURI().getPath())) {
-            // One short reply on a connection always fits its buffer, so sending cannot block.
+          String path = exchange.getRequestURI().getPath();
+          boolean member =
+              "/status".equals(path)
+                  && exchange.getRequestHeaders().containsKey(Wire.CLUSTER_HEADER);
+          if (!member) {
+            // Else a client could pipeline requests, and have megabytes made that it never reads.
             exchange.getResponseHeaders().set("Connection", "close");
+          }
+          if (refusal == null && "/watch".equals(path)) {
+            // One short reply on a connection always fits its buffer, so sending cannot block.
             held.add(exchange.getRequestURI(), reply -> send(exchange, cluster, reply));
           } else {
-            send(exchange, cluster, refusal == null ? answer(exchange, routes) : refusal);
+            Reply reply = refusal == null ? answer(exchange, routes, member) : refusal;
+            threads.awaitClient();
+            send(exchange, cluster, reply);
           }
         });
     server.setExecutor(threads);
@@ -101,7 +110,7 @@ public final class StatusServer implements AutoCloseable {
     if (exchange.getRequestBody().read() >= 0) {
       return Reply.text(400, "a request must have no body");
     }
-    threads.doneReading();
+    threads.doneWithClient();
     String wanted = exchange.getRequestHeaders().getFirst(Wire.CLUSTER_HEADER);
     if (wanted != null && !wanted.equals(cluster)) {
       return Reply.text(421, "this sidecar belongs to cluster " + cluster);
@@ -109,9 +118,10 @@ public final class StatusServer implements AutoCloseable {
     return null;
   }
 
-  private static Reply answer(HttpExchange exchange, Routes routes) throws IOException {
+  private static Reply answer(HttpExchange exchange, Routes routes, boolean member)
+      throws IOException {
     try {
-      return routes.answer(exchange.getRequestURI());
+      return routes.answer(exchange.getRequestURI(), member);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return Reply.text(503, "the sidecar is stopping");

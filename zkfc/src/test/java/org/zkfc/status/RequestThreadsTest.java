@@ -14,12 +14,12 @@ class RequestThreadsTest {
     BlockingQueue<Integer> dropped = new LinkedBlockingQueue<>();
     Semaphore started = new Semaphore(0);
     try (RequestThreads threads = new RequestThreads()) {
-      for (int i = 0; i <= RequestThreads.MAX_READING + 1; i++) {
+      for (int i = 0; i <= RequestThreads.MAX_AWAITING_CLIENT + 1; i++) {
         int request = i;
         threads.execute(
             () -> {
               if (request == 0) {
-                threads.doneReading();
+                threads.doneWithClient();
               }
               started.release();
               try {

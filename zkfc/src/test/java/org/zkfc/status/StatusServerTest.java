@@ -3,6 +3,7 @@ package org.zkfc.status;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 import static org.zkfc.status.Fixtures.member;
 import static org.zkfc.status.Fixtures.report;
 
@@ -15,7 +16,10 @@ import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -45,7 +49,14 @@ class StatusServerTest {
     volatile boolean serviceAnswers = true;
     volatile History history = History.EMPTY;
 
+    private volatile long askedAt = start;
+
+    boolean isLeftAlone() {
+      return System.nanoTime() - askedAt > Duration.ofMillis(500).toNanos();
+    }
+
     private ControllerStatus polledAt(long instant) {
+      askedAt = System.nanoTime();
       long staleAt = turning ? start + Duration.ofHours(1).toNanos() : start;
       return new ControllerStatus(report, instant, start + waitLeft.toNanos(), staleAt);
     }
@@ -78,6 +89,7 @@ class StatusServerTest {
 
   private final Source source = new Source();
   private final MetricRegistry metrics = new MetricRegistry();
+  private final List<Socket> greedy = new ArrayList<>();
   private StatusServer server;
   private int port;
   private Member self;
@@ -92,7 +104,10 @@ class StatusServerTest {
   }
 
   @AfterEach
-  void stop() {
+  void stop() throws IOException {
+    for (Socket socket : greedy) {
+      socket.close();
+    }
     server.close();
   }
 
@@ -283,6 +298,78 @@ class StatusServerTest {
         socket.close();
       }
     }
+  }
+
+  /** Each sends its request many times over, and reads nothing. */
+  private void connectGreedyReaders(int count, String request) throws IOException {
+    for (int i = 0; i < count; i++) {
+      Socket socket = new Socket();
+      greedy.add(socket);
+      socket.setReceiveBufferSize(1024);
+      socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
+      socket.getOutputStream().write((request + "\r\n\r\n").repeat(100).getBytes(UTF_8));
+    }
+  }
+
+  private void assertMembersAndBalancersAreAnswered() throws IOException {
+    for (int i = 0; i < 20; i++) {
+      assertThat(PeerClient.ask(self, true, Duration.ofSeconds(5))).isEqualTo(source.report);
+      assertThat(code("GET /active")).isEqualTo(200);
+    }
+    assertThat(Thread.getAllStackTraces().keySet())
+        .filteredOn(thread -> thread.getName().startsWith("status-server"))
+        .hasSizeBetween(1, RequestThreads.MAX_THREADS);
+  }
+
+  @Test
+  void readersThatPipelineMetricsGetOneAnswerEachAndTakeTurns() throws IOException {
+    source.report = report(Role.ACTIVE, true, true, "active");
+    CountDownLatch slow = new CountDownLatch(1);
+    AtomicInteger scrapes = new AtomicInteger();
+    Gauge<Integer> gauge =
+        () -> {
+          int count = scrapes.incrementAndGet();
+          await().atMost(PATIENCE).pollDelay(Duration.ZERO).until(() -> slow.getCount() == 0);
+          return count;
+        };
+    metrics.register(Figure.ACTIVE.named(), gauge);
+
+    connectGreedyReaders(200, "GET /metrics HTTP/1.1");
+
+    await().atMost(PATIENCE).until(() -> scrapes.get() > 0);
+    assertMembersAndBalancersAreAnswered();
+    assertThat(code("GET /history")).isEqualTo(429);
+    assertThat(scrapes).hasValue(1);
+    slow.countDown();
+    await().atMost(PATIENCE).until(() -> code("GET /history") == 200);
+    assertThat(scrapes).hasValueLessThanOrEqualTo(200);
+  }
+
+  /** An answer this long fills a connection's buffers after a few requests. */
+  @Test
+  void membersThatNeverReadAreDroppedForThoseThatDo() throws IOException {
+    source.report = report(Role.ACTIVE, true, true, "x".repeat(60_000));
+
+    connectGreedyReaders(200, "GET /status HTTP/1.1\r\nZkfc-Cluster: orders");
+    await().atMost(PATIENCE).until(() -> sendingThreads() > 0 && source.isLeftAlone());
+
+    assertThat(sendingThreads()).isBetween(1L, (long) RequestThreads.MAX_AWAITING_CLIENT);
+    assertMembersAndBalancersAreAnswered();
+  }
+
+  private static long sendingThreads() {
+    return Thread.getAllStackTraces().values().stream()
+        .filter(stack -> Arrays.toString(stack).contains("StatusServer.send"))
+        .count();
+  }
+
+  @Test
+  void onlyAMemberKeepsItsConnection() throws IOException {
+    String last = "GET /health HTTP/1.1\r\n\r\nGET /active";
+
+    assertThat(call("GET /status HTTP/1.1\r\nZkfc-Cluster: orders\r\n\r\n" + last))
+        .contains("application/json")
+        .endsWith("the control loop is turning\n");
   }
 
   private static boolean isOpen(Socket socket) {
