@@ -16,10 +16,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /** The settings of one file by key, and the files that they name. */
 final class Settings {
   static final int MAX_FILE_BYTES = 256 * 1024;
+
+  /** Any other name stays out of messages: it could be a password that starts with @. */
+  private static final Pattern PLAINLY_A_FILE =
+      Pattern.compile(
+          "(~|\\.{0,2})/.*|[a-z._/-]+|[\\w./-]+\\.[a-z]{2,8}|[\\w./-]*[_/-](password|token|secret|auth)");
 
   private final Path file;
   private final Map<String, Setting> byKey = new LinkedHashMap<>();
@@ -78,11 +84,15 @@ final class Settings {
     if (!setting.secret() || !setting.value().startsWith("@")) {
       return setting.value();
     }
-    // The name is never shown: it could be a password that happens to start with @.
+    String name = PropertiesSyntax.trim(setting.value().substring(1));
     String subject = "the file named after @ (a relative name starts at " + folder() + ") ";
     String content;
     try {
-      content = PropertiesSyntax.trim(read(resolve(setting.value().substring(1))));
+      Path path = resolve(name);
+      if (PLAINLY_A_FILE.matcher(name).matches() || Files.exists(path)) {
+        subject = "the file " + path + " ";
+      }
+      content = PropertiesSyntax.trim(read(path));
     } catch (IOException e) {
       throw setting.wrong(subject + explain(e));
     } catch (InvalidPathException e) {

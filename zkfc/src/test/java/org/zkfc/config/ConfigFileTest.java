@@ -203,6 +203,15 @@ class ConfigFileTest {
             MINIMAL.replace(" = ", ": "),
             MINIMAL.replace("\n", "  # Jo's (old) note\n"),
             MINIMAL.replace("a, b", "a, \\ \n    b,"),
+            MINIMAL.replace("a, b", "a, \\\n#  c, \\\n  b"),
+            MINIMAL.replace("a, b", "a,\\\r\n  #c,\\\r\n# Jo's\\\r\nb"),
+            MINIMAL.replace("a, b", "a, \\\n  # c is away\n  b"),
+            MINIMAL.replace("a, b", "a, # Jo's \\\n  b"),
+            MINIMAL.replace("a, b", "\\\n# c, \\\n  a, b"),
+            MINIMAL.replace("a, b", "a, b, \\\n#  c"),
+            MINIMAL.replace("a, b", "a, b, \\\n#  c, \\"),
+            MINIMAL.replace(":2181", ":2181, \\\n#  zk2:2181"),
+            MINIMAL.replace("\n", "\u200b\n"),
             MINIMAL.replace("http", "HTTP"),
             "# C:\\zkfc\\\n" + MINIMAL.strip())) {
       assertThat(meaning(load(saved))).as(saved).isEqualTo(clean);
@@ -231,6 +240,33 @@ class ConfigFileTest {
 
     assertThat(serviceSettings(load(scripts))).containsEntry("script.status", command);
     assertThat(serviceSettings(load(scripts + " # why"))).containsEntry("script.status", command);
+  }
+
+  @Test
+  void aCommentAmongACommandsLinesNeverReachesTheShell() throws IOException {
+    String scripts = MINIMAL.replace("http:", "script:") + "script.status = ";
+
+    assertThat(serviceSettings(load(scripts + "(a # old \\\n# b \\\n ${c%% #*} \\\n d)")))
+        .containsEntry("script.status", "(a ${c%% #*} d)");
+    assertThatThrownBy(() -> load(scripts + "sh -c 'a; \\\n# b; \\\n c'"))
+        .hasMessageContaining("line 9 starts with # inside quotes");
+  }
+
+  @Test
+  void aBackslashTooFewOrTooManyIsNamed() {
+    assertThatThrownBy(() -> load(MINIMAL.replace(":2181", ":2181,\n  zk2:2181")))
+        .hasMessageContaining("End line 2 with a backslash");
+    assertThatThrownBy(() -> load(MINIMAL.replace("a, b", "a, \\ # first\n  b")))
+        .hasMessageContaining("make a backslash the last character");
+    assertThatThrownBy(() -> load(MINIMAL.replace(":2181", ":2181 \\")))
+        .hasMessageContaining("a backslash ends line 2");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"token", "orders2.txt", "/no/such/Token1", "db1-password"})
+  void aMissingFileIsNamed(String name) {
+    assertThatThrownBy(() -> load(with("service.token = @" + name)))
+        .hasMessageContaining(folder.resolve(name) + " does not exist");
   }
 
   @Test
