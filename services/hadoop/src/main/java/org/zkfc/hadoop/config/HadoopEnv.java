@@ -1,7 +1,7 @@
 package org.zkfc.hadoop.config;
 
+import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.zkfc.config.ConfigException;
 import org.zkfc.fencing.Command;
 
@@ -35,12 +36,17 @@ final class HadoopEnv {
 
   private HadoopEnv() {}
 
-  /** Sources those of the scripts that the folder has. */
-  static Map<String, String> read(Path folder, List<String> scripts) {
+  /** Sources those of the launcher's scripts that exist, in its order. */
+  static Map<String, String> read(Path folder, boolean yarn) {
     Map<String, String> variables = new HashMap<>(System.getenv());
     variables.put("HADOOP_CONF_DIR", folder.toString());
     List<String> files =
-        scripts.stream().map(folder::resolve).filter(Files::exists).map(Path::toString).toList();
+        Stream.of(
+                folder + "/hadoop-env.sh",
+                variables.getOrDefault("HOME", "") + "/.hadoop-env",
+                folder + (yarn ? "/yarn-env.sh" : "/hdfs-env.sh"))
+            .filter(file -> new File(file).exists())
+            .toList();
     if (!files.isEmpty()) {
       for (String entry : source(files, variables).split("\0", -1)) {
         int equals = entry.indexOf('=');
@@ -75,17 +81,36 @@ final class HadoopEnv {
     }
   }
 
-  /** The security properties among these variables' JVM options. The last mention counts. */
-  static Map<String, String> systemProperties(Map<String, String> variables, List<String> names) {
+  /**
+   * The security properties among the JVM options of the controller, or of the admin command. The
+   * last mention counts.
+   */
+  static Map<String, String> systemProperties(
+      Map<String, String> variables, boolean yarn, boolean controller) {
+    List<String> options = new ArrayList<>();
+    options.add(optionsOf(variables, "OPTS", yarn ? "YARN" : "HADOOP", "HADOOP"));
+    if (!controller) {
+      options.add(optionsOf(variables, "CLIENT_OPTS", yarn ? "YARN" : "HADOOP", "HADOOP"));
+    }
+    options.add(
+        yarn
+            ? optionsOf(
+                variables, controller ? "RESOURCEMANAGER_OPTS" : "RMADMIN_OPTS", "HADOOP", "YARN")
+            : optionsOf(variables, controller ? "ZKFC_OPTS" : "HAADMIN_OPTS", "HADOOP", "HDFS"));
     Map<String, String> properties = new LinkedHashMap<>();
-    for (String name : names) {
-      for (String option : variables.getOrDefault(name, "").split("\\s+", -1)) {
-        Matcher property = PROPERTY.matcher(option);
-        if (property.matches()) {
-          properties.put(property.group(1), property.group(2));
-        }
+    for (String option : String.join(" ", options).split("\\s+", -1)) {
+      Matcher property = PROPERTY.matcher(option);
+      if (property.matches()) {
+        properties.put(property.group(1), property.group(2));
       }
     }
     return properties;
+  }
+
+  /** In Hadoop's launcher, a variable's older name replaces the newer one unless it is empty. */
+  private static String optionsOf(
+      Map<String, String> variables, String name, String olderPrefix, String prefix) {
+    String older = variables.getOrDefault(olderPrefix + "_" + name, "");
+    return older.isEmpty() ? variables.getOrDefault(prefix + "_" + name, "") : older;
   }
 }

@@ -44,9 +44,9 @@ public record HadoopFolder(Cluster cluster, Map<String, String> env) {
     Thread.currentThread().setContextClassLoader(classPathWith(folder));
     Configuration conf = load(HdfsConfiguration::new, folder, options);
     boolean yarn = options.yarn();
-    if (yarn || (options.nameservice() == null && !Nameservice.isConfigured(conf))) {
+    if (yarn || (options.nameservice() == null && !Nameservice.isIntended(conf))) {
       conf = load(YarnConfiguration::new, folder, options);
-      yarn |= ResourceManagers.isConfigured(conf);
+      yarn |= ResourceManagers.isIntended(conf);
     }
     Map<String, String> env = applyEnv(folder, conf, yarn, controller);
     String id = options.id();
@@ -114,17 +114,8 @@ public record HadoopFolder(Cluster cluster, Map<String, String> env) {
 
   private static Map<String, String> applyEnv(
       Path folder, Configuration conf, boolean yarn, boolean controller) {
-    Map<String, String> env =
-        HadoopEnv.read(
-            folder, yarn ? List.of("hadoop-env.sh", "yarn-env.sh") : List.of("hadoop-env.sh"));
-    List<String> jvmOptions =
-        controller
-            ? List.of("HADOOP_OPTS", yarn ? "YARN_RESOURCEMANAGER_OPTS" : "HDFS_ZKFC_OPTS")
-            : List.of(
-                "HADOOP_OPTS",
-                "HADOOP_CLIENT_OPTS",
-                yarn ? "YARN_RMADMIN_OPTS" : "HDFS_HAADMIN_OPTS");
-    HadoopEnv.systemProperties(env, jvmOptions).forEach(System.getProperties()::putIfAbsent);
+    Map<String, String> env = HadoopEnv.read(folder, yarn);
+    HadoopEnv.systemProperties(env, yarn, controller).forEach(System.getProperties()::putIfAbsent);
     // For ${env.NAME}, Hadoop falls back on the key env.NAME if this process lacks the variable.
     env.forEach(
         (name, value) -> {

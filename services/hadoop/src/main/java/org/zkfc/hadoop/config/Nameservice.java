@@ -15,6 +15,7 @@ import org.zkfc.config.ConfigException;
 /** The NameNodes of one HDFS nameservice. */
 public final class Nameservice extends Cluster {
   private static final String NAMESERVICES = "dfs.nameservices";
+  private static final String NAMENODES = "dfs.ha.namenodes.";
   private static final String OWN_NAMESERVICE = "dfs.nameservice.id";
   static final String OWN_NAMENODE = "dfs.ha.namenode.id";
   private static final String AUTOMATIC = "dfs.ha.automatic-failover.enabled";
@@ -74,15 +75,43 @@ public final class Nameservice extends Cluster {
     List<String> ids = namenodes(conf, name);
     if (ids.size() < 2) {
       throw new ConfigException(
-          "dfs.ha.namenodes.%s lists %s. High availability needs two or more NameNodes there."
-              .formatted(name, ids.isEmpty() ? "nothing" : "only " + ids.get(0)));
+          "dfs.ha.namenodes.%s lists %s. High availability needs two or more NameNodes there.%s"
+              .formatted(
+                  name, ids.isEmpty() ? "nothing" : "only " + ids.get(0), misspelling(conf)));
     }
     return ids.stream().map(id -> readNode(conf, name, id)).toList();
   }
 
-  /** Whether any nameservice has several NameNodes. */
-  static boolean isConfigured(Configuration conf) {
-    return nameservices(conf).stream().anyMatch(name -> namenodes(conf, name).size() > 1);
+  /** Whether high availability is meant, though one of its keys or names may be mistyped. */
+  static boolean isIntended(Configuration conf) {
+    return !withSeveralNameNodes(conf).isEmpty()
+        || nameservices(conf).stream()
+            .anyMatch(name -> conf.getPropsWithPrefix(RPC_ADDRESS + "." + name + ".").size() > 1);
+  }
+
+  /** Whether or not they are listed as nameservices. */
+  private static List<String> withSeveralNameNodes(Configuration conf) {
+    return conf.getPropsWithPrefix(NAMENODES).keySet().stream()
+        .filter(name -> namenodes(conf, name).size() > 1)
+        .sorted()
+        .toList();
+  }
+
+  /** A sentence to add to an error if two keys spell a nameservice differently, or nothing. */
+  private static String misspelling(Configuration conf) {
+    List<String> listed = nameservices(conf);
+    return withSeveralNameNodes(conf).stream()
+        .filter(name -> !listed.contains(name))
+        .findFirst()
+        .map(
+            name ->
+                " %s%s is set, but %s lists %s: if '%2$s' is meant, put it there."
+                    .formatted(
+                        NAMENODES,
+                        name,
+                        NAMESERVICES,
+                        listed.isEmpty() ? "nothing" : String.join(", ", listed)))
+        .orElse("");
   }
 
   /** For an operator's command, which never guesses among several nameservices. */
@@ -90,7 +119,9 @@ public final class Nameservice extends Cluster {
     List<String> all = nameservices(conf);
     if (all.isEmpty()) {
       throw new ConfigException(
-          NAMESERVICES + " is not set. Give the folder that holds this cluster's hdfs-site.xml.");
+          NAMESERVICES
+              + " is not set. Give the folder that holds this cluster's hdfs-site.xml."
+              + misspelling(conf));
     }
     if (name == null && all.size() > 1) {
       throw new ConfigException(
@@ -121,8 +152,8 @@ public final class Nameservice extends Cluster {
     }
     if (local.size() != 1) {
       throw new ConfigException(
-          "%d of the nameservices %s have a NameNode on this host. Pick one with -ns, or set %s."
-              .formatted(local.size(), String.join(", ", all), OWN_NAMESERVICE));
+          "%d of the nameservices %s have a NameNode on this host. Pick one with -ns, or set %s.%s"
+              .formatted(local.size(), String.join(", ", all), OWN_NAMESERVICE, misspelling(conf)));
     }
     return new Nameservice(conf, local.get(0));
   }
@@ -132,7 +163,7 @@ public final class Nameservice extends Cluster {
   }
 
   static List<String> namenodes(Configuration conf, String name) {
-    return List.copyOf(conf.getTrimmedStringCollection("dfs.ha.namenodes." + name));
+    return List.copyOf(conf.getTrimmedStringCollection(NAMENODES + name));
   }
 
   private static List<String> localIds(Configuration conf, String name) {

@@ -6,6 +6,7 @@ import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
@@ -97,6 +98,11 @@ public final class Quorum {
             "%s names %s, which is above %d bytes.".formatted(key, file, MAX_FILE_BYTES));
       }
       return new String(bytes, StandardCharsets.UTF_8).replace("\uFEFF", "").strip();
+    } catch (NoSuchFileException e) {
+      throw new ConfigException(
+          "%s names the file %s, which does not exist. Create it, or correct the name."
+              .formatted(key, Path.of(file).toAbsolutePath()),
+          e);
     } catch (IOException | InvalidPathException e) {
       throw new ConfigException(
           "%s names the file %s, which user %s cannot read. Correct the name or the permissions."

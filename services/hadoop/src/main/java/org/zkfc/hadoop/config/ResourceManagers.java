@@ -28,7 +28,7 @@ public final class ResourceManagers extends Cluster {
 
   static ResourceManagers read(Configuration conf) {
     List<String> ids = List.copyOf(conf.getTrimmedStringCollection(IDS));
-    if (!isConfigured(conf) || ids.size() < 2) {
+    if (!conf.getBoolean(ENABLED, false) || ids.size() < 2) {
       throw new ConfigException(
           "YARN has no high availability here. In yarn-site.xml, set %s to true and list two or more ids in %s."
               .formatted(ENABLED, IDS));
@@ -40,8 +40,9 @@ public final class ResourceManagers extends Cluster {
     return new ResourceManagers(conf, name.get(), ids);
   }
 
-  static boolean isConfigured(Configuration conf) {
-    return conf.getBoolean(ENABLED, false);
+  /** Whether high availability is meant, though one of its keys may be wrong. */
+  static boolean isIntended(Configuration conf) {
+    return conf.getBoolean(ENABLED, false) || Keys.text(conf, IDS).isPresent();
   }
 
   private static Node readNode(Configuration conf, String id) {

@@ -258,7 +258,7 @@ class HdfsConfigurationTest extends Folders {
           ha.zookeeper.parent-znode=hadoop-ha          | ha.zookeeper.parent-znode
           ha.zookeeper.session-timeout.ms=5s           | session-timeout.ms is "5s"
           ha.zookeeper.auth=s3cret                     | Entry 1 of ha.zookeeper.auth
-          ha.zookeeper.acl=@/no/such/file              | /no/such/file
+          ha.zookeeper.acl=@/no/such/file              | /no/such/file, which does not exist
           ha.health-monitor.rpc-timeout.ms=100         | Raise ha.health-monitor.rpc-timeout.ms
           hadoop.zk.ssl.enabled=true                   | hadoop.zk.ssl.keystore.location
           zkfc.zookeper.auth=s3cret                    | zkfc.zookeper.auth is an unknown key
