@@ -62,7 +62,7 @@ public final class ActiveStandbyElector {
                 layout.history()));
     candidacy.members().forEach(id -> paths.add(layout.member(id)));
     cache = new ZnodeCache(znodes, paths, layout.term(), this::settled);
-    reader = new SnapshotReader(candidacy, cache);
+    reader = new SnapshotReader(candidacy, cache, znodes.adviceIfDenied());
     registration = new Registration(znodes, cache, candidacy);
     history = new HistoryWriter(znodes, cache, layout.history());
   }
@@ -170,7 +170,7 @@ public final class ActiveStandbyElector {
     if (code == Code.OK) {
       listener.applied();
     } else {
-      listener.failed(SnapshotReader.explain(code, layout.term()), code != Code.UNKNOWN);
+      listener.failed(reader.explain(code, layout.term()), code != Code.UNKNOWN);
     }
   }
 

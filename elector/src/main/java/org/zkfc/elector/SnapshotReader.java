@@ -29,9 +29,11 @@ final class SnapshotReader {
   private final Candidacy candidacy;
   private final Layout layout;
   private final ZnodeCache cache;
+  private final String adviceIfDenied;
   private final Map<String, Decoded> decoded = new HashMap<>();
 
-  SnapshotReader(Candidacy candidacy, ZnodeCache cache) {
+  SnapshotReader(Candidacy candidacy, ZnodeCache cache, String adviceIfDenied) {
+    this.adviceIfDenied = adviceIfDenied;
     this.candidacy = candidacy;
     this.layout = candidacy.layout();
     this.cache = cache;
@@ -91,10 +93,13 @@ final class SnapshotReader {
         : null;
   }
 
-  static String explain(Code failure, String path) {
+  String explain(Code failure, String path) {
     return switch (failure) {
       case DENIED ->
-          "ZooKeeper denies access to " + path + "; check its ACL and this sidecar's credentials";
+          "ZooKeeper denies access to "
+              + path
+              + "; check its ACL and this sidecar's credentials"
+              + adviceIfDenied;
       case UNKNOWN -> "the connection to ZooKeeper was lost";
       default -> path + " was changed meanwhile";
     };

@@ -30,6 +30,11 @@ record TimedZnodes(Znodes znodes, Timer reads, Timer writes) implements Znodes {
   }
 
   @Override
+  public String adviceIfDenied() {
+    return znodes.adviceIfDenied();
+  }
+
+  @Override
   public void close() {
     znodes.close();
   }

@@ -12,6 +12,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.elector.zookeeper.Access;
 import org.zkfc.elector.zookeeper.NoZooKeeperException;
 import org.zkfc.elector.zookeeper.Znodes;
 import org.zkfc.elector.zookeeper.Znodes.Code;
@@ -172,7 +173,7 @@ public final class BlockingZnodes implements Znodes.Listener {
   private IOException denied(String action) {
     return new IOException(
         ("ZooKeeper at %s does not let this client %s: use the zookeeper.auth and zookeeper.acl"
-                + " of the controllers")
-            .formatted(settings.connect(), action));
+                + " of the controllers%s")
+            .formatted(settings.connect(), action, Access.adviceIfDenied(settings)));
   }
 }

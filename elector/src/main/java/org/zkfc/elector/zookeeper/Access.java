@@ -1,10 +1,14 @@
 package org.zkfc.elector.zookeeper;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.net.InetSocketAddress;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -32,7 +36,16 @@ public final class Access {
       Pattern.compile("localhost|127(\\.\\d{1,3}){3}|::1|(0:){7}1", Pattern.CASE_INSENSITIVE);
   private static final Pattern USER_AND_HASH = Pattern.compile("[^:]+:[A-Za-z0-9+/]{27,}={0,2}");
 
-  private record Credential(String scheme, String secret) {}
+  /** A server hashes passwords with one of these, its {@code digestAlg}, and does not say which. */
+  private static final List<String> DIGEST_ALGORITHMS =
+      List.of("SHA-1", "SHA-256", "SHA-512", "SHA3-256", "SHA3-512");
+
+  private record Credential(String scheme, String secret) {
+    /** How a server hashes anything but ASCII depends on its locale. */
+    boolean hasKnownHash() {
+      return scheme.equals("digest") && US_ASCII.newEncoder().canEncode(secret);
+    }
+  }
 
   private final Layout layout;
   private final List<Credential> credentials = new ArrayList<>();
@@ -48,12 +61,52 @@ public final class Access {
       acl.add(rule(entry, acl.size() + 1));
     }
     if (acl.isEmpty()) {
-      boolean known = !credentials.isEmpty() || hasSaslLogin(clientConfig(settings));
-      acl.add(new ACL(Perms.ALL, known ? Ids.AUTH_IDS : Ids.ANYONE_ID_UNSAFE));
+      owners(clientConfig(settings)).forEach(owner -> acl.add(new ACL(Perms.ALL, owner)));
       // Clusters with other credentials can settle beside this one, but cannot delete it.
       ancestorAcl.add(new ACL(Perms.READ | Perms.CREATE, Ids.ANYONE_ID_UNSAFE));
     }
     ancestorAcl.addAll(acl);
+  }
+
+  /**
+   * Who gets the znodes if no ACL is set. ZooKeeper's {@code auth} stands for every identity of the
+   * creator, which would add this host's certificate or principal to the shared password.
+   */
+  private List<Id> owners(ZKClientConfig config) {
+    boolean sasl = hasSaslLogin(config);
+    if (credentials.isEmpty()) {
+      return List.of(sasl ? Ids.AUTH_IDS : Ids.ANYONE_ID_UNSAFE);
+    }
+    boolean hostHasIdentity = sasl || config.getBoolean(ZKClientConfig.SECURE_CLIENT);
+    return hostHasIdentity && credentials.stream().allMatch(Credential::hasKnownHash)
+        ? credentials.stream().flatMap(login -> digests(login.secret()).stream()).toList()
+        : List.of(Ids.AUTH_IDS);
+  }
+
+  private static List<Id> digests(String userAndPassword) {
+    String user = userAndPassword.substring(0, userAndPassword.indexOf(':') + 1);
+    List<Id> ids = new ArrayList<>();
+    for (String algorithm : DIGEST_ALGORITHMS) {
+      try {
+        byte[] hash = MessageDigest.getInstance(algorithm).digest(userAndPassword.getBytes(UTF_8));
+        ids.add(new Id("digest", user + Base64.getEncoder().encodeToString(hash)));
+      } catch (NoSuchAlgorithmException e) {
+        // A JVM in FIPS mode lacks some, and the others may do.
+      }
+    }
+    return ids;
+  }
+
+  /**
+   * What to add to the message that ZooKeeper denied access: sentences after a stop, or nothing.
+   */
+  public static String adviceIfDenied(ZooKeeperSettings settings) {
+    return entries(settings.auth()).isEmpty() && hasSaslLogin(clientConfig(settings))
+        ? ". With Kerberos, each host's principal is another user to ZooKeeper: list them all in"
+            + " the ACL, like sasl:NAME/HOST@REALM:rwcda, or set"
+            + " kerberos.removeHostFromPrincipal=true in zoo.cfg. Znodes that exist keep their ACL,"
+            + " so first change it with setAcl in zkCli.sh, logged in as the host that made them"
+        : "";
   }
 
   /**
@@ -155,13 +208,14 @@ public final class Access {
   private static Credential credential(String entry, int place) {
     int colon = entry.indexOf(':');
     if (colon <= 0
+        || entry.startsWith("#")
         || colon == entry.length() - 1
         || (entry.startsWith("digest:") && entry.indexOf(':', colon + 1) < 0)) {
       throw new IllegalArgumentException(
           "Entry "
               + place
               + " of zookeeper.auth is not SCHEME:SECRET. Write it like digest:USER:PASSWORD, with"
-              + " no comma in the password.");
+              + " no comma in the password and no comments.");
     }
     return new Credential(entry.substring(0, colon), entry.substring(colon + 1));
   }
@@ -170,9 +224,9 @@ public final class Access {
     String where = "Entry " + place + " of zookeeper.acl ";
     int first = entry.indexOf(':');
     int last = entry.lastIndexOf(':');
-    if (first <= 0 || first == last) {
+    if (first <= 0 || first == last || entry.startsWith("#")) {
       throw new IllegalArgumentException(
-          where + "is not SCHEME:ID:PERMISSIONS. Write it like sasl:zkfc:rwcda.");
+          where + "is not SCHEME:ID:PERMISSIONS. Write it like sasl:zkfc:rwcda, with no comments.");
     }
     int permissions = 0;
     for (char letter : entry.substring(last + 1).toLowerCase(Locale.ROOT).toCharArray()) {

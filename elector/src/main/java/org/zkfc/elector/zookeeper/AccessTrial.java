@@ -149,10 +149,10 @@ public final class AccessTrial implements AutoCloseable {
     }
   }
 
-  private static IOException denied(String action, KeeperException cause) {
+  private IOException denied(String action, KeeperException cause) {
     return new IOException(
-        "this client may not %s. Give every member the same zookeeper.auth or SASL login, and a zookeeper.acl that grants it rwcd."
-            .formatted(action),
+        "this client may not %s. Give every member the same zookeeper.auth or SASL login, and a zookeeper.acl that grants it rwcd%s."
+            .formatted(action, Access.adviceIfDenied(settings)),
         cause);
   }
 

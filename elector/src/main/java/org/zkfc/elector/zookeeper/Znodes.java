@@ -84,6 +84,11 @@ public interface Znodes extends AutoCloseable {
   /** Applies all the steps or none. The code is that of the first step that failed. */
   void multi(List<Op> ops, Consumer<Code> answer);
 
+  /** What to add to a message about {@link Code#DENIED}. */
+  default String adviceIfDenied() {
+    return "";
+  }
+
   /** Ends the session, which deletes its ephemeral znodes. Blocks, but not for long. */
   @Override
   void close();

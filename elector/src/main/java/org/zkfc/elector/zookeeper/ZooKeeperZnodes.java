@@ -64,6 +64,11 @@ public final class ZooKeeperZnodes implements Znodes {
   }
 
   @Override
+  public String adviceIfDenied() {
+    return Access.adviceIfDenied(settings);
+  }
+
+  @Override
   public void read(String path, Consumer<Read<Node>> answer) {
     Read<Node> unknown = new Read<>(Code.UNKNOWN, null);
     Answers.Call<Read<Node>> call = answers.expect(answer, unknown);

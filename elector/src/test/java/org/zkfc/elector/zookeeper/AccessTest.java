@@ -20,6 +20,7 @@ import net.jqwik.api.constraints.IntRange;
 import org.apache.zookeeper.ZooDefs.Perms;
 import org.apache.zookeeper.data.ACL;
 import org.apache.zookeeper.data.Id;
+import org.apache.zookeeper.server.auth.DigestAuthenticationProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -75,6 +76,26 @@ class AccessTest {
   }
 
   @ParameterizedTest
+  @CsvSource({"zookeeper.client.secure, true", "zookeeper.sasl.clientconfig, Zkfc"})
+  void aPasswordIsNotJoinedByTheHostsOwnIdentity(String property, String value) throws Exception {
+    ZooKeeperSettings settings =
+        new ZooKeeperSettings(
+            LOCAL,
+            LAYOUT,
+            Duration.ofSeconds(10),
+            "digest:ops:a:b",
+            "",
+            Map.of(property, value),
+            NodeNames.PLAIN);
+    Id owner = new Id("digest", DigestAuthenticationProvider.generateDigest("ops:a:b"));
+
+    assertThat(new Access(settings).aclFor(LAYOUT.term()))
+        .contains(new ACL(Perms.ALL, owner))
+        .allMatch(rule -> rule.getId().getScheme().equals("digest"));
+    assertThat(Access.adviceIfDenied(settings)).isEmpty();
+  }
+
+  @ParameterizedTest
   @ValueSource(strings = {"", ",", "zk:port", "zk:99999", "zk 1:2181", "zk:2181/a//b"})
   void aBadConnectStringIsQuoted(String connect) {
     assertThatIllegalArgumentException()
@@ -89,6 +110,7 @@ class AccessTest {
         "hunter2 | '' | Entry 1 of zookeeper.auth",
         "digest:hunter2 | '' | digest:USER:PASSWORD",
         "digest:ops:a,hunter2 | '' | Entry 2 of zookeeper.auth",
+        "'#digest:ops:hunter2' | '' | no comments",
         "'' | world:anyone | SCHEME:ID:PERMISSIONS",
         "'' | digest:ops:hunter2 | letters of rwcda",
         "'' | digest:ops:hunter2:rwcda | Base64 hash"

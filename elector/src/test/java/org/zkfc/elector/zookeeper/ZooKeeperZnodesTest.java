@@ -3,6 +3,7 @@ package org.zkfc.elector.zookeeper;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static javax.security.auth.login.AppConfigurationEntry.LoginModuleControlFlag.REQUIRED;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Path;
 import java.time.Duration;
@@ -21,12 +22,15 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.zkfc.elector.client.ClusterClient;
+import org.zkfc.elector.state.HistoryEntry;
 import org.zkfc.elector.state.NodeNames;
 import org.zkfc.elector.zookeeper.Znodes.Code;
 
 class ZooKeeperZnodesTest extends ZnodesContract {
   private final BlockingQueue<Runnable> callbacks = new LinkedBlockingQueue<>();
   private LocalZooKeeper server;
+  private volatile String saslUser = "zkfc/a";
 
   @BeforeEach
   void startServer(@TempDir Path folder) throws Exception {
@@ -54,53 +58,71 @@ class ZooKeeperZnodesTest extends ZnodesContract {
     assertThat(stranger.multi(update("/n", "", -1))).isEqualTo(Code.DENIED);
   }
 
-  @Test
-  void aNewSessionLogsInAgainWithSasl() throws Exception {
+  /** Restarts the server with SASL. Each session logs in as {@link #saslUser}. */
+  private ZooKeeperSettings withSasl() throws Exception {
     Configuration.setConfiguration(
         new Configuration() {
           @Override
           public AppConfigurationEntry[] getAppConfigurationEntry(String section) {
             Map<String, String> options =
                 section.equals("Server")
-                    ? Map.of("user_ops", "secret")
-                    : Map.of("username", "ops", "password", "secret");
+                    ? Map.of("user_zkfc/a", "secret", "user_zkfc/b", "secret")
+                    : Map.of("username", saslUser, "password", "secret");
             return new AppConfigurationEntry[] {
               new AppConfigurationEntry(DigestLoginModule.class.getName(), REQUIRED, options)
             };
           }
         });
-    try {
-      // The server too allows a password login only outside FIPS mode.
-      System.setProperty("zookeeper.fips-mode", "false");
-      ProviderRegistry.initialize();
-      ProviderRegistry.addOrUpdateProvider(authProvider());
-      server.stop();
-      server.start();
-      Client client =
-          start(
-              new ZooKeeperSettings(
-                  server.address(),
-                  LocalZooKeeper.LAYOUT,
-                  Duration.ofSeconds(30),
-                  "",
-                  "",
-                  Map.of("zookeeper.fips-mode", "false"),
-                  NodeNames.PLAIN));
-      runUntil(() -> client.connected || !client.heard.isEmpty());
-      assertThat(client.heard).isEmpty();
-      client.write(create("/n", "private"));
-      long first = client.session;
+    // The server too allows a password login only outside FIPS mode.
+    System.setProperty("zookeeper.fips-mode", "false");
+    ProviderRegistry.initialize();
+    ProviderRegistry.addOrUpdateProvider(authProvider());
+    server.stop();
+    server.start();
+    return new ZooKeeperSettings(
+        server.address(),
+        LocalZooKeeper.LAYOUT,
+        Duration.ofSeconds(30),
+        "",
+        "",
+        Map.of("zookeeper.fips-mode", "false"),
+        NodeNames.PLAIN);
+  }
 
-      server.expire(first);
+  @AfterEach
+  void forgetSasl() {
+    Configuration.setConfiguration(null);
+    System.clearProperty("zookeeper.fips-mode");
+  }
 
-      runUntil(() -> client.connected && client.session != first);
-      client.write(update("/n", "still ours", 0));
-      assertThat(server.acl("/n"))
-          .extracting(acl -> acl.getId().getScheme())
-          .containsExactly("sasl");
-    } finally {
-      Configuration.setConfiguration(null);
-      System.clearProperty("zookeeper.fips-mode");
+  @Test
+  void aNewSessionLogsInAgainWithSasl() throws Exception {
+    Client client = start(withSasl());
+    runUntil(() -> client.connected || !client.heard.isEmpty());
+    assertThat(client.heard).isEmpty();
+    client.write(create("/n", "private"));
+    long first = client.session;
+
+    server.expire(first);
+
+    runUntil(() -> client.connected && client.session != first);
+    client.write(update("/n", "still ours", 0));
+    assertThat(server.acl("/n")).extracting(acl -> acl.getId().getScheme()).containsExactly("sasl");
+  }
+
+  @Test
+  void aHostWithAPrincipalOfItsOwnIsToldWhyItIsRefused() throws Exception {
+    ZooKeeperSettings settings = withSasl();
+    try (ClusterClient first = ClusterClient.open(settings)) {
+      first.append(HistoryEntry.note(1, 1, HistoryEntry.Kind.OPERATOR, "", "noted"));
+    }
+
+    saslUser = "zkfc/b";
+
+    try (ClusterClient second = ClusterClient.open(settings);
+        AccessTrial trial = new AccessTrial(settings, Duration.ofMinutes(1))) {
+      assertThatThrownBy(second::history).hasMessageContaining("removeHostFromPrincipal");
+      assertThatThrownBy(trial::run).hasMessageContaining("removeHostFromPrincipal");
     }
   }
 

@@ -1,5 +1,6 @@
 package org.zkfc.processes;
 
+import org.zkfc.elector.client.ClusterClient;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -155,6 +156,16 @@ class SecurityIT {
     assertThat(order.exit()).isEqualTo(255);
     assertThat(order.err()).contains("zookeeper.auth");
     cluster.journal().assertUndisturbed(active.id(), start, Duration.ZERO);
+  }
+
+  @Test
+  void theHostsCertificateAloneOpensNothing() throws Exception {
+    String text = cluster.configText().replaceAll("zookeeper.auth.*\n", "");
+    var settings = ConfigFile.load(rig.write("certificate-only", text)).zookeeper();
+
+    try (ClusterClient client = ClusterClient.open(settings)) {
+      assertThatThrownBy(client::history).hasMessageContaining("does not let this client read");
+    }
   }
 
   @Test
