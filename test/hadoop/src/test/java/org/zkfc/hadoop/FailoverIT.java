@@ -13,6 +13,7 @@ import org.apache.commons.io.filefilter.NameFileFilter;
 import org.apache.commons.io.filefilter.TrueFileFilter;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hdfs.protocol.HdfsConstants.SafeModeAction;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -48,8 +49,13 @@ class FailoverIT extends HdfsScenario {
   }
 
   @AfterEach
-  void oneIsActiveAndEveryAcknowledgedFileReadsBack() throws IOException {
+  void oneIsActiveAndNoAcknowledgedFileIsMissing() throws IOException {
     hdfs.awaitSteady();
+    workload.assertNothingMissing();
+  }
+
+  @AfterAll
+  void everyAcknowledgedFileReadsBack() throws Exception {
     workload.assertNothingLost();
   }
 

@@ -40,6 +40,7 @@ import org.zkfc.rig.Web;
 /** An HDFS nameservice of real processes. A NameNode and its controller share one folder. */
 final class Hdfs {
   static final String NAME = "ns1";
+  private static final Configuration DEFAULTS = new HdfsConfiguration();
 
   /** Whose controller. */
   enum Make {
@@ -157,7 +158,8 @@ final class Hdfs {
   }
 
   Configuration clientConf() {
-    Configuration conf = new HdfsConfiguration();
+    DEFAULTS.size(); // Loads them, so that the copy need not parse the files for every poll.
+    Configuration conf = new HdfsConfiguration(DEFAULTS);
     settings.forEach((key, value) -> conf.set(key, value.toString()));
     conf.set(
         "hadoop.security.service.user.name.key", conf.get("dfs.namenode.kerberos.principal", ""));
@@ -252,7 +254,7 @@ final class Hdfs {
   String awaitSteady() {
     return Await.await("a steady cluster")
         .atMost(Hadoop.PATIENCE)
-        .pollInterval(Duration.ofMillis(200))
+        .pollInterval(Duration.ofMillis(100))
         .until(this::steadyActive, Objects::nonNull);
   }
 

@@ -72,8 +72,13 @@ class MigrationIT extends HdfsScenario {
   }
 
   @AfterEach
-  void oneIsActiveAndEveryAcknowledgedFileReadsBack() throws Exception {
+  void oneIsActiveAndNoAcknowledgedFileIsMissing() throws Exception {
     hdfs.awaitSteady();
+    workload.assertNothingMissing();
+  }
+
+  @AfterAll
+  void everyAcknowledgedFileReadsBack() throws Exception {
     workload.assertNothingLost();
   }
 

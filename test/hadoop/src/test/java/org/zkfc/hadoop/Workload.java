@@ -8,12 +8,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
@@ -25,6 +28,7 @@ final class Workload {
   private final ScheduledExecutorService writer = Executors.newSingleThreadScheduledExecutor();
   private final List<Path> acknowledged = new CopyOnWriteArrayList<>();
   private int attempts;
+  private int checked;
 
   Workload(Hdfs hdfs) throws IOException {
     Configuration conf = hdfs.clientConf();
@@ -64,14 +68,36 @@ final class Workload {
     Await.until("the client to write a file", () -> acknowledged.size() >= before + 2);
   }
 
+  /**
+   * Every file is listed at its full length, and those that are new since the last call read back.
+   */
+  void assertNothingMissing() throws IOException {
+    awaitProgress();
+    List<Path> files = List.copyOf(acknowledged);
+    Map<String, Long> lengths = new HashMap<>();
+    for (FileStatus listed : fs.listStatus(new Path("/files"))) {
+      lengths.put(listed.getPath().getName(), listed.getLen());
+    }
+    for (Path file : files) {
+      assertThat(lengths).containsEntry(file.getName(), (long) contentOf(file).length());
+    }
+    readBack(files.subList(checked, files.size()));
+    checked = files.size();
+  }
+
+  /** Every file reads back. */
   void assertNothingLost() throws IOException {
     awaitProgress();
-    for (Path file : acknowledged) {
+    readBack(List.copyOf(acknowledged));
+  }
+
+  private void readBack(List<Path> files) throws IOException {
+    for (Path file : files) {
       try (InputStream in = fs.open(file)) {
         assertThat(new String(in.readAllBytes(), UTF_8)).isEqualTo(contentOf(file));
       }
     }
-    System.out.println("read back " + acknowledged.size() + " acknowledged files");
+    System.out.println("read back " + files.size() + " acknowledged files");
   }
 
   void stop() throws InterruptedException {

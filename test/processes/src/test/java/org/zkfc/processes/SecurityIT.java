@@ -1,6 +1,5 @@
 package org.zkfc.processes;
 
-import org.zkfc.elector.client.ClusterClient;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -26,6 +25,7 @@ import org.junit.jupiter.api.TestMethodOrder;
 import org.zkfc.config.ConfigFile;
 import org.zkfc.config.Setup;
 import org.zkfc.core.turn.StatusReport;
+import org.zkfc.elector.client.ClusterClient;
 import org.zkfc.elector.state.Layout;
 import org.zkfc.elector.zookeeper.Znodes;
 import org.zkfc.elector.zookeeper.ZooKeeperZnodes;
