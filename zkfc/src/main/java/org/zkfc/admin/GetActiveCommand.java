@@ -26,7 +26,9 @@ final class GetActiveCommand implements Command {
     if (active == null) {
       survey.requireAnAnswer();
       List<String> reasons =
-          survey.members().stream().map(member -> member.id() + ": " + member.reason()).toList();
+          survey.observation().members().stream()
+              .map(member -> member.id() + ": " + member.reason())
+              .toList();
       throw new IOException("no member is active (" + String.join("; ", reasons) + ")");
     }
     terminal.print(active);

@@ -56,7 +56,19 @@ final class HistoryCommand implements Command {
           entry.phases().stream().map(span -> span.phase() + " " + span.millis() + " ms").toList();
       lines.add("    took:  " + total + " ms (" + String.join(", ", spans) + ")");
     }
+    if (entry.outageMillis() != null) {
+      lines.add("    no active for " + duration(entry.outageMillis()));
+    }
     return lines;
+  }
+
+  private static String duration(long millis) {
+    if (millis < 1000) {
+      return millis + " ms";
+    }
+    return millis < 120_000
+        ? String.format(Locale.ROOT, "%.1f s", millis / 1e3)
+        : Math.round(millis / 6e4) + " min";
   }
 
   /** In the local zone, with its offset. */

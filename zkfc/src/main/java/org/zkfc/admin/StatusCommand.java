@@ -1,5 +1,7 @@
 package org.zkfc.admin;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.util.List;
 import org.apache.commons.cli.CommandLine;
@@ -7,11 +9,14 @@ import org.jspecify.annotations.Nullable;
 import org.zkfc.admin.Terminal.Tone;
 import org.zkfc.config.Setup;
 import org.zkfc.elector.client.ClusterView;
-import org.zkfc.elector.state.Suspect;
-import org.zkfc.health.Position;
+import org.zkfc.status.MemberStatus;
+import org.zkfc.status.Observation;
+import org.zkfc.status.Verdict;
 
 /** {@code -status}. */
 final class StatusCommand implements Command {
+  private static final String NOTHING = "-";
+
   /** The output of {@code -json}. */
   record Status(
       String cluster,
@@ -21,6 +26,7 @@ final class StatusCommand implements Command {
       List<String> suspects,
       @Nullable String failoverTo,
       @Nullable String zookeeperError,
+      Verdict verdict,
       List<MemberStatus> members) {}
 
   @Override
@@ -29,10 +35,10 @@ final class StatusCommand implements Command {
         "status",
         List.of(),
         List.of(Usage.JSON),
-        "Show every member's role, health, position and reason",
+        "Show who is active, who could take over, and what to do next",
         """
         It asks ZooKeeper and every sidecar at once, and fails only if none of them answers.
-        A position is the service's own offset, then @ and the epoch of its data.""");
+        TAKEOVER says whether a member could take over now. LINK and LAG are its replication.""");
   }
 
   @Override
@@ -40,41 +46,36 @@ final class StatusCommand implements Command {
     Survey survey = Survey.take(setup);
     survey.requireAnAnswer();
     ClusterView view = survey.view();
-    String active = survey.active();
+    Observation cluster = survey.observation();
     Status status =
         new Status(
             setup.cluster(),
-            survey.epoch(),
-            active,
-            survey.paused(),
-            suspects(view, active),
+            cluster.epoch(),
+            cluster.active(),
+            cluster.paused(),
+            cluster.suspects(),
             view == null || view.order() == null ? null : view.order().to(),
             survey.zooKeeperError(),
-            survey.members());
+            cluster.verdict(),
+            cluster.members());
     if (line.hasOption(Usage.JSON)) {
       terminal.printJson(status);
       return;
     }
-    terminal.print(survey.headline(), active == null ? Tone.BAD : Tone.PLAIN);
-    printNotes(status, terminal);
-    terminal.print("");
-    printMembers(status, terminal);
+    printVerdict(status, terminal);
+    printTable(status.members(), terminal);
+    printReasons(status.members(), terminal);
+    printSteps(status.verdict().steps(), terminal);
   }
 
-  /** The active is always a suspect, which is no news. */
-  private static List<String> suspects(@Nullable ClusterView view, @Nullable String active) {
-    if (view == null || view.term() == null) {
-      return List.of();
-    }
-    return view.term().suspects().stream()
-        .map(Suspect::member)
-        .filter(member -> !member.equals(active))
-        .toList();
-  }
-
-  private static void printNotes(Status status, Terminal terminal) {
+  private static void printVerdict(Status status, Terminal terminal) {
+    Verdict verdict = status.verdict();
+    terminal.print(
+        "%s: %s (%s)".formatted(status.cluster(), verdict.headline(), verdict.level()),
+        tone(verdict.level()));
+    verdict.details().forEach(terminal::print);
     if (status.zookeeperError() != null) {
-      terminal.print("From the sidecars alone: " + status.zookeeperError(), Tone.BAD);
+      terminal.print("From the sidecars alone: " + status.zookeeperError());
     }
     if (!status.suspects().isEmpty()) {
       terminal.print("Not proved to have stopped: " + String.join(", ", status.suspects()));
@@ -84,29 +85,64 @@ final class StatusCommand implements Command {
     }
   }
 
-  private static void printMembers(Status status, Terminal terminal) {
+  private static void printTable(List<MemberStatus> members, Terminal terminal) {
     Table table = new Table();
-    table.row("MEMBER", "ROLE", "HEALTH", "POSITION", "REASON");
-    for (MemberStatus member : status.members()) {
-      Position position = member.position();
+    table.row("MEMBER", "ROLE", "HEALTH", "TAKEOVER", "LINK", "LAG", "ADDRESS", "VERSION");
+    for (MemberStatus member : members) {
       table.row(
           member.id(),
           member.state(),
           member.health(),
-          position == null ? "-" : position.offset() + "@" + position.dataEpoch(),
-          member.explanation());
+          takeover(member),
+          requireNonNullElse(member.link(), NOTHING),
+          member.lag() == null ? NOTHING : member.lag().text(),
+          member.address(),
+          requireNonNullElse(member.version(), NOTHING));
     }
     List<String> lines = table.lines();
+    terminal.print("");
     terminal.print(lines.get(0));
     for (int row = 1; row < lines.size(); row++) {
-      terminal.print(lines.get(row), tone(status.members().get(row - 1), status.active()));
+      terminal.print(lines.get(row), tone(members.get(row - 1).level()));
     }
   }
 
-  private static Tone tone(MemberStatus member, @Nullable String active) {
-    if (member.error() != null || !Boolean.TRUE.equals(member.healthy())) {
-      return Tone.BAD;
+  private static String takeover(MemberStatus member) {
+    if (member.candidate()) {
+      return "yes";
     }
-    return member.id().equals(active) ? Tone.GOOD : Tone.PLAIN;
+    return member.whyNotCandidate() == null ? NOTHING : "no";
+  }
+
+  private static void printReasons(List<MemberStatus> members, Terminal terminal) {
+    terminal.print("");
+    for (MemberStatus member : members) {
+      String caveat =
+          member.healthy() == null || member.error() == null
+              ? ""
+              : " (from ZooKeeper; its sidecar does not answer at " + member.error() + ")";
+      terminal.print(member.id() + ": " + member.reason() + caveat);
+    }
+  }
+
+  private static void printSteps(List<Verdict.Step> steps, Terminal terminal) {
+    if (!steps.isEmpty()) {
+      terminal.print("");
+      terminal.print("What to do:");
+    }
+    for (Verdict.Step step : steps) {
+      terminal.print("  " + step.text());
+      if (step.command() != null) {
+        terminal.print("      " + step.command());
+      }
+    }
+  }
+
+  private static Tone tone(Verdict.Level level) {
+    return switch (level) {
+      case OK -> Tone.GOOD;
+      case WARNING -> Tone.DOUBTFUL;
+      case CRITICAL -> Tone.BAD;
+    };
   }
 }

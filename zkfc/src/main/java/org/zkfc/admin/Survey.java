@@ -14,10 +14,12 @@ import org.zkfc.config.Setup;
 import org.zkfc.core.turn.StatusReport;
 import org.zkfc.elector.client.ClusterClient;
 import org.zkfc.elector.client.ClusterView;
-import org.zkfc.elector.state.MemberRecord;
-import org.zkfc.health.Role;
+import org.zkfc.elector.state.HistoryEntry;
 import org.zkfc.health.ServiceStatus;
+import org.zkfc.status.MemberStatus;
+import org.zkfc.status.Observation;
 import org.zkfc.status.PeerClient;
+import org.zkfc.status.Sighting;
 
 /** The cluster as ZooKeeper and the status servers describe it. Either will do alone. */
 final class Survey {
@@ -28,6 +30,7 @@ final class Survey {
   private final Map<String, Inquiry<ServiceStatus>> unattended = new HashMap<>();
   private @Nullable ClusterView view;
   private @Nullable String zooKeeperError;
+  private List<HistoryEntry> history = List.of();
 
   private Survey(Setup setup) {
     this.setup = setup;
@@ -39,6 +42,7 @@ final class Survey {
     survey.askSidecars();
     try (ClusterClient cluster = connect(setup)) {
       survey.read(cluster);
+      survey.findWhoPaused(cluster);
     }
     return survey;
   }
@@ -69,103 +73,48 @@ final class Survey {
 
   /** Fails if neither ZooKeeper nor any status server answered. */
   void requireAnAnswer() throws IOException {
-    if (view == null && reports().isEmpty()) {
-      List<String> failures = new ArrayList<>();
-      for (MemberStatus member : members()) {
-        failures.add(member.id() + " at " + member.error());
-      }
+    List<MemberStatus> members = observation().members();
+    if (view == null && members.stream().allMatch(member -> member.error() != null)) {
+      List<String> failures =
+          members.stream().map(member -> member.id() + " at " + member.error()).toList();
       throw new IOException(
           zooKeeperError + ", and no sidecar answers (" + String.join("; ", failures) + ")");
     }
   }
 
-  /** The newest that anybody knows of; 0 if there is none. */
-  long epoch() throws IOException {
-    long epoch = view == null ? 0 : view.epoch();
-    for (StatusReport report : reports()) {
-      epoch = Math.max(epoch, report.epoch());
-    }
-    return epoch;
-  }
-
-  boolean paused() throws IOException {
-    return view != null
-        ? view.control().paused()
-        : reports().stream().anyMatch(StatusReport::paused);
-  }
-
-  /** Who is serving. A sidecar's own word counts before ZooKeeper's, unless it is deposed. */
+  /** Who is serving. If that is whom ZooKeeper names, no other sidecar is waited for. */
   @Nullable String active() throws IOException {
     String named = view == null ? null : view.active();
     StatusReport own = named == null ? null : answer(inquiries.get(named));
-    if (view != null && own != null && own.serving() && own.epoch() >= view.epoch()) {
-      return named;
-    }
-    long epoch = epoch();
-    for (StatusReport report : reports()) {
-      if (report.serving() && report.epoch() == epoch) {
-        return report.id();
-      }
-    }
-    for (String id : unattended.keySet()) {
-      ServiceStatus service = answer(unattended.get(id));
-      if (service != null && service.role() == Role.ACTIVE) {
-        return id;
-      }
-    }
-    if (view == null || named == null || own != null || view.epoch() < epoch) {
-      return null;
-    }
-    MemberRecord znode = view.members().get(named);
-    return znode != null && znode.healthy() && znode.state().equals(Role.ACTIVE.label())
+    return view != null && own != null && own.serving() && own.epoch() >= view.epoch()
         ? named
-        : null;
+        : observation().active();
   }
 
-  /** In the order of the configuration. */
-  List<MemberStatus> members() throws IOException {
-    List<MemberStatus> members = new ArrayList<>();
-    for (String id : Members.ids(setup)) {
-      Inquiry<StatusReport> inquiry = inquiries.get(id);
-      StatusReport report = answer(inquiry);
-      if (report != null) {
-        members.add(MemberStatus.of(report));
-        continue;
-      }
-      ServiceStatus service = answer(unattended.get(id));
-      if (service != null) {
-        members.add(MemberStatus.of(id, service));
-        continue;
-      }
-      String error = inquiry == null ? null : inquiry.failure();
-      MemberRecord znode = currentZnode(id);
-      members.add(
-          znode == null ? MemberStatus.unknown(id, error) : MemberStatus.of(id, znode, error));
+  Observation observation() throws IOException {
+    List<Sighting> sightings = new ArrayList<>();
+    for (Member member : setup.members()) {
+      sightings.add(sighting(member));
     }
-    return members;
+    return view == null
+        ? new Observation(setup, sightings, null, null, history)
+        : new Observation(setup, sightings, view.term(), view.control(), history);
   }
 
-  /** One line on the whole cluster. */
-  String headline() throws IOException {
-    String active = active();
-    long epoch = epoch();
-    return setup.cluster()
-        + ": "
-        + (active == null ? "no member" : active)
-        + " is active"
-        + (epoch == 0 ? "" : " in epoch " + epoch)
-        + (paused() ? "; automatic failover is paused" : "");
-  }
-
-  /** A dead host's znode outlives its lease, and would show a second active until it expires. */
-  private @Nullable MemberRecord currentZnode(String id) {
-    if (view == null) {
-      return null;
+  private Sighting sighting(Member member) throws IOException {
+    Inquiry<StatusReport> inquiry = inquiries.get(member.id());
+    StatusReport report = answer(inquiry);
+    if (report != null) {
+      return Sighting.bySidecar(member, report);
     }
-    MemberRecord znode = view.members().get(id);
-    boolean deposed =
-        znode != null && znode.state().equals(Role.ACTIVE.label()) && znode.epoch() < view.epoch();
-    return deposed && inquiries.containsKey(id) ? null : znode;
+    ServiceStatus service = answer(unattended.get(member.id()));
+    if (service != null) {
+      return Sighting.byService(member, service);
+    }
+    return Sighting.byZnode(
+        member,
+        view == null ? null : view.members().get(member.id()),
+        inquiry == null ? null : inquiry.failure());
   }
 
   private void askSidecars() {
@@ -183,6 +132,16 @@ final class Survey {
     }
   }
 
+  private void findWhoPaused(ClusterClient cluster) {
+    try {
+      if (view != null && view.control().paused()) {
+        history = cluster.history().entries();
+      }
+    } catch (IOException e) {
+      history = List.of(); // The pause is then shown with no name.
+    }
+  }
+
   /** A stock Hadoop controller has neither a member znode nor a status server. */
   private void askUnattendedServices(ClusterView seen) {
     if (setup.zookeeper().names().sharedWithStock()) {
@@ -194,16 +153,5 @@ final class Survey {
   /** Null if the member was not asked, or gave no answer. */
   private static <T> @Nullable T answer(@Nullable Inquiry<T> inquiry) throws IOException {
     return inquiry == null ? null : inquiry.answer();
-  }
-
-  private List<StatusReport> reports() throws IOException {
-    List<StatusReport> reports = new ArrayList<>();
-    for (Inquiry<StatusReport> inquiry : inquiries.values()) {
-      StatusReport report = inquiry.answer();
-      if (report != null) {
-        reports.add(report);
-      }
-    }
-    return reports;
   }
 }

@@ -88,7 +88,9 @@ enum Transition implements Command {
             .formatted(member.id()));
     Survey survey = Survey.take(setup);
     long epoch =
-        Math.max(survey.epoch(), Members.status(member, setup.timing().healthTimeout()).epoch());
+        Math.max(
+            survey.observation().epoch(),
+            Members.status(member, setup.timing().healthTimeout()).epoch());
     // A standby that is told of no active would stop replicating.
     String active = survey.active();
     Upstream follow =

@@ -4,11 +4,14 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.apache.commons.cli.CommandLine;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.config.Setup;
 import org.zkfc.elector.client.ClusterClient;
 import org.zkfc.elector.state.HistoryEntry;
+import org.zkfc.status.MemberStatus;
+import org.zkfc.status.Observation;
 
 /** {@code -watch}. */
 final class WatchCommand implements Command {
@@ -72,12 +75,22 @@ final class WatchCommand implements Command {
     List<String> facts = new ArrayList<>();
     String error = survey.zooKeeperError();
     facts.add(error == null ? "watching ZooKeeper" : "watching the sidecars: " + error);
-    facts.add(survey.headline());
-    for (MemberStatus member : survey.members()) {
+    Observation cluster = survey.observation();
+    facts.add(headline(cluster));
+    for (MemberStatus member : cluster.members()) {
       facts.add(
           "%s: %s, %s: %s"
               .formatted(member.id(), member.state(), member.health(), member.reason()));
     }
     return facts;
+  }
+
+  private static String headline(Observation cluster) {
+    return "%s: %s is active%s%s"
+        .formatted(
+            cluster.setup().cluster(),
+            Objects.requireNonNullElse(cluster.active(), "no member"),
+            cluster.epoch() == 0 ? "" : " in epoch " + cluster.epoch(),
+            cluster.paused() ? "; automatic failover is paused" : "");
   }
 }

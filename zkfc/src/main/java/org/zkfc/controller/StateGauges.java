@@ -6,14 +6,11 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.zkfc.core.report.ControllerStatus;
 import org.zkfc.core.turn.StatusReport;
-import org.zkfc.elector.Snapshot;
-import org.zkfc.elector.state.MemberRecord;
 import org.zkfc.health.Role;
 import org.zkfc.metrics.Figure;
 
 /** The gauges that are worked out from the controller's last report, by whoever reads them. */
-record StateGauges(
-    MetricRegistry registry, Supplier<ControllerStatus> current, Supplier<Snapshot> znodes) {
+record StateGauges(MetricRegistry registry, Supplier<ControllerStatus> current) {
   void register() {
     for (Role role : Role.values()) {
       flag(Figure.ROLE.named(role.label()), report -> report.state().equals(role.label()));
@@ -25,10 +22,6 @@ record StateGauges(
     flag(Figure.ZOOKEEPER_CONNECTED.named(), StatusReport::zookeeper);
     flag(Figure.ELIGIBLE_STANDBY.named(), StatusReport::candidate);
     registry.register(Figure.EPOCH.named(), (Gauge<Long>) () -> report().epoch());
-    registry.register(
-        Figure.FIT_STANDBYS.named(),
-        (Gauge<Long>)
-            () -> znodes.get().members().values().stream().filter(MemberRecord::candidate).count());
   }
 
   private void flag(String name, Predicate<StatusReport> holds) {

@@ -105,7 +105,7 @@ public final class ZKFailoverController implements StatusSource {
             this::observe);
     calls = new RequestCalls(setup, self, monitor);
     workers = new Workers(this::post);
-    new StateGauges(registry, this::controllerStatus, this::snapshot).register();
+    new StateGauges(registry, this::controllerStatus).register();
     hook = setup.hook() == null ? null : new RoleHook(setup.hook(), setup.cluster(), registry);
     subscribe(status -> metrics.reported(status.report()));
     if (hook != null) {

@@ -13,7 +13,7 @@ public enum Figure {
   ZOOKEEPER_CONNECTED("1 if this sidecar can use ZooKeeper."),
   ELIGIBLE_STANDBY(
       "1 if this member could take over now: it is fit, and its data is fresh enough."),
-  FIT_STANDBYS("Members that say in ZooKeeper that they could take over now."),
+  FIT_STANDBYS("Members whose sidecars tell this one that they could take over now."),
   NO_ACTIVE_SECONDS("For how long this sidecar has known of no active; 0 while there is one."),
   DOWNTIME_SECONDS_TOTAL("All the time in which this sidecar has known of no active."),
   PROBE_DURATION_SECONDS("How long the last 256 polls of the local service took."),

@@ -2,19 +2,23 @@ package org.zkfc.status;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.config.Addresses;
 import org.zkfc.config.Member;
 import org.zkfc.core.turn.StatusReport;
 import org.zkfc.plumbing.Daemons;
 
 /**
- * Another member's status, for the page. It is asked only while somebody looks, one question at a
- * time however many do, and no reader waits for it.
+ * Another member's status. It is asked only while somebody looks, and one question at a time
+ * however many do. Readers wait for one that has been answering, so that all the members' answers
+ * are of one moment, but not for one that has fallen silent.
  */
 final class Neighbour {
   private static final Duration TIMEOUT = Duration.ofSeconds(2);
-  private static final Duration ASK_AFTER = Duration.ofMillis(500);
-  private static final Duration FORGET_AFTER = Duration.ofSeconds(5);
+  private static final Duration READERS_WAIT = Duration.ofSeconds(1);
+  private static final Duration REUSED_FOR = Duration.ofMillis(250);
+  private static final Duration FAILURE_KEPT_FOR = Duration.ofSeconds(5);
 
   /** Exactly one of the report and the failure is set. */
   record Heard(@Nullable StatusReport report, @Nullable String failure, long at) {
@@ -26,18 +30,37 @@ final class Neighbour {
   private final Member member;
   private @Nullable Heard last;
   private boolean asking;
+  private long askedAt;
 
   Neighbour(Member member) {
     this.member = member;
   }
 
-  /** Null if nothing recent is known. */
-  synchronized @Nullable Heard latest() {
-    if (!asking && (last == null || last.isOlderThan(ASK_AFTER))) {
+  /** Returns at once, so that every neighbour can be asked before any is waited for. */
+  synchronized void refresh() {
+    if (!asking && (last == null || last.isOlderThan(REUSED_FOR))) {
       Daemons.start("neighbour", this::ask);
       asking = true;
+      askedAt = System.nanoTime();
     }
-    return last == null || last.isOlderThan(FORGET_AFTER) ? null : last;
+  }
+
+  /** Never a report from before the last question. */
+  synchronized Heard answer() {
+    if (last != null && last.report() == null && !last.isOlderThan(FAILURE_KEPT_FOR)) {
+      return last;
+    }
+    try {
+      long left;
+      while (asking && (left = askedAt + READERS_WAIT.toNanos() - System.nanoTime()) > 0) {
+        TimeUnit.NANOSECONDS.timedWait(this, left);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    return asking || last == null
+        ? new Heard(null, Addresses.text(member.controller()) + ": no answer yet", askedAt)
+        : last;
   }
 
   private void ask() {
@@ -51,5 +74,6 @@ final class Neighbour {
   private synchronized void note(@Nullable StatusReport report, @Nullable String failure) {
     last = new Heard(report, failure, System.nanoTime());
     asking = false;
+    notifyAll();
   }
 }

@@ -39,7 +39,7 @@ final class Routes {
     this.setup = setup;
     this.source = source;
     this.metrics = metrics;
-    this.overview = new Overview(setup, source);
+    this.overview = new Overview(setup, source, metrics);
   }
 
   Reply answer(URI uri, boolean member) throws IOException, InterruptedException {
@@ -88,7 +88,7 @@ final class Routes {
               PrometheusText.CONTENT_TYPE,
               PrometheusText.of(metrics, setup.cluster(), report.id()));
       case "/settings" -> Reply.json(SharedSettings.of(setup));
-      case "/cluster" -> Reply.json(overview.body(report, turning));
+      case "/cluster" -> Reply.json(overview.body());
       case "/" -> Reply.file("page.html", "text/html");
       case "/page.css" -> Reply.file("page.css", "text/css");
       case "/page.js" -> Reply.file("page.js", "text/javascript");

@@ -1,8 +1,14 @@
 "use strict";
+// Draws /cluster. The sidecar makes every judgement, so that this page and haadmin -status agree.
 
 const POLL_MILLIS = 1000;
 const TIMEOUT_MILLIS = 4000;
+/** From here on, an outage is more than the moment that a failover takes. */
+const LONG_OUTAGE_MILLIS = 10000;
+const TONES = { OK: "good", WARNING: "warn", CRITICAL: "bad" };
 const ICON_COLOURS = { good: "#22a366", warn: "#e59a23", bad: "#d93a3a", idle: "#8793a3" };
+
+// Drawing
 
 const byId = (id) => document.getElementById(id);
 
@@ -11,25 +17,56 @@ const printable = (text) =>
   text.replace(/[\p{Cc}\p{Cf}]/gu, (c) => "\\u" + c.codePointAt(0).toString(16).padStart(4, "0"));
 
 /** The only way onto the page, where a string always becomes a text node. */
+const nodes = (children) =>
+  children.flat().filter(Boolean).map((c) => (typeof c === "string" ? new Text(printable(c)) : c));
+
 function element(tag, classes, ...children) {
   const made = document.createElement(tag);
   made.className = classes;
-  made.append(...children.filter(Boolean).map((c) => (typeof c === "string" ? printable(c) : c)));
+  made.append(...nodes(children));
   return made;
 }
 
-const drawn = new Map();
-
-/** Leaves alone what has not changed, so that a reader can select and copy it. */
-function draw(id, data, build) {
-  const key = JSON.stringify(data);
-  if (drawn.get(id) !== key) {
-    drawn.set(id, key);
-    byId(id).replaceChildren(...build(data));
-  }
+/** Gives an element an identity among its siblings, which lasts while they come and go. */
+function keyed(key, made) {
+  made.dataset.key = key;
+  return made;
 }
 
-const write = (id, text) => draw(id, text, () => [printable(text)]);
+const keyOf = (node) => node.dataset?.key ?? node.nodeName;
+
+/** Changes only what differs, and moves nothing, so that a selection and the focus survive. */
+function patch(parent, wanted) {
+  const keys = new Set(wanted.map(keyOf));
+  [...parent.childNodes].filter((old) => !keys.has(keyOf(old))).forEach((old) => old.remove());
+  wanted.forEach((node, place) => {
+    const old = parent.childNodes[place];
+    if (!old || keyOf(old) !== keyOf(node)) {
+      parent.insertBefore(node, old ?? null);
+    } else if (old instanceof Text) {
+      if (old.data !== node.data) old.data = node.data;
+    } else if (!old.isEqualNode(node)) {
+      old.className = node.className;
+      patch(old, [...node.childNodes]);
+    }
+  });
+  while (parent.childNodes.length > wanted.length) parent.lastChild.remove();
+}
+
+const draw = (id, ...children) => patch(byId(id), nodes(children));
+
+function link(url, text) {
+  const made = keyed(url, element("a", "", text));
+  made.href = url;
+  return made;
+}
+
+/** A list of names and values, without those that have no value. */
+function facts(rows) {
+  const shown = Object.entries(rows).filter(([, value]) => value);
+  const row = ([name, value]) => keyed(name, element("div", "", element("dt", "", name), element("dd", "", value)));
+  return element("dl", "facts", shown.map(row));
+}
 
 function duration(millis) {
   if (millis < 1000) return `${millis} ms`;
@@ -37,97 +74,64 @@ function duration(millis) {
   return `${Math.round(millis / 60000)} min`;
 }
 
-const couldTakeOver = (member) => member.candidate && !member.error;
-const isIdleStandby = (member) => member.state === "standby" && !couldTakeOver(member);
-const obstacleOf = (member) =>
-  member.error ? "its sidecar does not answer" : (member.whyNotCandidate ?? member.reason);
+// The verdict
 
-function backing(others) {
-  const ready = others.filter(couldTakeOver).map((member) => member.id);
-  if (ready.length) return `Could take over: ${ready.join(", ")}.`;
-  const reasons = others.filter(obstacleOf).map((member) => `${member.id}: ${obstacleOf(member)}`);
-  return `Nobody could take over${reasons.length ? ` (${reasons.join("; ")})` : ""}.`;
+function stepItem({ text, command }) {
+  return keyed(text, element("li", "", element("p", "", text), command && element("code", "", command)));
 }
 
-function verdict(view) {
-  const serving = view.members.filter((member) => member.serving);
-  const named = view.members.find((member) => member.id === view.active);
-  // Answers differ in age, so two may claim the role for a moment.
-  const active = serving.includes(named) ? named : serving[0];
-  if (active || (named && named.source !== "sidecar" && !named.error)) {
-    const { id, healthy } = active ?? named;
-    const others = view.members.filter((member) => member.id !== id);
-    const summary = `${backing(others)} Epoch ${view.epoch}.`;
-    if (healthy === false) return ["bad", `${id} is kept active, but is not well`, summary];
-    const calm = others.some(couldTakeOver) && !view.paused && !view.zookeeperError && !view.stuck;
-    return [calm ? "good" : "warn", `${id} is active`, summary];
-  }
-  if (named && named.source !== "sidecar") {
-    return ["bad", `${named.id} does not answer`, `It was active in epoch ${view.epoch}, and may still be.`];
-  }
-  return ["bad", "No active", "Each member below says what it is waiting for."];
-}
-
-function showVerdict(cluster, [tone, headline, summary]) {
+function showVerdict(cluster, tone, { headline, details, steps }) {
   byId("verdict").className = `verdict ${tone}`;
-  write("headline", headline);
-  write("summary", summary);
+  draw(
+    "verdict",
+    element("h1", "", headline),
+    element("div", "details", details.map((detail) => element("p", "", detail))),
+    steps.length && element("section", "steps", element("h2", "", "What to do"), element("ul", "", steps.map(stepItem))),
+  );
   document.title = `${headline} · ${cluster}`;
   const dot = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 2"><circle cx="1" cy="1" r=".8" fill="${ICON_COLOURS[tone]}"/></svg>`;
   const icon = "data:image/svg+xml," + encodeURIComponent(dot);
   if (byId("icon").href !== icon) byId("icon").href = icon;
 }
 
-function notices(view) {
-  return [
-    view.stuck && ["bad", `The sidecar of ${view.self} is stuck.`, "Open this page on another member."],
-    view.zookeeperError && [
-      "bad",
-      `${view.self} cannot use ZooKeeper.`,
-      `Until it can, it cannot take over, and the timeline may be behind (${view.zookeeperError}).`,
-    ],
-    view.paused && ["warn", "Automatic failover is paused.", "Run haadmin -resume to end that."],
-  ].filter(Boolean);
+// The members
+
+function standing(member, paused) {
+  if (member.error) return "no answer";
+  if (!member.healthy) return member.serving ? "unhealthy, kept active" : "unhealthy";
+  if (member.candidate) return paused ? "could take over, but for the pause" : "could take over";
+  if (member.serving) return "serving";
+  return member.whyNotCandidate ? "could not take over" : "";
 }
 
-const notice = ([tone, title, text]) => element("li", tone, element("strong", "", title), " " + text);
-
-function memberTone(member) {
-  if (member.error || member.healthy === false) return "bad";
-  if (member.healthy === null) return "idle";
-  if (member.state === "active") return member.serving || member.source !== "sidecar" ? "good" : "warn";
-  return member.state === "recovering" || isIdleStandby(member) ? "warn" : "calm";
-}
-
-function healthLabel(member) {
-  if (member.healthy === null) return ["idle", "health unknown"];
-  if (!member.healthy) return ["bad", member.serving ? "unhealthy, kept active" : "unhealthy"];
-  if (member.error) return ["idle", "was healthy"];
-  return isIdleStandby(member) ? ["warn", "could not take over"] : ["good", "healthy"];
-}
-
-function memberCard(member) {
-  const [healthTone, health] = healthLabel(member);
-  const why = !member.serving && member.whyNotCandidate;
-  const relayed = member.source === "zookeeper" ? " The above is what it last wrote in ZooKeeper." : "";
+function memberCard(member, view) {
+  const remembered = member.source === "zookeeper";
+  const why = member.whyNotCandidate;
   const card = element(
     "li",
-    `member ${memberTone(member)}`,
+    `member ${TONES[member.level]}`,
     element(
       "div",
       "row",
       element("h3", "", member.id),
-      element("span", "badge", member.state),
-      element("span", `health end ${healthTone}`, health),
+      element("span", "badge", remembered ? `was ${member.state}` : member.state),
+      element("span", "standing end", standing(member, view.paused)),
     ),
-    element("p", "reason", member.reason),
-    why && !member.reason.includes(why) && element("p", "error", `It could not take over: ${why}.`),
-    member.error && element("p", "error", `No answer from its sidecar at ${member.error}.${relayed}`),
-    element("p", "quiet", member.address, member.position && ` · position ${member.position}`),
+    element("p", "reason", remembered && "Last heard: ", member.reason),
+    why && !member.reason.includes(why) && keyed("why", element("p", "why", `It could not take over: ${why}.`)),
+    facts({
+      Link: member.link,
+      Lag: member.lag?.text,
+      Position: member.position,
+      Service: member.service,
+      Sidecar: member.id === view.self ? `${member.address} (this page)` : link(member.page, member.address),
+      Version: member.version,
+    }),
   );
-  card.dataset.member = member.id;
-  return card;
+  return keyed(member.id, card);
 }
+
+// The timeline
 
 function eventTitle({ kind, member, previous, cause }) {
   switch (kind) {
@@ -147,7 +151,8 @@ function eventTitle({ kind, member, previous, cause }) {
 function phaseBars(phases) {
   const bar = element("div", "bar");
   bar.ariaHidden = "true";
-  const legend = element("ul", "phases");
+  const total = phases.reduce((sum, span) => sum + span.millis, 0);
+  const legend = element("ul", "phases", element("li", "", `The takeover took ${duration(total)}:`));
   for (const { phase, millis } of phases) {
     const part = element("span", "");
     const label = element("li", "", `${phase} ${duration(millis)}`);
@@ -160,66 +165,71 @@ function phaseBars(phases) {
   return [bar, legend];
 }
 
+function outageBadge(millis) {
+  const tone = millis < LONG_OUTAGE_MILLIS ? "good" : "bad";
+  return element("span", `badge outage ${tone}`, `no active for ${duration(millis)}`);
+}
+
 function eventItem(entry) {
   const [tone, title] = eventTitle(entry);
   const timed = entry.phases.length > 0;
-  const took = entry.phases.reduce((sum, span) => sum + span.millis, 0);
   const when = new Date(entry.at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "long" });
-  const facts = [["Cause", entry.cause], ["Proof", entry.proof]]
-    .filter(([, text]) => text)
-    .flatMap(([name, text]) => [element("dt", "", name), element("dd", "", text)]);
-  return element(
+  const item = element(
     "li",
     `event ${tone} ${timed ? "takeover" : ""}`,
     element(
       "div",
       "row",
       element("h3", "", title),
-      timed && element("span", "badge took", duration(took)),
+      entry.outageMillis !== null && outageBadge(entry.outageMillis),
       element("time", "quiet end", when),
     ),
-    timed ? element("dl", "facts", ...facts) : entry.kind !== "OPERATOR" && element("p", "quiet", entry.cause),
-    ...(timed ? phaseBars(entry.phases) : []),
+    timed && [facts({ Cause: entry.cause, Proof: entry.proof }), ...phaseBars(entry.phases)],
+    !timed && entry.kind !== "OPERATOR" && element("p", "quiet", entry.cause),
   );
+  return keyed(`${entry.at} ${entry.kind} ${entry.member}`, item);
 }
 
 function timeline(history) {
   return history.length
-    ? [...history].reverse().map(eventItem)
-    : [element("li", "event idle quiet", "This sidecar knows of no events yet.")];
+    ? history.map(eventItem).reverse()
+    : element("li", "event idle quiet", "This sidecar knows of no events yet.");
 }
+
+// Polling
 
 function show(view) {
-  write("cluster", view.cluster);
-  write("pulse", `Live from ${view.self}`);
-  showVerdict(view.cluster, verdict(view));
-  draw("notices", notices(view), (all) => all.map(notice));
-  draw("members", view.members, (all) => all.map(memberCard));
-  draw("timeline", view.history, timeline);
+  const stuck = `The sidecar of ${view.self} is stuck. Open another member's page.`;
+  const details = [...view.verdict.details, ...(view.stuck ? [stuck] : [])];
+  draw("cluster", view.cluster);
+  draw("pulse", `Live from ${view.self}`);
+  showVerdict(view.cluster, TONES[view.verdict.level], { ...view.verdict, details });
+  draw("members", view.members.map((member) => memberCard(member, view)));
+  draw("timeline-note", view.zookeeperError && `as last known: ${view.self} cannot use ZooKeeper`);
+  draw("timeline", timeline(view.history));
 }
 
-let last = null;
-
-function showSilence() {
+function showSilence(last) {
   const others = last?.view.members.filter((member) => member.id !== last.view.self) ?? [];
-  const advice = others.length ? ` Try ${others.map((member) => member.address).join(" or ")}.` : "";
-  const age = last ? `What follows is from ${last.at.toLocaleTimeString()}.` : "";
-  write("pulse", "Retrying");
-  showVerdict(last?.view.cluster ?? "zkfc", ["idle", "This sidecar does not answer", age + advice]);
+  const details = [
+    last && `What follows is from ${last.at.toLocaleTimeString()}.`,
+    ...others.map(({ id, page, address }) => [`Try the page of ${id}: `, link(page, address)]),
+  ];
+  draw("pulse", "Retrying");
+  showVerdict(last?.view.cluster ?? "zkfc", "idle", { headline: "This sidecar does not answer", details, steps: [] });
 }
 
-async function poll() {
+async function poll(last) {
   const view = await fetch("cluster", { signal: AbortSignal.timeout(TIMEOUT_MILLIS) })
     .then((reply) => (reply.ok ? reply.json() : null))
     .catch(() => null);
-  setTimeout(poll, POLL_MILLIS);
+  setTimeout(poll, POLL_MILLIS, view ? { view, at: new Date() } : last);
   document.body.classList.toggle("stale", !view);
   if (view) {
-    last = { view, at: new Date() };
     show(view);
   } else {
-    showSilence();
+    showSilence(last);
   }
 }
 
-poll();
+poll(null);

@@ -29,7 +29,8 @@ class OrdersTest extends StagedCluster {
     assertThat(haadmin("-pause").succeeded()).startsWith("Paused orders");
     assertThat(haadmin("-pause").succeeded()).contains("already paused");
     assertThat(control().paused()).isTrue();
-    assertThat(haadmin("-status").out()).contains("automatic failover is paused");
+    assertThat(haadmin("-status").out())
+        .contains("automatic failover is paused", "was paused by ", "haadmin -resume");
 
     assertThat(haadmin("-resume").succeeded()).isEqualTo("Resumed orders\n");
     assertThat(control().paused()).isFalse();

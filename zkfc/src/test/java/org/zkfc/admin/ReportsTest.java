@@ -36,15 +36,26 @@ class ReportsTest extends StagedCluster {
   void statusIsAnAlignedTableInWhichForeignTextStaysText() {
     b.healthy = false;
     b.reason = "bad\n\u009b2J";
+    b.code = "AILING";
+    b.unfit = "disk full";
+    b.offset = 42;
 
-    assertThat(haadmin("-status").succeeded())
+    assertThat(haadmin("-status").succeeded().replaceAll(":\\d{5}", ":PORT0"))
         .isEqualTo(
             """
-            orders: a is active in epoch 7
+            orders: a is active, but nobody could take over (WARNING)
+            b could not take over: disk full.
 
-            MEMBER  ROLE     HEALTH     POSITION  REASON
-            a       active   healthy    100@7     serving
-            b       standby  unhealthy  100@7     bad\\u000a\\u009b2J
+            MEMBER  ROLE     HEALTH     TAKEOVER  LINK  LAG        ADDRESS          VERSION
+            a       active   healthy    -         -     -          127.0.0.1:PORT0  1.2.3
+            b       standby  unhealthy  no        -     58 behind  127.0.0.1:PORT0  1.2.3
+
+            a: serving
+            b: bad\\u000a\\u009b2J
+
+            What to do:
+              Start or mend the service of b. To test it:
+                  haadmin -checkHealth b
             """);
     String json = haadmin("-status -json").succeeded();
     JsonObject status = JsonParser.parseString(json).getAsJsonObject();
@@ -58,6 +69,7 @@ class ReportsTest extends StagedCluster {
             "suspects",
             "failoverTo",
             "zookeeperError",
+            "verdict",
             "members");
     assertThat(status.get("active").getAsString()).isEqualTo("a");
     assertThat(
@@ -71,7 +83,8 @@ class ReportsTest extends StagedCluster {
   void theSidecarsAloneWillDo() throws Exception {
     zooKeeper.stop();
     assertThat(haadmin("-status").succeeded())
-        .contains("a is active in epoch 7", "From the sidecars alone", zooKeeper.address());
+        .contains(
+            "a is active, and b could take over", "From the sidecars alone", zooKeeper.address());
     assertThat(haadmin("-getActive").succeeded()).isEqualTo("a\n");
 
     b.epoch = 8;
@@ -86,13 +99,15 @@ class ReportsTest extends StagedCluster {
   void zooKeeperAloneWillDo() throws Exception {
     a.stopSidecar();
     b.stopSidecar();
-    assertThat(haadmin("-status").succeeded()).contains("serving (from ZooKeeper; its sidecar");
+    assertThat(haadmin("-status").succeeded())
+        .contains("serving (from ZooKeeper; its sidecar")
+        .doesNotContain(" yes ");
     assertThat(haadmin("-getActive").succeeded()).isEqualTo("a\n");
 
     hand.delete(LAYOUT.member("a"));
     assertThat(haadmin("-getActive").failed()).contains("a: its sidecar does not answer");
     assertThat(haadmin("-status").succeeded())
-        .contains("no member is active", "Not proved to have stopped: a");
+        .contains("no member is known to be active", "Not proved to have stopped: a");
   }
 
   @Test
@@ -156,6 +171,7 @@ class ReportsTest extends StagedCluster {
                 cause: a crashed
                 proof: a was released
                 took:  7 ms (claim 2 ms, activate 5 ms)
+                no active for 34.0 s
             """);
     assertThat(new Gson().fromJson(haadmin("-history -json").succeeded(), History.class))
         .isEqualTo(history);

@@ -88,7 +88,7 @@ final class StagedMember implements HAService, StatusSource {
             role.mayAct(),
             0,
             unfit,
-            unfit == null,
+            unfit == null && !role.mayAct(),
             unfit,
             null,
             status(),

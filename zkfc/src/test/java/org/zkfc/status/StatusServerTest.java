@@ -209,9 +209,19 @@ class StatusServerTest {
   void aStandbyThatIsNotReplicatingSaysSo() throws IOException {
     source.report = report(Role.STANDBY, true, false, "following b", "its link is down");
 
+    assertThat(call("GET /standby?reads")).contains(" 503 ");
     assertThat(call("GET /standby")).contains(" 503 ").endsWith("\r\n\r\nits link is down\n");
     assertThat(call("GET /cluster"))
         .contains("\"candidate\":false,\"whyNotCandidate\":\"its link is down\"");
+  }
+
+  @Test
+  void aStuckSidecarCouldNotTakeOver() throws IOException {
+    assertThat(call("GET /metrics")).containsPattern("fit_standbys.* 1.0");
+    source.turning = false;
+
+    assertThat(PeerClient.ask(self, false, PATIENCE).whyNotCandidate()).contains("stuck");
+    assertThat(call("GET /metrics")).containsPattern("fit_standbys.* 0.0");
   }
 
   @Test

@@ -1,0 +1,172 @@
+package org.zkfc.status;
+
+import static java.util.stream.Collectors.joining;
+import static org.zkfc.core.turn.ReasonCode.DRAINING;
+import static org.zkfc.core.turn.ReasonCode.FOLLOWING;
+import static org.zkfc.core.turn.ReasonCode.PAUSED_DESPITE;
+import static org.zkfc.core.turn.ReasonCode.RELEASING;
+import static org.zkfc.core.turn.ReasonCode.RESIGNING;
+import static org.zkfc.core.turn.ReasonCode.STANDING_BY;
+import static org.zkfc.core.turn.ReasonCode.STOCK_LOCK;
+import static org.zkfc.status.Verdict.Level.CRITICAL;
+import static org.zkfc.status.Verdict.Level.OK;
+import static org.zkfc.status.Verdict.Level.WARNING;
+
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import org.zkfc.core.turn.ReasonCode;
+import org.zkfc.core.turn.StatusReport;
+import org.zkfc.elector.state.HistoryEntry;
+import org.zkfc.status.Verdict.Level;
+import org.zkfc.status.Verdict.Step;
+
+/** Reaches the {@link Verdict}. The worst thing that is true makes the headline. */
+final class Diagnosis {
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss z", Locale.ROOT);
+
+  private final Observation cluster;
+  private final List<String> details = new ArrayList<>();
+
+  Diagnosis(Observation cluster) {
+    this.cluster = cluster;
+  }
+
+  Verdict verdict() {
+    if (cluster.paused()) {
+      details.add(pause());
+    }
+    List<Sighting> acting = cluster.acting();
+    if (acting.size() > 1) {
+      return twoActives(acting);
+    }
+    Sighting active = cluster.sighting(cluster.active());
+    if (active != null && !active.silent()) {
+      return withActive(active);
+    }
+    if (!acting.isEmpty() && servesUnelected(acting.get(0))) {
+      explain(acting.get(0));
+      return conclude(WARNING, acting.get(0).id() + " is serving, but nothing can fail over");
+    }
+    Sighting named = cluster.named();
+    return named != null && named.silent()
+        ? withSilentActive(named)
+        : conclude(CRITICAL, "no member is active");
+  }
+
+  /** As after a restart of its sidecar while ZooKeeper is down, or before its adoption. */
+  private static boolean servesUnelected(Sighting seen) {
+    return Boolean.TRUE.equals(seen.healthy())
+        && !seen.says(RELEASING, DRAINING, RESIGNING, STANDING_BY, PAUSED_DESPITE);
+  }
+
+  private Verdict twoActives(List<Sighting> acting) {
+    Sighting elected = cluster.named();
+    List<Step> steps = new ArrayList<>();
+    if (elected != null) {
+      details.add(elected.id() + " is the elected one. Writes to another will be lost.");
+    }
+    for (Sighting stray : acting) {
+      if (!stray.equals(elected)) {
+        steps.add(
+            new Step(
+                elected == null
+                    ? "Unless " + stray.id() + " is the one to keep, make it a standby."
+                    : "Make " + stray.id() + " a standby, or stop its service.",
+                "haadmin -transitionToStandby " + stray.id() + " --forcemanual"));
+      }
+    }
+    return new Verdict(CRITICAL, ids(acting, " and ") + " are active at once", details, steps);
+  }
+
+  private Verdict withActive(Sighting active) {
+    String id = active.id();
+    StatusReport report = active.report();
+    if (report == null) {
+      return underStock(active);
+    }
+    if (!report.healthy()) {
+      explain(active);
+      return conclude(CRITICAL, id + " is kept active, but is not healthy");
+    }
+    if (cluster.reports().stream().noneMatch(StatusReport::zookeeper)) {
+      details.add("No sidecar that answers can use ZooKeeper.");
+      return conclude(WARNING, id + " is serving, but nothing can fail over");
+    }
+    List<Sighting> candidates = new ArrayList<>();
+    for (Sighting other : cluster.sightings()) {
+      String whyNot = other.whyNotCandidateIn(cluster.epoch());
+      if (other.candidateIn(cluster.epoch())) {
+        candidates.add(other);
+      } else if (whyNot != null && !other.equals(active)) {
+        details.add(other.id() + " could not take over: " + whyNot + ".");
+      }
+    }
+    if (cluster.paused()) {
+      return conclude(WARNING, id + " is active, but automatic failover is paused");
+    }
+    if (candidates.isEmpty()) {
+      return conclude(WARNING, id + " is active, but nobody could take over");
+    }
+    if (!report.zookeeper()) {
+      return conclude(WARNING, id + " is active, but its sidecar cannot use ZooKeeper");
+    }
+    String headline = id + " is active, and " + ids(candidates, " or ") + " could take over";
+    return new Verdict(OK, headline, details, List.of());
+  }
+
+  private Verdict withSilentActive(Sighting named) {
+    if (anyoneSays(STOCK_LOCK)) {
+      return underStock(named);
+    }
+    // A standby that still follows has lately seen the lease renewed.
+    return anyoneSays(FOLLOWING)
+        ? conclude(WARNING, named.id() + " is active, but its sidecar does not answer")
+        : conclude(
+            CRITICAL,
+            "no member is known to be active: the sidecar of " + named.id() + " does not answer");
+  }
+
+  private Verdict underStock(Sighting active) {
+    return conclude(WARNING, active.id() + " is active, but no zkfc sidecar answers for it");
+  }
+
+  private boolean anyoneSays(ReasonCode code) {
+    return cluster.sightings().stream().anyMatch(seen -> seen.says(code));
+  }
+
+  private void explain(Sighting seen) {
+    details.add(seen.id() + " says: " + seen.reason() + ".");
+  }
+
+  private Verdict conclude(Level level, String headline) {
+    return new Verdict(level, headline, details, new NextSteps(cluster).list());
+  }
+
+  private String pause() {
+    HistoryEntry note = lastPause();
+    return note == null
+        ? "Automatic failover is paused."
+        : "Automatic failover was %s at %s."
+            .formatted(
+                note.cause(),
+                TIME.format(Instant.ofEpochMilli(note.at()).atZone(ZoneId.systemDefault())));
+  }
+
+  private @Nullable HistoryEntry lastPause() {
+    return cluster.history().stream()
+        .filter(entry -> entry.kind() == HistoryEntry.Kind.OPERATOR)
+        .filter(entry -> entry.cause().startsWith("paused by "))
+        .reduce((earlier, later) -> later)
+        .orElse(null);
+  }
+
+  private static String ids(List<Sighting> members, String separator) {
+    return members.stream().map(Sighting::id).collect(joining(separator));
+  }
+}

@@ -1,0 +1,99 @@
+package org.zkfc.status;
+
+import org.jspecify.annotations.Nullable;
+import org.zkfc.config.Addresses;
+import org.zkfc.config.Member;
+import org.zkfc.core.turn.StatusReport;
+import org.zkfc.health.Position;
+import org.zkfc.health.ReplicationLink;
+import org.zkfc.health.ServiceStatus;
+import org.zkfc.status.Verdict.Level;
+
+/**
+ * One member, as {@code -status} and {@code /cluster} show it.
+ *
+ * @param source {@code sidecar}, {@code zookeeper}, {@code service} or {@code none}
+ * @param healthy null if nothing is known
+ * @param error why its status server gave no answer
+ * @param address its status server's
+ * @param page where that server shows the cluster
+ * @param serving it is the cluster's active
+ * @param candidate it could take over now
+ * @param whyNotCandidate null if it could, or holds the role
+ * @param link its replication, in words; null if its service does not tell
+ */
+public record MemberStatus(
+    String id,
+    String source,
+    String state,
+    @Nullable Boolean healthy,
+    long epoch,
+    @Nullable Position position,
+    String reason,
+    @Nullable String error,
+    String address,
+    String page,
+    String service,
+    @Nullable String version,
+    Level level,
+    boolean serving,
+    boolean candidate,
+    @Nullable String whyNotCandidate,
+    @Nullable String link,
+    @Nullable Lag lag) {
+
+  static MemberStatus of(Sighting seen, Observation cluster) {
+    Member member = seen.member();
+    StatusReport report = seen.report();
+    String address = Addresses.text(member.controller());
+    boolean active = seen.id().equals(cluster.active());
+    return new MemberStatus(
+        seen.id(),
+        seen.source(),
+        seen.state(),
+        seen.healthy(),
+        seen.epoch(),
+        seen.position(),
+        seen.reason(),
+        seen.error(),
+        address,
+        (member.tls() == null ? "http://" : "https://") + address + "/",
+        member.uri().toString().replaceFirst("[?#].*", ""),
+        report == null ? null : report.version(),
+        level(seen, cluster),
+        active && !seen.silent(),
+        seen.candidateIn(cluster.epoch()),
+        active || seen.acts() ? null : seen.whyNotCandidateIn(cluster.epoch()),
+        link(seen.service()),
+        Lag.of(seen, cluster));
+  }
+
+  private static Level level(Sighting seen, Observation cluster) {
+    if (seen.silent()
+        || !Boolean.TRUE.equals(seen.healthy())
+        || (seen.acts() && cluster.acting().size() > 1)) {
+      return Level.CRITICAL;
+    }
+    return seen.id().equals(cluster.active()) || seen.candidateIn(cluster.epoch())
+        ? Level.OK
+        : Level.WARNING;
+  }
+
+  private static @Nullable String link(@Nullable ServiceStatus service) {
+    ReplicationLink link = service == null ? null : service.link();
+    if (link == null) {
+      return null;
+    }
+    if (link.upstream().isEmpty()) {
+      return link.up() ? "up, to no member" : "down";
+    }
+    return (link.up() ? "up, to " : "down, to ") + link.upstream();
+  }
+
+  public String health() {
+    if (healthy == null) {
+      return "unknown";
+    }
+    return healthy ? "healthy" : "unhealthy";
+  }
+}

@@ -1,0 +1,231 @@
+package org.zkfc.status;
+
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.naturalOrder;
+import static java.util.Comparator.nullsFirst;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.zkfc.core.turn.ReasonCode;
+import org.zkfc.core.turn.StatusReport;
+import org.zkfc.elector.state.Term;
+import org.zkfc.status.Verdict.Step;
+
+/** What an operator can do about a cluster that is not well, from what each member says. */
+final class NextSteps {
+  private static final String CHECK = "zkfc -check";
+  private static final String WATCH = "haadmin -watch";
+
+  /** The order in which steps are offered. */
+  private enum Rank {
+    /** Nothing else helps until this is done. */
+    FIRST,
+    UNDER_WAY,
+    REPAIR,
+    /** It loses writes, or rests on the operator's word. */
+    LAST_RESORT
+  }
+
+  private final Observation cluster;
+  private final Map<Rank, List<Step>> steps = new EnumMap<>(Rank.class);
+
+  NextSteps(Observation cluster) {
+    this.cluster = cluster;
+  }
+
+  List<Step> list() {
+    if (cluster.paused()) {
+      resume();
+    }
+    for (Sighting seen : cluster.sightings()) {
+      StatusReport report = seen.report();
+      if (report == null) {
+        startSidecar(seen.id());
+      } else {
+        Arrays.stream(ReasonCode.values())
+            .filter(seen::says)
+            .forEach(code -> advise(code, seen, report));
+      }
+    }
+    if (steps.isEmpty()) {
+      add(Rank.UNDER_WAY, "This should pass by itself. Follow it.", WATCH);
+    }
+    return steps.values().stream().flatMap(List::stream).distinct().toList();
+  }
+
+  private void advise(ReasonCode code, Sighting seen, StatusReport report) {
+    String id = seen.id();
+    switch (code) {
+      case PAUSED, PAUSED_DESPITE -> resume();
+      case NO_ZOOKEEPER, ACTIVE_WITHOUT_ZOOKEEPER -> restoreZooKeeper(id);
+      case ID_IN_USE ->
+          add(Rank.FIRST, "Two sidecars run as " + id + ". Stop one, or correct its --id.", CHECK);
+      case STOCK_LOCK ->
+          add(
+              Rank.FIRST,
+              "A stock Hadoop controller decides. Read its log.",
+              "haadmin -getAllServiceState");
+      case FENCE_FAILED, SUSPECT_UNKNOWN, AWAITING_RELEASE -> confirmFenced(suspectsBeside(id));
+      case SURVEYING -> confirmFenced(unheard());
+      case FENCING, ASKING_TO_STEP_DOWN, AWAITING_LEASE ->
+          add(
+              Rank.UNDER_WAY,
+              "Wait: " + id + " is making sure that the old active has stopped.",
+              WATCH);
+      case CLAIMING, FOUNDING, REGISTERING ->
+          add(
+              Rank.UNDER_WAY,
+              "Wait. If it lasts, ZooKeeper is not taking writes from " + id + ".",
+              CHECK);
+      case CHECKING_TERM, COMPARING, ASKING_EVERYONE, ACTIVATING, RECOVERING ->
+          add(Rank.UNDER_WAY, "Wait: " + id + " is on its way to becoming active.", WATCH);
+      case HANDING_OVER, DRAINING, SEEKING_SUCCESSOR, RESIGNING ->
+          add(Rank.UNDER_WAY, "Wait: " + id + " is passing the role on.", WATCH);
+      case STANDING_BY, RELEASING, KILLING ->
+          add(
+              Rank.UNDER_WAY,
+              "Wait for " + id + " to stand by. If it lasts, stop that service.",
+              WATCH);
+      case BACKING_OFF ->
+          add(
+              Rank.UNDER_WAY,
+              "Wait: " + id + " will try again. See why it failed.",
+              "haadmin -history");
+      case COPYING -> {
+        add(Rank.UNDER_WAY, "Wait: " + id + " is copying the writes that it lacks.", WATCH);
+        acceptLoss(id);
+      }
+      case STALE -> {
+        add(Rank.REPAIR, "Bring back " + lastActive() + ", which has the latest writes.", null);
+        acceptLossOnTheFreshest();
+      }
+      case AWAITING_SUCCESSOR -> {
+        mendService(id);
+        acceptLossOnTheFreshest();
+      }
+      case HOLDER_SPARED -> acceptLoss(id);
+      case DIVERGED ->
+          add(
+              Rank.LAST_RESORT,
+              "To keep the data of " + id + ", and erase the others':",
+              force(id));
+      case OBSERVING ->
+          add(
+              Rank.REPAIR,
+              "An observer is never elected. To make " + id + " a standby:",
+              "haadmin -transitionToStandby " + id + " --forcemanual");
+      case STARTING, AILING, ACTIVE_DESPITE, LOCKED_OUT -> mendService(id);
+      case UNFIT, NOT_REPLICATING, NOT_ADOPTED -> mend(seen);
+      case STOPPING, STOPPED, LEFT_ACTIVE, CONTROL_FAILED, MONITOR_FAILED -> startSidecar(id);
+      case FOLLOWING -> {
+        if (!report.zookeeper()) {
+          restoreZooKeeper(id);
+        } else if (report.version() == null) {
+          add(Rank.REPAIR, "Upgrade the sidecar of " + id + ".", null);
+        } else if (!report.candidate()) {
+          mend(seen);
+        }
+      }
+      // The rest wait for another member, whose own reason has the step, or are only history.
+      default -> {}
+    }
+  }
+
+  private void resume() {
+    add(Rank.FIRST, "End the pause, once the work that it was for is done.", "haadmin -resume");
+  }
+
+  private void restoreZooKeeper(String id) {
+    add(
+        Rank.FIRST,
+        cluster.reports().stream().anyMatch(StatusReport::zookeeper)
+            ? "Restore the way from " + id + " to ZooKeeper. To test it, on that host:"
+            : "Restore ZooKeeper, or the way to it. No sidecar needs a restart. To test it:",
+        CHECK);
+  }
+
+  private void mendService(String id) {
+    add(
+        Rank.REPAIR,
+        "Start or mend the service of " + id + ". To test it:",
+        "haadmin -checkHealth " + id);
+  }
+
+  private void mend(Sighting seen) {
+    String id = seen.id();
+    if (seen.member().priority() == 0) {
+      add(
+          Rank.LAST_RESORT,
+          "To let %s be elected, raise member.%1$s.priority on every host, and restart each sidecar:"
+              .formatted(id),
+          "systemctl restart zkfc");
+    } else {
+      add(
+          Rank.REPAIR,
+          "Mend what keeps " + id + " from taking over. For the cause, on its host:",
+          CHECK);
+    }
+  }
+
+  private void startSidecar(String id) {
+    add(
+        Rank.REPAIR,
+        "Start the sidecar of " + id + ", or restore the way to it. On its host, under systemd:",
+        "systemctl start zkfc");
+  }
+
+  private void confirmFenced(List<String> ids) {
+    for (String id : ids.isEmpty() ? List.of("ID") : ids) {
+      add(
+          Rank.LAST_RESORT,
+          "Make sure that the service of %s is down, and then say so. If it runs, there will be two actives."
+              .formatted(id),
+          "haadmin -confirmFenced " + id);
+    }
+  }
+
+  private void acceptLoss(String id) {
+    add(
+        Rank.LAST_RESORT,
+        "As a last resort, make " + id + " active, and lose the writes that it lacks.",
+        force(id));
+  }
+
+  private void acceptLossOnTheFreshest() {
+    cluster.sightings().stream()
+        .filter(Sighting::fit)
+        .max(comparing(Sighting::position, nullsFirst(naturalOrder())))
+        .ifPresent(freshest -> acceptLoss(freshest.id()));
+  }
+
+  private static String force(String id) {
+    return "haadmin -failover " + id + " --forceactive";
+  }
+
+  private List<String> suspectsBeside(String claimant) {
+    return cluster.term() == null
+        ? unheard()
+        : cluster.suspects().stream().filter(id -> !id.equals(claimant)).toList();
+  }
+
+  private List<String> unheard() {
+    return cluster.sightings().stream()
+        .filter(seen -> seen.service() == null)
+        .map(Sighting::id)
+        .toList();
+  }
+
+  private String lastActive() {
+    Term term = cluster.term();
+    String last = term == null ? null : term.succession().previous();
+    return last == null ? "the last active" : last;
+  }
+
+  private void add(Rank rank, String text, @Nullable String command) {
+    steps.computeIfAbsent(rank, key -> new ArrayList<>()).add(new Step(text, command));
+  }
+}

@@ -1,0 +1,160 @@
+package org.zkfc.status;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.zkfc.status.Verdict.Level.CRITICAL;
+import static org.zkfc.status.Verdict.Level.OK;
+import static org.zkfc.status.Verdict.Level.WARNING;
+
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.zkfc.config.Setup;
+import org.zkfc.core.turn.ReasonCode;
+import org.zkfc.core.turn.StatusReport;
+import org.zkfc.elector.state.MemberRecord;
+import org.zkfc.elector.state.Samples;
+import org.zkfc.elector.state.Term;
+import org.zkfc.health.Role;
+import org.zkfc.status.Verdict.Step;
+
+class VerdictTest {
+  /** No member gives these as its reason while the cluster waits for that member. */
+  private static final String NEED_NO_STEP =
+      """
+      ACTIVE
+      HOLDER_BUSY HOLDER_LATE HOLDER_RECONNECTING PREFERRED_FIRST OUTRANKED AWAITING_ADOPTION
+      UNBLOCKED DISCARDED DISCARDED_ALL
+      STOOD_BY EXITED KILLED RELEASED LEASE_EXPIRED STEPPED_DOWN FENCED SELF_FENCED STORAGE CONFIRMED
+      FIRST_TERM CHOSEN UNRECORDED_ACTIVE SERVICE_SILENT SERVICE_UNHEALTHY SERVICE_RESTARTED
+      SERVICE_DEMOTED GRANTS_REFUSED LEASE_LOST HOLDER_SILENT RETAKEN SIDECAR_RESTARTED
+      ACTIVATION_FAILED TIMED_OUT STRAY_BREADCRUMB DEPOSED HANDOVER HANDOVER_FAILED CEDED
+      """;
+
+  private static final Term A_ACTIVE = Samples.activeTerm("a", 7);
+  private static final Term VACANT = A_ACTIVE.vacated(A_ACTIVE.succession());
+
+  @Test
+  void everyReasonThatCanLeaveNoActiveLeadsToACommand() {
+    List<Step> none = verdict(VACANT, standby("b", "code:NEWER")).steps();
+
+    assertThat(none).extracting(Step::command).containsExactly("haadmin -watch");
+    assertThat(Arrays.stream(ReasonCode.values()).filter(code -> stepsFor(code).equals(none)))
+        .as("the codes that NextSteps leaves out")
+        .extracting(ReasonCode::name)
+        .containsExactlyInAnyOrder(NEED_NO_STEP.strip().split("\\s+"));
+    for (ReasonCode code : ReasonCode.values()) {
+      assertThat(stepsFor(code)).as("%s", code).anyMatch(step -> step.command() != null);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "FENCE_FAILED, haadmin -confirmFenced a",
+    "PAUSED,       haadmin -resume",
+    "STALE,        haadmin -failover b --forceactive",
+    "DIVERGED,     haadmin -failover b --forceactive"
+  })
+  void theCommandNamesTheMemberThatItIsFor(ReasonCode code, String command) {
+    assertThat(stepsFor(code)).extracting(Step::command).contains(command);
+  }
+
+  @Test
+  void aLossIsOfferedLastAndOnlyOnTheFreshest() {
+    String more = "service:{role:STANDBY,position:{dataEpoch:7,offset:99}}";
+
+    assertThat(
+            verdict(
+                    VACANT,
+                    standby("b", "code:STALE"),
+                    standby("c", "code:STALE," + more),
+                    silent("a", null))
+                .steps())
+        .extracting(Step::command)
+        .containsExactly(null, "systemctl start zkfc", "haadmin -failover c --forceactive");
+  }
+
+  @Test
+  void onlyALiveAndCurrentSidecarsWordMakesACandidate() {
+    MemberRecord willing = new MemberRecord("host", "standby", true, true, 7, 0, "following");
+
+    assertThat(verdict(A_ACTIVE, active("a", ""), standby("b", "")).level()).isEqualTo(OK);
+    for (Sighting b :
+        List.of(
+            silent("b", willing),
+            standby("b", "epoch:6"),
+            standby("b", "candidate:false,version:null"))) {
+      Verdict verdict = verdict(A_ACTIVE, active("a", ""), b);
+      assertThat(verdict.headline()).isEqualTo("a is active, but nobody could take over");
+      assertThat(verdict.details())
+          .singleElement()
+          .asString()
+          .contains("b could not take over: its");
+    }
+  }
+
+  @Test
+  void aServiceThatServesWithNoSidecarHoldingTheRoleIsNoOutage() {
+    Sighting restarted = active("a", "holding:false,epoch:0,zookeeper:false,code:NO_ZOOKEEPER");
+
+    Verdict verdict = verdict(null, restarted, standby("b", "zookeeper:false,candidate:false"));
+
+    assertThat(verdict.level()).isEqualTo(WARNING);
+    assertThat(verdict.headline()).isEqualTo("a is serving, but nothing can fail over");
+  }
+
+  @Test
+  void aSilentActiveIsBelievedOnlyWhileAStandbySeesItRenew() {
+    MemberRecord well = new MemberRecord("host", "active", true, false, 7, 0, "active");
+
+    assertThat(verdict(A_ACTIVE, silent("a", well), standby("b", "")).level()).isEqualTo(WARNING);
+    assertThat(verdict(A_ACTIVE, silent("a", well), standby("b", "code:HOLDER_LATE")).level())
+        .isEqualTo(CRITICAL);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 1 byte", "999, 999 bytes", "1000, 1.0 kB", "2500000, 2.5 MB"})
+  void bytesAreInPlainUnits(long count, String text) {
+    assertThat(Lag.bytes(count)).isEqualTo(text);
+  }
+
+  private static List<Step> stepsFor(ReasonCode code) {
+    return verdict(VACANT, standby("b", "candidate:false,code:" + code)).steps();
+  }
+
+  private static Verdict verdict(Term term, Sighting... members) {
+    Setup setup = new Setup("orders", null, List.of(), null, null, null);
+    return new Observation(setup, List.of(members), term, null, List.of()).verdict();
+  }
+
+  private static Sighting active(String id, String changes) {
+    return sighting(id, Fixtures.report(Role.ACTIVE, true, true, "why"), "code:ACTIVE", changes);
+  }
+
+  private static Sighting standby(String id, String changes) {
+    return sighting(
+        id, Fixtures.report(Role.STANDBY, true, false, "why"), "code:FOLLOWING", changes);
+  }
+
+  private static Sighting silent(String id, MemberRecord znode) {
+    return Sighting.byZnode(Fixtures.member("orders", id, 1), znode, "127.0.0.1:1: refused");
+  }
+
+  /** Each change is fields of lenient JSON. */
+  private static Sighting sighting(String id, StatusReport usual, String... changes) {
+    JsonObject report = Wire.JSON.toJsonTree(usual).getAsJsonObject();
+    report.addProperty("id", id);
+    for (String change : changes) {
+      Map<String, JsonElement> fields =
+          JsonParser.parseString("{" + change + "}").getAsJsonObject().asMap();
+      fields.forEach(report::add);
+    }
+    return Sighting.bySidecar(
+        Fixtures.member("orders", id, 1), Wire.JSON.fromJson(report, StatusReport.class));
+  }
+}
