@@ -21,10 +21,12 @@ import org.zkfc.elector.state.ZnodeCodec;
 final class ZooKeeperStoriesTest {
   @Test
   void aStandbyThatIsCutOffSaysSoLongBeforeItsClientNotices() {
-    Story story = Story.of(Scenario.of("a", "b"));
-    story.strike(Fault.ZOOKEEPER_IS_CUT_OFF, "b");
-    assertThat(story.until("b to say so", () -> !story.report("b").candidate()))
-        .isLessThan(ofSeconds(2));
+    for (Fault cut : List.of(Fault.ZOOKEEPER_IS_CUT_OFF, Fault.HOST_IS_ISOLATED)) {
+      Story story = Story.of(Scenario.of("a", "b"));
+      story.strike(cut, "b");
+      assertThat(story.until("b to say so", () -> !story.report("b").candidate()))
+          .isLessThan(ofMillis(2500));
+    }
   }
 
   @Test

@@ -56,8 +56,8 @@ public final class Eligibility {
     if (!cluster.snapshot().usable()) {
       return "its sidecar cannot use ZooKeeper";
     }
-    if (holderWatch.cutOffFromZooKeeper()) {
-      return "its sidecar hears nothing from ZooKeeper";
+    if (cluster.unresponsive()) {
+      return "ZooKeeper does not answer its sidecar";
     }
     if (steppingAside || backoff.holdsBack()) {
       return "it is holding back after a failure";

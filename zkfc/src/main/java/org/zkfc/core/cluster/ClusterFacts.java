@@ -2,6 +2,7 @@ package org.zkfc.core.cluster;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.Objects;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.turn.Turn;
@@ -22,6 +23,8 @@ public final class ClusterFacts {
   private @Nullable Term lastTerm;
   private @Nullable String lastHolder;
   private long lastActiveEpoch;
+  private @Nullable MemberRecord published;
+  private long unechoedSince;
   private OptionalLong activeSeenAt = OptionalLong.empty();
   private Snapshot.Basis lastBasis = snapshot.basis();
   private long writeSeenAt = Turn.LONG_AGO;
@@ -42,6 +45,9 @@ public final class ClusterFacts {
   /** Returns whether the holder is owed a whole lease from now. */
   public boolean observe(Snapshot next) {
     boolean reconnected = !reachable();
+    if (!Objects.equals(ownRecord(snapshot), ownRecord(next))) {
+      unechoedSince = turn.now();
+    }
     snapshot = next;
     stock = stock.after(next);
     term = credible(next);
@@ -113,6 +119,24 @@ public final class ClusterFacts {
 
   public void heardOf(long epoch) {
     highestEpoch = Math.max(highestEpoch, plausible(epoch));
+  }
+
+  private @Nullable MemberRecord ownRecord(Snapshot seen) {
+    return seen.members().get(turn.config().self());
+  }
+
+  public void publishing(MemberRecord own) {
+    if (published == null || published.equals(ownRecord(snapshot))) {
+      unechoedSince = turn.now();
+    }
+    published = own;
+  }
+
+  /** Whether what we publish does not come back. The client takes far longer to notice a cut. */
+  public boolean unresponsive() {
+    return published != null
+        && !Objects.equals(published, ownRecord(snapshot))
+        && turn.reached(unechoedSince + turn.timing().renewalInterval());
   }
 
   public Snapshot snapshot() {

@@ -35,7 +35,7 @@ public final class HolderWatch {
   private UnattendedActive unattended;
   private String watched = "";
   private boolean reconnecting;
-  private boolean renewsUnseen;
+
   private @Nullable Call<StatusReport> question;
   private @Nullable Call<ServiceStatus> probe;
   private long nextQuestionAt = Turn.LONG_AGO;
@@ -75,7 +75,7 @@ public final class HolderWatch {
         || !holder.equals(watched)
         || !turn.reached(cluster.writeSeenAt() + 3 * interval)) {
       watched = holder;
-      renewsUnseen = false;
+
       question = null;
       forgetSilence();
       return;
@@ -102,9 +102,7 @@ public final class HolderWatch {
   private void hear(Call<StatusReport> answer, Term term) {
     StatusReport report = answer.value();
     reconnecting = report != null && servesWithNoTerm(report, term.suspect(watched));
-    boolean holds = report != null && report.holding() && report.epoch() == term.epoch();
-    renewsUnseen = holds && requireNonNull(report).zookeeper();
-    if (holds) {
+    if (report != null && report.holding() && report.epoch() == term.epoch()) {
       wait.restart(term.leaseMillis());
       confirmedAt = turn.now();
       forgetSilence();
@@ -156,9 +154,9 @@ public final class HolderWatch {
     silentSince = OptionalLong.empty();
   }
 
-  /** Whether the holder renews and we hear nothing of it. The client takes longer to notice. */
-  public boolean cutOffFromZooKeeper() {
-    return renewsUnseen && turn.reached(cluster.writeSeenAt() + turn.timing().halfLease());
+  /** Whether renewals have stopped arriving, even if the holder answers. */
+  public boolean renewalsMissing(Term term) {
+    return turn.reached(cluster.writeSeenAt() + 4 * retryInterval(term));
   }
 
   /** When the holder last showed that it holds. */

@@ -146,9 +146,11 @@ public final class Standby extends Phase {
     if (fault != null && service.healthy() && !stopper.stopping()) {
       return ReasonCode.NOT_REPLICATING.with(holder, fault);
     }
+    // To publish this is also to try our own way to ZooKeeper.
+    String missing = holderWatch.renewalsMissing(term) ? " (ZooKeeper shows no sign of it)" : "";
     return unfit != null
         ? unfit(unfit)
-        : ReasonCode.FOLLOWING.with(holder, stopper.trouble() + service.unreadiness());
+        : ReasonCode.FOLLOWING.with(holder, stopper.trouble() + service.unreadiness() + missing);
   }
 
   private Reason unfit(String why) {

@@ -154,6 +154,7 @@ public final class Reporter {
     if (othersActOnIt || turn.reached(publishAt.getAsLong())) {
       published = member;
       publishAt = OptionalLong.empty();
+      facts.cluster().publishing(member);
       turn.emit(new Effect.Publish(member));
     }
   }
