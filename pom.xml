@@ -22,11 +22,11 @@
     <module>zkfc/packaging</module>
     <module>test/simulator</module>
     <module>test/processes</module>
-    <module>test/redis</module>
-    <module>test/script</module>
     <module>test/hadoop</module>
+    <module>test/redis</module>
     <module>test/netns</module>
     <module>test/packages</module>
+    <module>test/script</module>
   </modules>
 
   <properties>

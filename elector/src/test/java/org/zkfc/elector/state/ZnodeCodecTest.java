@@ -128,7 +128,7 @@ class ZnodeCodecTest {
             text,
             "released",
             List.of(new HistoryEntry.Span("claim", 2)),
-            34_000L);
+            null);
     return List.of(
         new Term(
             number,

@@ -5,6 +5,8 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.PrimitiveIterator;
+import java.util.stream.IntStream;
 
 /** Ports on loopback. */
 public final class Ports {
@@ -13,19 +15,31 @@ public final class Ports {
   /** Below the kernel's ephemeral range, so no client takes a port while its server restarts. */
   private static final int FIRST = 20_000;
 
-  private static final int COUNT = 12_000;
+  private static final int BLOCKS = 12;
+  private static final int BLOCK_SIZE = 1000;
 
-  /** Each JVM starts elsewhere, so that tests which run side by side do not meet. */
-  private static int next = (int) (ProcessHandle.current().pid() * 397 % COUNT);
+  /** Holds the first port of this JVM's block, so that tests which run side by side do not meet. */
+  private static ServerSocket block;
+
+  private static int next;
 
   private Ports() {}
 
   public static synchronized int free() throws IOException {
+    if (block == null) {
+      block = bindFirstOf(IntStream.range(0, BLOCKS).map(i -> FIRST + i * BLOCK_SIZE));
+    }
+    IntStream ports = IntStream.generate(() -> block.getLocalPort() + next++ % BLOCK_SIZE);
+    try (ServerSocket probe = bindFirstOf(ports.limit(BLOCK_SIZE))) {
+      return probe.getLocalPort();
+    }
+  }
+
+  private static ServerSocket bindFirstOf(IntStream ports) throws IOException {
     IOException taken = null;
-    for (int tries = 0; tries < 1000; tries++) {
-      int port = FIRST + next++ % COUNT;
-      try (ServerSocket probe = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
-        return probe.getLocalPort();
+    for (PrimitiveIterator.OfInt port = ports.iterator(); port.hasNext(); ) {
+      try {
+        return new ServerSocket(port.nextInt(), 1, InetAddress.getLoopbackAddress());
       } catch (IOException e) {
         taken = e;
       }
