@@ -14,14 +14,9 @@ import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -29,13 +24,11 @@ import org.jspecify.annotations.Nullable;
  * {@code sshfence([USER][:PORT])}: runs sshfence.sh on the target's host, and reads its verdict.
  */
 final class SshFence implements FenceMethod {
-  private static final Pattern ARGUMENT = Pattern.compile("(\\w[\\w.@$-]*)?(?::(\\d{1,5}))?");
   private static final Pattern PROCESS = Pattern.compile("[0-9a-f/@,-]{1,2048}");
   private static final String VERDICT = "zkfc-sshfence: ";
-  private static final String KEY_CHANGED = "HOST IDENTIFICATION HAS CHANGED";
   private static final int MAX_CONNECT_MILLIS = 30_000;
 
-  private final List<String> ssh;
+  private final SshLogin ssh;
   private final FenceSettings settings;
 
   SshFence(String argument, FenceSettings settings) {
@@ -46,36 +39,7 @@ final class SshFence implements FenceMethod {
    * @param program ssh, with any options that come before ours
    */
   SshFence(List<String> program, String argument, FenceSettings settings) {
-    Matcher parts = ARGUMENT.matcher(argument);
-    if (!parts.matches() || (parts.group(2) != null && !isPort(parts.group(2)))) {
-      throw new IllegalArgumentException(
-          "sshfence cannot use \"%s\"; write sshfence, sshfence(USER), sshfence(USER:PORT) or sshfence(:PORT), with a port from 1 to 65535"
-              .formatted(OneLine.of(argument)));
-    }
-    long connectSeconds = Math.max(1, settings.sshConnectTimeout().plusMillis(999).toSeconds());
-    List<String> line = new ArrayList<>(program);
-    line.addAll(
-        List.of(
-            "-T",
-            "-oBatchMode=yes",
-            "-oStrictHostKeyChecking=accept-new",
-            "-oConnectTimeout=" + connectSeconds,
-            "-oServerAliveInterval=" + connectSeconds,
-            // A shared connection may be dead, and its master would outlive a cancelled attempt.
-            "-oControlPath=none",
-            "-oClearAllForwardings=yes",
-            "-oForwardAgent=no",
-            "-oLogLevel=ERROR"));
-    if (parts.group(1) != null) {
-      line.addAll(List.of("-l", parts.group(1)));
-    }
-    if (parts.group(2) != null) {
-      line.addAll(List.of("-p", parts.group(2)));
-    }
-    for (Path key : settings.sshKeys()) {
-      line.addAll(List.of("-oIdentitiesOnly=yes", "-i", key.toString()));
-    }
-    this.ssh = List.copyOf(line);
+    this.ssh = new SshLogin(program, argument, settings);
     this.settings = settings;
   }
 
@@ -90,7 +54,10 @@ final class SshFence implements FenceMethod {
     long start = System.nanoTime();
     InetAddress address = resolve(target);
     requireVerdict(
-        "killed", run(script("KILL", target, address), target, timeout), target, address);
+        "killed",
+        ssh.run(script("KILL", target, address), target.host(), timeout),
+        target,
+        address);
     StandbyFinding finding = testStandby(target, timeout.minusNanos(System.nanoTime() - start));
     if (finding != null && !finding.standby()) {
       throw new FenceException(
@@ -108,7 +75,7 @@ final class SshFence implements FenceMethod {
     }
     StandbyFinding finding =
         StandbyFinding.of(
-            run(StandbyFinding.script(test, timeout), target, timeout), target.host());
+            ssh.run(StandbyFinding.script(test, timeout), target.host(), timeout), target.host());
     if (!finding.conclusive()) {
       throw new FenceException(
           "on %s, %s; sshfence needs the status to be readable by the user that it logs in as"
@@ -122,8 +89,8 @@ final class SshFence implements FenceMethod {
   public FenceCheck check(FenceTarget target, Duration timeout)
       throws FenceException, InterruptedException {
     InetAddress address = resolve(target);
-    CommandResult result = run(script("0", target, address), target, timeout);
-    if (result.status() == 255 && !result.output().contains(KEY_CHANGED)) {
+    CommandResult result = ssh.run(script("0", target, address), target.host(), timeout);
+    if (result.status() == 255) {
       throw new FenceException(
           "cannot log in to %s (%s); start sshd there, and authorize the key of this user or of fencing.ssh.key"
               .formatted(target.host(), String.join("", result.lastLines(1))));
@@ -158,17 +125,6 @@ final class SshFence implements FenceMethod {
       throw new FenceException("on " + target.host() + ", " + verdict);
     }
     return verdict.equals(wanted);
-  }
-
-  private CommandResult run(String script, FenceTarget target, Duration timeout)
-      throws FenceException, InterruptedException {
-    List<Path> keys = settings.sshKeys();
-    if (!keys.isEmpty() && keys.stream().noneMatch(Files::isReadable)) {
-      throw new FenceException("cannot read the ssh key " + keys.get(0));
-    }
-    List<String> line = new ArrayList<>(ssh);
-    line.addAll(List.of("--", target.host().replaceAll("[\\[\\]]", ""), "sh"));
-    return new Command(line, Map.of(), script).runToFence("ssh", timeout);
   }
 
   /** The script, after assignments that hold only digits, hex and punctuation. */
@@ -210,11 +166,6 @@ final class SshFence implements FenceMethod {
       }
     }
     String host = target.host();
-    if (result.output().contains(KEY_CHANGED)) {
-      throw new FenceException(
-          "the host key of %s has changed; if that is expected, remove the old one with ssh-keygen -R"
-              .formatted(host));
-    }
     String last = lines.isEmpty() ? "no message" : lines.get(lines.size() - 1);
     throw new FenceException(
         switch (result.status()) {
@@ -244,10 +195,5 @@ final class SshFence implements FenceMethod {
     }
     throw new FenceException(
         unproven + "accepts connections; a service in a container needs a shell method");
-  }
-
-  private static boolean isPort(String digits) {
-    int port = Integer.parseInt(digits);
-    return port >= 1 && port <= 65535;
   }
 }

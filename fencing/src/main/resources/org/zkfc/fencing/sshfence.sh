@@ -53,6 +53,17 @@ still_listening() {
   return 1
 }
 
+# Says why no holder of the listening socket shows.
+out_of_sight() {
+  me=$(awk '$1 == "Uid:" { print $3 }' /proc/self/status)
+  owner=$(awk -v socket="${listeners%% *}" '$10 == socket { print $8 }' $tables)
+  case $me in
+    0) verdict "the process is in another PID namespace than sshd; use a shell method" ;;
+    "$owner") verdict "the process is hidden even from its own user, as by PrivateUsers=true in its unit; log in as root" ;;
+    *) verdict "the process is another user's; log in as the service's user or root" ;;
+  esac
+}
+
 kill_holders() {
   # A worker that was forked for one connection has closed the listening socket.
   served=$(sockets '0[1-9B]' "$exact") || verdict "the socket table cannot be read"
@@ -103,7 +114,7 @@ main() {
   if [ "$signal" = 0 ]; then
     [ -n "$listeners" ] || verdict absent
     kill_holders
-    [ -n "$pids" ] || verdict "the process is another user's; log in as the service's user or root"
+    [ -n "$pids" ] || out_of_sight
     verdict killable
   fi
   # Workers forked meanwhile hold the same sockets. A restarted service has new ones, and is spared.
@@ -111,8 +122,7 @@ main() {
     [ $((rounds += 1)) -le 1000 ] || verdict "the process is still there after SIGKILL"
     if ! any_running "$killed"; then
       kill_holders
-      [ -n "$pids" ] || [ $((unseen += 1)) -le 5 ] ||
-        verdict "the process is another user's; log in as the service's user or root"
+      [ -n "$pids" ] || [ $((unseen += 1)) -le 5 ] || out_of_sight
     fi
     sleep 0.01
   done

@@ -132,8 +132,51 @@ class SshFenceIT {
     // An undumpable process hides its descriptors from all but root, just as another user's does.
     serve(HOST, "import ctypes; ctypes.CDLL(None).prctl(4, 0, 0, 0, 0)");
 
-    assertFails(
-        Sshd.AS_ROOT ? forced("nobody", "setpriv --reuid=65534 sh") : key, null, "another user's");
+    if (Sshd.AS_ROOT) {
+      assertFails(forced("nobody", "setpriv --reuid=65534 sh"), null, "another user's");
+    } else {
+      assertFails(key, null, "hidden even from its own user");
+    }
+  }
+
+  @Test
+  void aSitesStrictCheckingOfHostKeysHolds() throws Exception {
+    Path site = Files.writeString(folder.resolve("config"), "StrictHostKeyChecking yes\n");
+
+    assertNeedsAKnownHostKey("ssh", site.toString());
+  }
+
+  @Test
+  void anSshWithoutAcceptNewWorksWithAKnownHostKey() throws Exception {
+    Path old =
+        Files.writeString(
+            folder.resolve("old-ssh"),
+            """
+            #!/bin/sh
+            case $* in *accept-new*) echo 'unsupported option "accept-new".'; exit 255 ;; esac
+            exec ssh "$@"
+            """);
+    assertThat(old.toFile().setExecutable(true)).isTrue();
+
+    assertNeedsAKnownHostKey(old.toString(), "none");
+  }
+
+  private void assertNeedsAKnownHostKey(String ssh, String config) throws Exception {
+    Process service = serve(HOST, "pass");
+    SshFence fence = Sshd.fence(ssh, config, sshd.port.getLocalPort(), key, knownHosts());
+
+    assertThatThrownBy(() -> fence.fence(target(null), Duration.ofMinutes(1)))
+        .hasMessageContainingAll("does not trust the host key", "ssh_known_hosts");
+    assertThat(knownHosts()).doesNotExist();
+
+    know(shared.resolve("host"));
+    fence.fence(target(null), Duration.ofMinutes(1));
+    assertThat(CommandTest.runs(service.pid())).isFalse();
+  }
+
+  private void know(Path hostKey) throws IOException {
+    String line = Files.readString(Path.of(hostKey + ".pub"));
+    Files.writeString(knownHosts(), "[%s]:%d %s".formatted(HOST, sshd.port.getLocalPort(), line));
   }
 
   @Test
@@ -202,8 +245,7 @@ class SshFenceIT {
   @Test
   void aChangedHostKeyIsRefused() throws Exception {
     serve(HOST, "pass");
-    String former = Files.readString(Path.of(sshd.key("former", "-t", "ed25519") + ".pub"));
-    Files.writeString(knownHosts(), "[%s]:%d %s".formatted(HOST, sshd.port.getLocalPort(), former));
+    know(sshd.key("former", "-t", "ed25519"));
 
     assertFails(key, null, "the host key of 127.0.0.1 has changed");
   }

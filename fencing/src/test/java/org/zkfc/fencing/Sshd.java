@@ -89,8 +89,12 @@ final class Sshd implements AutoCloseable {
   }
 
   static SshFence fence(int port, Path key, Path knownHosts) {
+    return fence("ssh", "none", port, key, knownHosts);
+  }
+
+  static SshFence fence(String ssh, String config, int port, Path key, Path knownHosts) {
     return new SshFence(
-        List.of("ssh", "-F", "none", "-oIdentityAgent=none", "-oUserKnownHostsFile=" + knownHosts),
+        List.of(ssh, "-F", config, "-oIdentityAgent=none", "-oUserKnownHostsFile=" + knownHosts),
         USER + ":" + port,
         new FenceSettings(List.of(key), Duration.ofSeconds(20), Map.of()));
   }
