@@ -17,11 +17,15 @@ find_java() {
   release=$(readlink -f -- "$java")
   release=${release%/bin/java}
   release=${release%/jre}/release
+  # By default Java starts programs through a helper file, which stops working for a running JVM
+  # when its JDK is updated. VFORK is the faster way without one, but Java 25 deprecates it.
+  spawn=FORK
   [ -r "$release" ] || return 0
   while IFS='="' read -r key _ version _; do
     case $key=$version in
       JAVA_VERSION=[1-9] | JAVA_VERSION=[1-9].* | JAVA_VERSION=1[0-6] | JAVA_VERSION=1[0-6].*)
         fail "$java is Java $version. Set JAVA_HOME to Java 17 or newer." ;;
+      JAVA_VERSION=1[7-9]* | JAVA_VERSION=2[0-4]*) spawn=VFORK ;;
     esac
   done <"$release"
 }
@@ -74,5 +78,5 @@ launch() {
   # shellcheck disable=SC2086
   exec "$java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xms8m "-Xmx$heap" -XX:-UsePerfData \
     -XX:+ExitOnOutOfMemoryError -XX:+DisplayVMOutputToStderr -Dfile.encoding=UTF-8 \
-    $flags ${ZKFC_OPTS:-} -cp "$classpath" "$class" "$@"
+    "-Djdk.lang.Process.launchMechanism=$spawn" $flags ${ZKFC_OPTS:-} -cp "$classpath" "$class" "$@"
 }
