@@ -34,7 +34,8 @@ public final class HealthMonitor implements AutoCloseable {
     this.interval = interval;
     this.listener = listener;
     ProcFs proc = ProcFs.SYSTEM;
-    this.processes = new ProcessTracker(service.address(), proc);
+    this.processes =
+        new ProcessTracker(service.address(), proc, HiddenHolder.witnessOf(service, timeout));
     this.port = new PortWatcher(service.address(), this::pollNow);
     this.exits = new ExitWatch(processes, proc, port::renew);
     this.poller = new Poller(service, timeout, exits);

@@ -59,6 +59,11 @@ public interface PeerService {
     String standbyTest();
   }
 
+  /** A service that is one process, and can say which. That is asked only if /proc hides it. */
+  interface TellsItsProcess {
+    ProcessClaim process(Duration timeout) throws IOException;
+  }
+
   /** A service with findings of its own for {@code zkfc -check}. */
   interface Checks {
     /**

@@ -8,9 +8,11 @@ import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.net.StandardSocketOptions;
 import java.nio.channels.SocketChannel;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import org.zkfc.health.HiddenHolder.Witness;
 import org.zkfc.health.ProcFs.Holder;
 import org.zkfc.health.ProcFs.Listener;
 import org.zkfc.plumbing.HostNames;
@@ -32,14 +34,23 @@ record PortOwner(InetSocketAddress address, ProcessId process, List<Holder> hold
   /**
    * @throws IOException saying why no process can be taken for the service
    */
-  static PortOwner find(InetSocketAddress address, ProcFs proc) throws IOException {
+  static PortOwner find(InetSocketAddress address, ProcFs proc, Witness witness)
+      throws IOException {
     String scope = proc.scope();
     InetSocketAddress local = resolveLocal(address);
-    List<Long> sockets = sockets(local, proc);
+    List<Listener> listeners = listeners(local, proc);
+    if (listeners.isEmpty()) {
+      throw new IOException("nothing listens there in this network namespace");
+    }
+    List<Long> sockets = listeners.stream().map(Listener::socket).toList();
     List<Holder> holders = proc.holders(sockets);
-    if (!holders.stream().map(Holder::socket).toList().containsAll(sockets)) {
-      throw new IOException(
-          "it belongs to another user or container; run the sidecar as the service's user");
+    List<Long> inSight = holders.stream().map(Holder::socket).toList();
+    for (Listener listener : listeners) {
+      if (!inSight.contains(listener.socket())) {
+        // A witness knows of one process, and a shared port may have more.
+        holders =
+            List.of(HiddenHolder.of(listener, sockets.size() == 1 ? witness : Witness.NONE, proc));
+      }
     }
     for (Holder holder : holders) {
       requireService(holder.process());
@@ -87,17 +98,20 @@ record PortOwner(InetSocketAddress address, ProcessId process, List<Holder> hold
   static void requireService(ProcFs.Stat process) throws IOException {
     long pid = process.task().pid();
     if (pid == 1) {
-      throw new IOException("process 1 holds the port");
+      throw new IOException(
+          "process 1 holds the port; start the service under an init, as with docker --init, and let it open the port itself");
     }
     if (pid == ProcessHandle.current().pid()) {
       throw new IOException("the sidecar itself holds the port");
     }
     if (FORWARDERS.matcher(process.name()).matches()) {
-      throw new IOException("a port forwarder holds the port");
+      throw new IOException(
+          "a port forwarder holds the port (%s); name the service's own address and port"
+              .formatted(process.name()));
     }
   }
 
-  private static InetSocketAddress resolveLocal(InetSocketAddress address) throws IOException {
+  static InetSocketAddress resolveLocal(InetSocketAddress address) throws IOException {
     InetAddress named = HostNames.addressOf(address.getHostString());
     InetAddress host = named.isAnyLocalAddress() ? InetAddress.getLocalHost() : named;
     if (!host.isLoopbackAddress() && NetworkInterface.getByInetAddress(host) == null) {
@@ -106,7 +120,8 @@ record PortOwner(InetSocketAddress address, ProcessId process, List<Holder> hold
     return new InetSocketAddress(host, address.getPort());
   }
 
-  private static List<Long> sockets(InetSocketAddress address, ProcFs proc) throws IOException {
+  /** The sockets that get the connections to a resolved address. */
+  static List<Listener> listeners(InetSocketAddress address, ProcFs proc) throws IOException {
     InetAddress host = address.getAddress();
     List<Listener> onPort =
         proc.listeners().stream().filter(listener -> listener.port() == address.getPort()).toList();
@@ -120,17 +135,16 @@ record PortOwner(InetSocketAddress address, ProcessId process, List<Holder> hold
                     && host instanceof Inet4Address,
             bound -> bound.isAnyLocalAddress() && !(bound instanceof Inet4Address));
     for (Predicate<InetAddress> serves : preferences) {
-      List<Long> sockets =
+      List<Listener> sockets =
           onPort.stream()
               .filter(listener -> serves.test(listener.address()))
-              .map(Listener::socket)
               .distinct()
-              .sorted()
+              .sorted(Comparator.comparingLong(Listener::socket))
               .toList();
       if (!sockets.isEmpty()) {
         return sockets;
       }
     }
-    throw new IOException("nothing listens there");
+    return List.of();
   }
 }

@@ -8,17 +8,20 @@ import java.io.InputStream;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -30,18 +33,25 @@ public final class ProcFs {
   private static final Pattern BLANKS = Pattern.compile(" +");
   private static final Pattern HIDING_MOUNT = Pattern.compile("(?m)^\\S+ /proc proc \\S*hidepid=");
   private static final String LISTEN = "0A";
+  private static final Pattern EFFECTIVE_UID = Pattern.compile("(?md)^Uid:\t\\d+\t(\\d+)");
+  private static final Pattern INNERMOST_PID = Pattern.compile("(?md)^NSpid:.*\t(\\d+)$");
+  private static final long MILLIS_PER_TICK = 10;
 
   /** A process is {@code dead} if it is a zombie with no thread left. */
-  public record Stat(ProcessId.Task task, String name, long session, boolean dead) {
+  public record Stat(
+      ProcessId.Task task, String name, long session, boolean dead, Duration cpuTime) {
     /** In clock ticks since the boot. */
     public long start() {
       return task.start();
     }
   }
 
-  record Listener(InetAddress address, int port, long socket) {}
+  record Listener(InetAddress address, int port, long socket, long uid) {}
 
-  record Holder(Stat process, Path descriptor, long socket) {}
+  /**
+   * @param descriptor null if the process hides them
+   */
+  record Holder(Stat process, @Nullable Path descriptor, long socket) {}
 
   private final Path root;
 
@@ -89,7 +99,9 @@ public final class ProcFs {
         new ProcessId.Task(pid, Long.parseLong(fields[19])),
         line.substring(line.indexOf('(') + 1, nameEnd),
         Long.parseLong(fields[3]),
-        zombie && Long.parseLong(fields[17]) <= 1);
+        zombie && Long.parseLong(fields[17]) <= 1,
+        Duration.ofMillis(
+            MILLIS_PER_TICK * (Long.parseLong(fields[11]) + Long.parseLong(fields[12]))));
   }
 
   /** One of a process's files, such as "environ". Empty if it is gone, or another user's. */
@@ -99,6 +111,50 @@ public final class ProcFs {
     } catch (IOException unreadable) {
       return "";
     }
+  }
+
+  long ownUid() {
+    return status(ProcessHandle.current().pid(), EFFECTIVE_UID, -1);
+  }
+
+  /** Its pid as it knows it. */
+  long innermostPid(long pid) {
+    return status(pid, INNERMOST_PID, pid);
+  }
+
+  private long status(long pid, Pattern field, long otherwise) {
+    Matcher line = field.matcher(read(pid, "status"));
+    return line.find() ? Long.parseLong(line.group(1)) : otherwise;
+  }
+
+  List<Long> processesOf(long uid) throws IOException {
+    return pids().stream().filter(pid -> status(pid, EFFECTIVE_UID, -1) == uid).toList();
+  }
+
+  /** The number, if that user has no process in sight. */
+  String userName(long uid) throws IOException {
+    for (long pid : processesOf(uid)) {
+      try {
+        return Files.getOwner(root.resolve(Long.toString(pid))).getName();
+      } catch (IOException expected) {
+        // It has just exited.
+      }
+    }
+    return Long.toString(uid);
+  }
+
+  /** The same rule guards this link and those of its descriptors. */
+  boolean hidesDescriptors(long pid) {
+    try {
+      Files.readSymbolicLink(root.resolve(pid + "/exe"));
+      return false;
+    } catch (IOException e) {
+      return e instanceof AccessDeniedException;
+    }
+  }
+
+  boolean inNetworkOf(long pid, Listener socket) {
+    return listens(root.resolve(pid + "/net"), socket.socket());
   }
 
   /** Of its main thread, which is the one that servers fork. True if the kernel does not tell. */
@@ -113,9 +169,21 @@ public final class ProcFs {
 
   /** Every listening TCP socket in this network namespace. */
   List<Listener> listeners() throws IOException {
+    return listeners(root.resolve("net"));
+  }
+
+  private static boolean listens(Path net, long socket) {
+    try {
+      return listeners(net).stream().anyMatch(listener -> listener.socket() == socket);
+    } catch (IOException gone) {
+      return false;
+    }
+  }
+
+  private static List<Listener> listeners(Path net) throws IOException {
     List<Listener> listeners = new ArrayList<>();
-    readListeners(root.resolve("net/tcp"), listeners);
-    Path ipv6 = root.resolve("net/tcp6");
+    readListeners(net.resolve("tcp"), listeners);
+    Path ipv6 = net.resolve("tcp6");
     if (Files.exists(ipv6)) {
       readListeners(ipv6, listeners);
     }
@@ -127,10 +195,8 @@ public final class ProcFs {
     Map<String, Long> links =
         sockets.stream().collect(Collectors.toMap(ProcFs::link, Function.identity()));
     List<Holder> holders = new ArrayList<>();
-    try (DirectoryStream<Path> processes = Files.newDirectoryStream(root, "[0-9]*")) {
-      for (Path process : processes) {
-        holders.addAll(holdersIn(process, links));
-      }
+    for (long pid : pids()) {
+      holders.addAll(holdersIn(pid, links));
     }
     holders.sort(
         Comparator.comparingLong((Holder holder) -> holder.process().task().start())
@@ -139,16 +205,27 @@ public final class ProcFs {
   }
 
   boolean stillHolds(Holder holder) {
-    return target(holder.descriptor()).equals(link(holder.socket()));
+    Path descriptor = holder.descriptor();
+    return descriptor == null
+        ? listens(root.resolve("net"), holder.socket())
+        : target(descriptor).equals(link(holder.socket()));
   }
 
-  private List<Holder> holdersIn(Path process, Map<String, Long> links) {
+  private List<Long> pids() throws IOException {
+    List<Long> pids = new ArrayList<>();
+    try (DirectoryStream<Path> processes = Files.newDirectoryStream(root, "[0-9]*")) {
+      processes.forEach(process -> pids.add(Long.valueOf(String.valueOf(process.getFileName()))));
+    }
+    return pids;
+  }
+
+  private List<Holder> holdersIn(long pid, Map<String, Long> links) {
     List<Holder> holders = new ArrayList<>();
-    try (DirectoryStream<Path> descriptors = Files.newDirectoryStream(process.resolve("fd"))) {
+    try (DirectoryStream<Path> descriptors = Files.newDirectoryStream(root.resolve(pid + "/fd"))) {
       for (Path descriptor : descriptors) {
         Long socket = links.get(target(descriptor));
         if (socket != null) {
-          Stat stat = stat(Long.parseLong(process.getFileName().toString()));
+          Stat stat = stat(pid);
           if (stat != null) {
             holders.add(new Holder(stat, descriptor, socket));
           }
@@ -172,7 +249,10 @@ public final class ProcFs {
         String[] local = fields[1].split(":", -1);
         listeners.add(
             new Listener(
-                address(local[0]), Integer.parseInt(local[1], 16), Long.parseLong(fields[9])));
+                address(local[0]),
+                Integer.parseInt(local[1], 16),
+                Long.parseLong(fields[9]),
+                Long.parseLong(fields[7])));
       }
     }
   }

@@ -11,6 +11,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.health.HiddenHolder.Witness;
 
 /**
  * Knows which process is behind the service's answers, and whether it has exited. Only the polling
@@ -29,6 +30,7 @@ final class ProcessTracker {
 
   private final InetSocketAddress address;
   private final ProcFs proc;
+  private final Witness witness;
   private final Deque<Sighting> identified = new ConcurrentLinkedDeque<>();
   private volatile @Nullable Sighting current;
 
@@ -37,9 +39,10 @@ final class ProcessTracker {
   private long scanGap;
   private String lastComplaint = "";
 
-  ProcessTracker(InetSocketAddress address, ProcFs proc) {
+  ProcessTracker(InetSocketAddress address, ProcFs proc, Witness witness) {
     this.address = address;
     this.proc = proc;
+    this.witness = witness;
   }
 
   /** Scans /proc if this answer's process is not known and a scan is due. */
@@ -48,7 +51,7 @@ final class ProcessTracker {
       return null;
     }
     try {
-      PortOwner owner = PortOwner.find(address, proc);
+      PortOwner owner = PortOwner.find(address, proc, witness);
       return new Sighting(status.instance(), owner, owner.process().toString());
     } catch (IOException e) {
       String complaint = String.valueOf(e.getMessage());
@@ -196,9 +199,14 @@ final class ProcessTracker {
   /** A service that hung before this sidecar started has never answered it, yet holds the port. */
   private PortOwner requirePortOwner(String process) throws IOException {
     String refusal = "this sidecar has not seen that process on the service's port";
+    ProcessId id = ProcessId.parse(process);
     PortOwner owner;
     try {
-      owner = PortOwner.find(address, proc);
+      owner =
+          PortOwner.find(
+              address,
+              proc,
+              id == null ? Witness.NONE : HiddenHolder.recorded(id, address.getPort()));
     } catch (IOException e) {
       throw new IOException(refusal + ": " + e.getMessage(), e);
     }

@@ -118,7 +118,7 @@ class ForkingServiceIT {
     String process = watch(NEVER, NEVER).process();
     assertThat(process).contains("," + child.pid() + "@");
     service.tell("let-go");
-    while (Processes.listeningAt(service.address()).size() > 1) {
+    while (Processes.of(service, Duration.ofSeconds(30)).size() > 1) {
       Thread.sleep(10);
     }
     assertThat(pollOnce().process()).isEqualTo(process);

@@ -201,7 +201,9 @@ class ProcessTrackerTest {
 
   private ProcessTracker newTracker() {
     return new ProcessTracker(
-        InetSocketAddress.createUnresolved(HOST, port.getLocalPort()), new ProcFs(root));
+        InetSocketAddress.createUnresolved(HOST, port.getLocalPort()),
+        new ProcFs(root),
+        HiddenHolder.Witness.NONE);
   }
 
   private static ProcessState state(ProcessTracker tracker, String process) throws Exception {
@@ -210,7 +212,7 @@ class ProcessTrackerTest {
 
   private ProcessId owner(String host) throws IOException {
     var address = InetSocketAddress.createUnresolved(host, port.getLocalPort());
-    return PortOwner.find(address, new ProcFs(root)).process();
+    return PortOwner.find(address, new ProcFs(root), HiddenHolder.Witness.NONE).process();
   }
 
   private String identify() throws IOException {

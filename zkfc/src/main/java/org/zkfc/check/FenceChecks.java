@@ -1,34 +1,20 @@
 package org.zkfc.check;
 
-import static java.util.stream.Collectors.joining;
-
-import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.TimeoutException;
 import org.zkfc.admin.Inquiry;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
-import org.zkfc.fencing.Command;
 import org.zkfc.fencing.FenceCheck;
 import org.zkfc.fencing.FenceCheck.Reach;
 import org.zkfc.fencing.FenceTarget;
-import org.zkfc.health.Processes;
 
-/** Checks what this host's sidecar could do to its own service, and to the other members. */
+/** Checks what this host's sidecar could do to the other members. */
 final class FenceChecks {
-  /** What this user can do with the local service's process. */
-  enum Grip {
-    NONE,
-    SEES,
-    KILLS
-  }
-
   private record Attempt(Member target, String method, Inquiry<FenceCheck> trial) {}
 
   private final Member self;
@@ -62,51 +48,6 @@ final class FenceChecks {
                 new Inquiry<>(
                     () -> peer.fencer().check(method, target, setup.timing().fenceTimeout()))));
       }
-    }
-  }
-
-  /** For a local service that is running. */
-  Grip process() throws InterruptedException {
-    String subject = "process " + self.id();
-    String user = "user " + System.getProperty("user.name");
-    boolean kills = self.fencer().kills();
-    String pids;
-    try {
-      pids =
-          Processes.listeningAt(self.service().address()).stream()
-              .map(String::valueOf)
-              .collect(joining(" "));
-    } catch (IOException e) {
-      String blind =
-          "%s cannot identify the service's process (%s)".formatted(user, e.getMessage());
-      if (kills) {
-        findings.fail(subject, blind + ". Change that, or remove the fence method kill.");
-      } else {
-        findings.warn(subject, blind + ", so its exit cannot serve as proof.");
-      }
-      return Grip.NONE;
-    }
-    if (!kills) {
-      findings.ok(subject, "%s can see process %s; kill is not listed".formatted(user, pids));
-      return Grip.SEES;
-    }
-    if (maySignal(pids)) {
-      findings.ok(subject, "%s can see and kill process %s".formatted(user, pids));
-      return Grip.KILLS;
-    }
-    findings.fail(
-        subject,
-        "%s may not kill process %s. Run the sidecar as the service's user.".formatted(user, pids));
-    return Grip.SEES;
-  }
-
-  private static boolean maySignal(String pids) throws InterruptedException {
-    Command signalZero =
-        Command.shell("for pid in $pids; do kill -0 \"$pid\"; done", Map.of("pids", pids));
-    try {
-      return signalZero.run(Preflight.PATIENCE).status() == 0;
-    } catch (IOException | TimeoutException e) {
-      return false;
     }
   }
 

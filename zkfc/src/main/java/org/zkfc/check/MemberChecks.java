@@ -16,10 +16,12 @@ import org.zkfc.admin.Inquiry;
 import org.zkfc.config.Addresses;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
+import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.core.turn.StatusReport;
 import org.zkfc.elector.client.ClusterView;
 import org.zkfc.health.Finding;
 import org.zkfc.health.PeerService.Checks;
+import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Upstream;
 import org.zkfc.status.PeerClient;
@@ -69,31 +71,26 @@ final class MemberChecks {
   /** Returns the answers of the services that gave one, by member. */
   Map<String, ServiceStatus> services(Takeovers takeovers) throws InterruptedIOException {
     Map<String, ServiceStatus> answers = new LinkedHashMap<>();
-    List<String> acting = new ArrayList<>();
     for (Questions questions : asked) {
       ServiceStatus status = service(questions);
       if (status != null) {
         answers.put(questions.member().id(), status);
         describe(questions.member(), status);
-        if (status.role().mayAct()) {
-          acting.add(questions.member().id());
-        }
       }
     }
+    boolean led = answers.values().stream().anyMatch(status -> status.role().mayAct());
     for (Questions questions : asked) {
       Member member = questions.member();
       ServiceStatus status = answers.get(member.id());
+      StatusReport sidecar = questions.sidecar().answer();
       if (status != null) {
-        StatusReport sidecar = questions.sidecar().answer();
-        takeovers.judge(member, status, details(questions), sidecar, !acting.isEmpty());
+        takeovers.judge(member, status, details(questions), sidecar, led);
+      }
+      if (sidecar != null) {
+        takeovers.hear(member, sidecar);
       }
     }
-    if (acting.size() > 1) {
-      findings.fail(
-          "services",
-          String.join(" and ", acting)
-              + " say that they are active. A service must start as standby: demote all but one.");
-    }
+    takeovers.compare(answers);
     return answers;
   }
 
@@ -102,34 +99,56 @@ final class MemberChecks {
     if (details != null) {
       return details;
     }
+    if (turnedAway(questions)) {
+      // The sidecar tries the same over the connections that it keeps, and says what fails.
+      return List.of();
+    }
     String failure = questions.details().failure();
     return List.of(
         new Finding(Finding.Kind.OBSTACLE, "what a failover needs cannot be tried: " + failure));
+  }
+
+  /** Whether the service answers its sidecar, and not this command. */
+  private static boolean turnedAway(Questions questions) throws InterruptedIOException {
+    StatusReport report = questions.sidecar().answer();
+    Inquiry<ServiceStatus> direct = questions.service();
+    return direct != null && direct.answer() == null && report != null && report.service() != null;
   }
 
   private @Nullable ServiceStatus service(Questions questions) throws InterruptedIOException {
     Member member = questions.member();
     String subject = "service " + member.id();
     Inquiry<ServiceStatus> direct = questions.service();
-    if (direct != null) {
-      ServiceStatus status = direct.answer();
-      if (status == null) {
-        findings.fail(
-            subject,
-            "no status from %s (%s). Start it, or correct its address or credentials."
-                .formatted(member.uri(), direct.failure()));
-      }
-      return status;
+    if (direct != null && direct.answer() != null) {
+      return direct.answer();
     }
     StatusReport report = questions.sidecar().answer();
-    if (report == null) {
+    ServiceStatus polled = report == null ? null : report.service();
+    if (direct != null) {
+      findings.fail(subject, whyNoStatus(member, direct, polled));
+    } else if (report == null) {
       findings.warn(subject, "only its own host can ask it. Run zkfc -check there.");
-      return null;
-    }
-    if (report.service() == null) {
+    } else if (polled == null) {
       findings.fail(subject, "its sidecar says: " + report.reason() + ". Start or mend it.");
     }
-    return report.service();
+    return polled;
+  }
+
+  private static String whyNoStatus(
+      Member member, Inquiry<ServiceStatus> direct, @Nullable ServiceStatus polled)
+      throws InterruptedIOException {
+    if (direct.failedWith(ServiceRefusedException.class)) {
+      return "%s is running, but turns this check away: %s"
+          .formatted(member.uri(), direct.failure());
+    }
+    String silent = "no status from %s (%s)".formatted(member.uri(), direct.failure());
+    if (polled == null) {
+      return silent + ". Start it, or correct its address or credentials.";
+    }
+    return polled.detail().isEmpty()
+        ? silent
+            + ", though it answers its sidecar. Open its port to this host, or correct the address or credentials here."
+        : silent + ", though it answers its sidecar, and says: " + polled.detail();
   }
 
   private void describe(Member member, ServiceStatus status) {
@@ -138,11 +157,11 @@ final class MemberChecks {
     if (status.healthy()) {
       String lease = status.clock() == null ? "" : ", and enforces the lease";
       findings.ok(subject, state + " and healthy" + lease);
+    } else if (status.role().mayAct()) {
+      findings.fail(subject, state + " and unhealthy: " + status.detail());
     } else {
       findings.fail(
-          subject,
-          "%s and unhealthy (%s). Mend it, or it cannot be elected."
-              .formatted(state, status.detail()));
+          subject, member.uri() + " is unhealthy, so it cannot be elected: " + status.detail());
     }
   }
 
@@ -157,7 +176,9 @@ final class MemberChecks {
       Inquiry<StatusReport> sidecar = questions.sidecar();
       StatusReport report = sidecar.answer();
       if (report != null) {
-        if (report.zookeeper()) {
+        if (ReasonCode.blocks(report.code())) {
+          findings.fail(subject, address + " answers: " + report.reason());
+        } else if (report.zookeeper()) {
           findings.ok(subject, address + " answers: " + report.reason());
         } else {
           findings.fail(

@@ -8,7 +8,7 @@ import java.util.Set;
 import org.zkfc.admin.Members;
 import org.zkfc.admin.Terminal;
 import org.zkfc.admin.Terminal.Tone;
-import org.zkfc.check.FenceChecks.Grip;
+import org.zkfc.check.ProcessCheck.Grip;
 import org.zkfc.config.Hook;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
@@ -34,7 +34,7 @@ public final class Preflight {
     this.self = self;
     this.terminal = terminal;
     this.findings = new Findings(terminal);
-    this.takeovers = new Takeovers(findings);
+    this.takeovers = new Takeovers(setup.members(), findings);
   }
 
   /** Returns the exit code: 1 if a check failed, else 0. */
@@ -56,10 +56,11 @@ public final class Preflight {
     FenceChecks fences = new FenceChecks(setup, self, findings);
     Map<String, ServiceStatus> services = members.services(takeovers);
     members.sidecars(view);
-    boolean running = services.containsKey(self.id());
-    Grip grip = running ? fences.process() : Grip.NONE;
+    ServiceStatus own = services.get(self.id());
+    Grip grip = own == null ? Grip.UNKNOWN : new ProcessCheck(self, findings).run(own);
     Set<Reach> methods = fences.methods();
     checkHook();
+    takeovers.conclude();
 
     terminal.print("");
     terminal.print(findings.tally(), findings.failed() ? Tone.BAD : Tone.GOOD);
@@ -74,13 +75,19 @@ public final class Preflight {
     if (setup.members().stream().filter(member -> member.priority() > 0).count() < 2) {
       return List.of("any fault: no, because only one member can be elected. Add another.");
     }
-    if (!services.containsKey(self.id())) {
-      return List.of("unknown, because that depends on the service. Start it, and check again.");
+    if (grip == Grip.UNKNOWN) {
+      return List.of("unknown, because this check could not try the service. See the lines above.");
     }
     boolean leased = services.values().stream().allMatch(status -> status.clock() != null);
     Survival survival =
-        new Survival(self.service().traits(), leased, grip, methods, self.fencer().selfFences());
-    return takeovers.qualify(setup.members(), survival.lines());
+        new Survival(
+            self.service().traits(),
+            leased,
+            grip,
+            methods,
+            self.fencer().kills(),
+            self.fencer().selfFences());
+    return takeovers.qualify(survival.lines());
   }
 
   private static Tone tone(String verdict) {

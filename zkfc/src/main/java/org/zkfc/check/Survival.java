@@ -2,7 +2,7 @@ package org.zkfc.check;
 
 import java.util.List;
 import java.util.Set;
-import org.zkfc.check.FenceChecks.Grip;
+import org.zkfc.check.ProcessCheck.Grip;
 import org.zkfc.fencing.FenceCheck.Reach;
 import org.zkfc.health.Traits;
 
@@ -13,14 +13,21 @@ import org.zkfc.health.Traits;
  * @param leased every service enforces the lease
  * @param methods what the fence methods that passed their checks can stop
  */
-record Survival(Traits traits, boolean leased, Grip grip, Set<Reach> methods, boolean selfFences) {
+record Survival(
+    Traits traits,
+    boolean leased,
+    Grip grip,
+    Set<Reach> methods,
+    boolean killListed,
+    boolean selfFences) {
   private static final String LEASE = "yes, once its lease has run out";
   private static final String SSH = "yes, a successor fences it on its host";
   private static final String KILLED_SCRIPT =
-      "yes, if script.status says standby once it is killed";
+      "yes, if script.status notices it, and says standby once the service is killed";
   private static final String STORE = "yes, the store rejects its writes";
   private static final String PRETENCE =
       "no, because a fence method reports success and stops nothing, so there can be two actives";
+  private static final String SEE_PROCESS = " See the line \"process\" above.";
   private static final String POWER_OFF =
       " Add a shell method that powers the host off, or be ready to run haadmin -confirmFenced.";
 
@@ -36,7 +43,7 @@ record Survival(Traits traits, boolean leased, Grip grip, Set<Reach> methods, bo
 
   private String crash() {
     if (!traits.exitIsProof()) {
-      return "yes, if the standby command succeeds on a service that has crashed";
+      return "yes, if script.status notices it, and script.standby then succeeds";
     }
     if (grip != Grip.NONE) {
       return "yes, its sidecar sees the process exit";
@@ -49,19 +56,22 @@ record Survival(Traits traits, boolean leased, Grip grip, Set<Reach> methods, bo
     }
     return ofWhatIsGone(
         "no, because its sidecar cannot see the process exit, so the cluster waits for a restart."
-            + " Run the sidecar as the service's user, or add sshfence.");
+            + SEE_PROCESS);
   }
 
   private String hang() {
     if (grip == Grip.KILLS) {
       return traits.exitIsProof() ? "yes, its sidecar kills it" : KILLED_SCRIPT;
     }
-    return ofWhatMayRun(
-        true,
+    String outlook =
         traits.exitIsProof()
-            ? "no, because nothing can stop a service that does not answer. Add the fence method"
-                + " kill, and run the sidecar as the service's user."
-            : "only if the standby command stops a service that hangs. Add the fence method kill.");
+            ? "no, because nothing can stop a service that does not answer."
+            : "only if script.status notices it, and script.standby stops the service.";
+    String remedy = killListed ? "" : " Add the fence method kill.";
+    if (grip == Grip.NONE || killListed) {
+      remedy += SEE_PROCESS;
+    }
+    return ofWhatMayRun(true, outlook + remedy);
   }
 
   private String deadSidecar() {

@@ -1,12 +1,15 @@
 package org.zkfc.check;
 
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.config.Member;
+import org.zkfc.core.cluster.Divergence;
+import org.zkfc.core.turn.Reason;
 import org.zkfc.core.turn.StatusReport;
 import org.zkfc.health.Finding;
 import org.zkfc.health.ReplicationLink;
@@ -14,12 +17,18 @@ import org.zkfc.health.ServiceStatus;
 
 /** Says what would stop each member from taking over, and what that leaves of a failover. */
 final class Takeovers {
+  private final List<Member> members;
   private final Findings findings;
   private final Set<String> hindered = new LinkedHashSet<>();
-  private final Set<String> active = new HashSet<>();
+  private final Set<String> active = new LinkedHashSet<>();
+  private final Map<String, StatusReport> sidecars = new LinkedHashMap<>();
   private boolean startsActive;
 
-  Takeovers(Findings findings) {
+  /** Why nothing would fail over, whatever the fault; null if something would. */
+  private @Nullable String standstill;
+
+  Takeovers(List<Member> members, Findings findings) {
+    this.members = members;
     this.findings = findings;
   }
 
@@ -62,6 +71,8 @@ final class Takeovers {
     String fault = led ? replicationFault(status, sidecar) : null;
     if (status.role().mayAct()) {
       active.add(member.id());
+    } else if (!status.healthy()) {
+      hindered.add(member.id());
     } else if (fault != null) {
       hindered.add(member.id());
       findings.fail(subject, "it is not replicating: " + fault + ". See its log.");
@@ -77,8 +88,72 @@ final class Takeovers {
     return sidecar == null ? null : sidecar.replicationFault();
   }
 
+  /** Takes a running sidecar's word on whether its member could take over now. */
+  void hear(Member member, StatusReport sidecar) {
+    sidecars.put(member.id(), sidecar);
+    String why = sidecar.whyNotCandidate();
+    if (why != null
+        && member.priority() > 0
+        && !active.contains(member.id())
+        && hindered.add(member.id())) {
+      findings.fail("service " + member.id(), "it could not take over now: " + why);
+    }
+  }
+
+  /** Looks for what no one service shows. */
+  void compare(Map<String, ServiceStatus> answers) {
+    Reason unrelated = Divergence.among(answers);
+    if (unrelated != null && sidecars.values().stream().noneMatch(StatusReport::serving)) {
+      standstill = "the members hold unrelated data";
+      String when =
+          sidecars.size() < members.size() ? "once every sidecar runs, they will say: " : "";
+      findings.fail("services", when + unrelated.text());
+    } else if (active.size() > 1) {
+      standstill = "more than one service is active";
+      findings.fail(
+          "services",
+          String.join(" and ", active)
+              + " say that they are active. A service must start as standby: demote all but one.");
+    }
+  }
+
+  /** Says whether a failover would work now. Before any sidecar runs, none is expected to. */
+  void conclude() {
+    if (sidecars.isEmpty() || standstill != null) {
+      return;
+    }
+    standstill = whyNoFailover();
+    if (standstill == null) {
+      findings.ok("failover", String.join(" or ", successors()) + " could take over now");
+    } else {
+      findings.fail("failover", standstill + ".");
+    }
+  }
+
+  private @Nullable String whyNoFailover() {
+    if (sidecars.values().stream().anyMatch(StatusReport::paused)) {
+      return "the cluster is paused. Run haadmin -resume";
+    }
+    if (sidecars.values().stream().allMatch(sidecar -> sidecar.active() == null)) {
+      return "no member has been made active. Run haadmin -status for the next step";
+    }
+    return successors().isEmpty()
+        ? "no standby's sidecar says that it could take over now. Mend what is named above"
+        : null;
+  }
+
+  private List<String> successors() {
+    return sidecars.entrySet().stream()
+        .filter(sidecar -> sidecar.getValue().candidate() && !hindered.contains(sidecar.getKey()))
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
   /** Takes back from {@code survived} what the services themselves rule out. */
-  List<String> qualify(List<Member> members, List<String> survived) {
+  List<String> qualify(List<String> survived) {
+    if (standstill != null) {
+      return List.of("any fault: no, because " + standstill + ".");
+    }
     long able =
         members.stream()
             .filter(member -> member.priority() > 0 || active.contains(member.id()))

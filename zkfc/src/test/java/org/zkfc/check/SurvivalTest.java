@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.zkfc.check.FenceChecks.Grip;
+import org.zkfc.check.ProcessCheck.Grip;
 import org.zkfc.fencing.FenceCheck.Reach;
 import org.zkfc.health.Traits;
 
@@ -37,6 +37,7 @@ class SurvivalTest {
             guard.equals("lease"),
             grip,
             method == null ? Set.of() : Set.of(method),
+            grip == Grip.KILLS,
             guard.equals("selffence"));
 
     assertThat(survival.lines().subList(0, 5))

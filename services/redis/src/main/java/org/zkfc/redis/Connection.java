@@ -193,7 +193,8 @@ final class Connection implements AutoCloseable {
     } catch (JedisDataException e) {
       Reply reply = new Reply(command.get(0), null, String.valueOf(e.getMessage()));
       if (reply.failedWith("ERR max number of clients")) {
-        throw new LockedOutException("Redis has too many clients (maxclients)");
+        throw new LockedOutException(
+            "Redis has too many clients (maxclients); raise that limit, or close some");
       }
       if (reply.failedWith("NOAUTH", "DENIED")) {
         throw new LockedOutException(reply.refusal());

@@ -1,6 +1,8 @@
 package org.zkfc.redis;
 
 import java.io.IOException;
+import java.math.BigDecimal;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -71,6 +73,21 @@ final class Info {
 
   long pid() throws ServiceRefusedException {
     return number("process_id");
+  }
+
+  long port() throws ServiceRefusedException {
+    return number("tcp_port");
+  }
+
+  /** From the section "cpu". */
+  Duration cpuTime() throws ServiceRefusedException {
+    try {
+      BigDecimal seconds =
+          new BigDecimal(text("used_cpu_sys")).add(new BigDecimal(text("used_cpu_user")));
+      return Duration.ofNanos(seconds.movePointRight(9).longValue());
+    } catch (NumberFormatException e) {
+      throw new ServiceRefusedException("its INFO has no CPU time", e);
+    }
   }
 
   /** Without a backlog, writes do not move the offset. */

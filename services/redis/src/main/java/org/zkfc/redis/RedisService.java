@@ -9,6 +9,7 @@ import org.zkfc.health.Activation;
 import org.zkfc.health.Finding;
 import org.zkfc.health.HAService;
 import org.zkfc.health.PeerService;
+import org.zkfc.health.ProcessClaim;
 import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Traits;
@@ -21,6 +22,7 @@ final class RedisService
         HAService.Unblocks,
         PeerService.CountsBytes,
         PeerService.ServesCopies,
+        PeerService.TellsItsProcess,
         PeerService.Checks {
   private static final Traits TRAITS = new Traits(Traits.Binding.STEP_DOWN, false);
 
@@ -123,6 +125,14 @@ final class RedisService
       throws IOException {
     Deadline deadline = new Deadline(timeout);
     return Checkup.of(endpoint, look(deadline), members, local, deadline);
+  }
+
+  @Override
+  public ProcessClaim process(Duration timeout) throws IOException {
+    Batch ask = new Batch().add("INFO", "server", "cpu");
+    Info info = new Info(endpoint.send(ask, new Deadline(timeout)).get(0));
+    long port = info.port();
+    return new ProcessClaim(info.pid(), info.cpuTime(), line -> LocalProcess.mayServe(line, port));
   }
 
   @Override

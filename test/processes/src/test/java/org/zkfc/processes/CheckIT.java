@@ -96,7 +96,8 @@ class CheckIT {
     long start = System.nanoTime();
 
     assertThat(check(cluster.configText()).output())
-        .contains("0 failures, 0 warnings", "touch is there; it was not run", "dead host: yes, if");
+        .contains("0 failures, 0 warnings", "touch is there; it was not run", "dead host: yes, if")
+        .containsPattern("ok +failover +" + cluster.other(active) + " could take over now");
     Rig.Result differing =
         check(cluster.configText().replace(SECRET, SECRET + "2") + "election.lease = 5000ms");
 
@@ -109,5 +110,25 @@ class CheckIT {
     for (Journal.Kind change : List.of(Journal.Kind.ACTIVATED, Journal.Kind.STOPPED)) {
       assertThat(cluster.journal().since(start, change)).isEmpty();
     }
+  }
+
+  @Test
+  @Order(4)
+  void itFailsWheneverNoStandbyCouldTakeOver() throws Exception {
+    Host standby = cluster.other(cluster.awaitSteady());
+
+    standby.sidecar().terminate();
+    assertNoFailover("failover +no standby's sidecar says");
+
+    cluster.haadmin("-pause").output();
+    cluster.other(standby).awaitStatus("paused", "true");
+    assertNoFailover("failover +the cluster is paused");
+  }
+
+  private void assertNoFailover(String failure) throws Exception {
+    Rig.Result result = check(cluster.configText());
+
+    assertThat(result.out()).containsPattern("FAIL +" + failure).contains("any fault: no");
+    assertThat(result.exit()).isOne();
   }
 }

@@ -28,6 +28,13 @@ class FirstStartIT {
         server.start("appendonly yes");
       }
 
+      for (Server server : group.servers) {
+        Await.until("it to load", () -> server.info("loading").equals("0"));
+      }
+      assertThat(group.check(a).out())
+          .containsPattern("FAIL +services .*unrelated data \\(a has 1001 keys.*--forceactive")
+          .contains("any fault: no");
+
       group.startSidecars();
 
       Await.until(
