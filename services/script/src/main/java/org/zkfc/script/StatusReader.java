@@ -29,6 +29,9 @@ final class StatusReader {
   private static final Pattern POSITION = Pattern.compile("(?:(\\d{1,18}):)?(\\d{1,18})");
   private static final Pattern LINK = Pattern.compile("link ?= ?(?:none|(up|down) (\\S+) ?(.*))");
 
+  private static final String NOT_STARTED =
+      "it is not running; start it as a standby, as script.mode = hot requires";
+
   private final Mode mode;
 
   /** A program knows its upstream by address, and the controller by id. */
@@ -64,7 +67,7 @@ final class StatusReader {
     boolean healthy = !down && code != FAILED_PROMOTED && code != NOT_INSTALLED;
     Position position = null;
     ReplicationLink link = null;
-    String words = down ? "it is not running" : ScriptKind.STATUS + " exited with status " + code;
+    String words = ScriptKind.STATUS + " exited with status " + code;
     for (String line : result.lastLines(Integer.MAX_VALUE)) {
       Position printed = position(line);
       Matcher linkLine = LINK.matcher(line);
@@ -75,6 +78,9 @@ final class StatusReader {
       } else {
         words = line;
       }
+    }
+    if (down) {
+      words = NOT_STARTED + " (" + words + ")";
     }
     // Only a service that is down may yet turn out to hold data, so a first start waits for no
     // other.

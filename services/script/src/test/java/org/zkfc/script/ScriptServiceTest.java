@@ -65,7 +65,6 @@ class ScriptServiceTest {
     "cold, 5, STANDBY, false",
     "cold, 9, ACTIVE, false",
     "hot, 0, STANDBY, true",
-    "hot, 7, STANDBY, false",
     "hot, 8, ACTIVE, true",
     "hot, 190, STANDBY, true",
     "hot, 191, ACTIVE, true"
@@ -79,6 +78,17 @@ class ScriptServiceTest {
     assertThat(status.detail()).isEqualTo(healthy ? "" : "disk is full");
     assertThat(status.position()).isNull();
     assertThat(standbyTest().status()).isEqualTo(role == Role.STANDBY ? 0 : FenceTarget.STILL_ACTS);
+  }
+
+  @Test
+  void aHotServiceThatIsNotStartedSaysSoWhateverItsScriptPrints() throws Exception {
+    settings.put("script.mode", "hot");
+    ServiceStatus status = status("echo no pid file; exit 7");
+
+    assertThat(status.role()).isEqualTo(Role.STANDBY);
+    assertThat(status.healthy()).isFalse();
+    assertThat(status.detail()).startsWith("it is not running; start it").contains("no pid file");
+    assertThat(standbyTest().status()).isZero();
   }
 
   @Test

@@ -24,6 +24,7 @@ class FloatingIpIT {
   private static final String HOLD = "echo ready; exec sleep 600";
 
   private final Map<String, Child> namespaces = new HashMap<>();
+  private final Map<String, Child> services = new HashMap<>();
   private Rig rig;
 
   @Test
@@ -49,7 +50,21 @@ class FloatingIpIT {
       shell("lan", "ip link set to-b down");
       Await.until("the client to reach a", () -> whoAnswers().equals("a"));
       assertThat(holders()).containsExactly("a");
+
+      shell("lan", "ip link set to-b up");
+      Await.until(
+          "b to be able to take over", () -> check(config).out().contains("b could take over now"));
+      services.get("a").kill();
+      Await.until("the address to leave the dead service", () -> whoAnswers().equals("b"));
+      assertThat(holders()).containsExactly("b");
+      assertThat(check(config).out())
+          .containsPattern("FAIL +service a .*nothing listens on port 6379")
+          .contains("any fault: no");
     }
+  }
+
+  private Rig.Result check(Path config) throws IOException, InterruptedException {
+    return rig.run(in("a", Command.zkfc("--config", config, "--id", "a", "-check")));
   }
 
   private Path start() throws IOException, InterruptedException {
@@ -98,9 +113,9 @@ class FloatingIpIT {
         "ip link add name to-%1$s type veth peer name eth0 netns %2$d; ip link set to-%1$s master lan up"
             .formatted(id, namespaces.get(id).pid()));
     shell(id, "ip link set lo up; ip link set eth0 up; ip address add " + address + "/24 dev eth0");
-    rig.start(
-        "redis-" + id,
-        in(id, Command.of("redis-server", "--protected-mode", "no", "--dbfilename", id)));
+    Command redis = Command.of("redis-server", "--protected-mode", "no", "--dbfilename", id);
+    services.put(id, rig.start("redis-" + id, in(id, redis)));
+    Await.until("Redis " + id, () -> services.get(id).log().contains("Ready to accept"));
     rig.start("sidecar-" + id, in(id, Command.zkfc("--config", config, "--id", id)));
   }
 
