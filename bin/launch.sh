@@ -74,6 +74,8 @@ launch() {
   done
   unset IFS
 
+  # The serial collector, C1 alone and a small heap keep the process small. Class-data sharing would
+  # start it sooner, but an archive fits only one JVM build and one install path.
   # Without UsePerfData, a stalled disk under /tmp cannot pause the JVM.
   # shellcheck disable=SC2086
   exec "$java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xms8m "-Xmx$heap" -XX:-UsePerfData \

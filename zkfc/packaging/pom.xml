@@ -115,7 +115,21 @@
                 </move>
                 <move todir="${lib}/spark" file="${lib}/zkfc-spark.jar"/>
 
-                <patternset id="shipped" includes="bin/** conf/** docs/** LICENSE README.md CHANGELOG.md"/>
+                <!-- A package has no sources to build or test. -->
+                <copy file="${zkfc.home}/README.md" todir="${project.build.directory}" overwrite="true" encoding="UTF-8">
+                  <filterchain>
+                    <tokenfilter>
+                      <filetokenizer/>
+                      <replaceregex pattern="&lt;!-- checkout --&gt;.*&lt;!-- /checkout --&gt;\n\n" flags="s" replace=""/>
+                    </tokenfilter>
+                  </filterchain>
+                </copy>
+                <patternset id="shipped" includes="bin/** conf/** docs/** LICENSE CHANGELOG.md">
+                  <!-- The examples that the manual links to. -->
+                  <include name="services/sdk/examples/*.py"/>
+                  <include name="services/demo/src/main/java/org/zkfc/demo/Archive.java"/>
+                  <include name="services/demo/src/main/java/org/zkfc/demo/Notebook*.java"/>
+                </patternset>
                 <tar destfile="${tar}" longfile="gnu">
                   <tarfileset dir="${zkfc.home}" prefix="${top}" filemode="755">
                     <patternset refid="shipped"/>
@@ -132,6 +146,7 @@
                     </or>
                   </tarfileset>
                   <tarfileset dir="${zkfc.home}/target" prefix="${top}" includes="lib/**"/>
+                  <tarfileset dir="${project.build.directory}" prefix="${top}" includes="README.md"/>
                 </tar>
                 <gzip src="${tar}" destfile="${zkfc.home}/target/${top}.tar.gz"/>
               </target>

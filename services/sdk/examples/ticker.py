@@ -1,16 +1,18 @@
 #!/usr/bin/env python3
 """A service that speaks the bare HTTP protocol and enforces the lease. While active, it ticks.
 
-usage: ticker.py PORT
-It has no token, so it listens on loopback alone.
+usage: ticker.py PORT [TOKEN_FILE]
+Without a token it listens on loopback alone.
 """
 
+import hmac
 import json
 import sys
 import threading
 import time
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 MAX_BODY = 16 * 1024
 
@@ -91,7 +93,13 @@ CALLS = {"/ha/active": ticker.active, "/ha/lease": ticker.lease, "/ha/standby": 
 class Handler(BaseHTTPRequestHandler):
     timeout = 60
 
+    def has_token(self):
+        sent = self.headers.get("Authorization", "").encode()
+        return not token or hmac.compare_digest(sent, b"Bearer " + token)
+
     def do_GET(self):
+        if not self.has_token():
+            return self.reply(401, {"reason": "the token is missing or wrong"})
         if self.path != "/ha/status":
             return self.reply(404, {"reason": "no such call"})
         with ticker.lock:
@@ -99,6 +107,8 @@ class Handler(BaseHTTPRequestHandler):
         self.reply(200, status)
 
     def do_POST(self):
+        if not self.has_token():
+            return self.reply(401, {"reason": "the token is missing or wrong"})
         if "Origin" in self.headers:
             return self.reply(403, {"reason": "requests from web pages are refused"})
         if self.path not in CALLS:
@@ -129,9 +139,10 @@ class Handler(BaseHTTPRequestHandler):
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2 or not sys.argv[1].isdecimal():
+    if len(sys.argv) not in (2, 3) or not sys.argv[1].isdecimal():
         sys.exit(__doc__)
-    server = ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), Handler)
+    token = Path(sys.argv[2]).read_bytes().strip() if sys.argv[2:] else None
+    server = ThreadingHTTPServer(("" if token else "127.0.0.1", int(sys.argv[1])), Handler)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     while True:
         with ticker.lock:

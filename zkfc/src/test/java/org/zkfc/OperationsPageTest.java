@@ -55,8 +55,8 @@ class OperationsPageTest {
         page.substring(page.indexOf("## When there is no active"))
             .lines()
             .map(row -> row.split("\\|", -1))
-            .filter(cells -> cells.length == 5 && !cells[3].isBlank())
-            .flatMap(cells -> CODE.matcher(cells[1]).results())
+            .filter(cells -> cells.length == 5 && !cells[2].isBlank())
+            .flatMap(cells -> CODE.matcher(cells[3]).results())
             .map(code -> code.group(1))
             .toList();
 

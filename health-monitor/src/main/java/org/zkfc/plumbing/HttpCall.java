@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One request, whose reply a subclass turns into a {@code T}. It runs on a thread of its own,
  * because a socket's timeouts bound neither a name lookup nor a reply that trickles.
+ * HttpURLConnection takes less memory and CPU than HttpClient, and starts sooner.
  */
 public abstract class HttpCall<T> {
   public static final int MAX_REPLY_BYTES = 64 * 1024;

@@ -10,7 +10,11 @@ import org.zkfc.config.Member;
 import org.zkfc.controller.ZKFailoverController;
 import org.zkfc.core.turn.StatusReport;
 
-/** Once a sidecar is in the election, runs the code of a failover with no effect on the cluster. */
+/**
+ * Once a sidecar is in the election, runs the code of a failover with no effect on the cluster.
+ * That code runs at no other time, and merely loading its classes left a first failover half as
+ * slow again.
+ */
 public final class WarmUp {
   /** The launcher has the JVM compile a method after about a dozen calls. */
   private static final int ROUNDS = 16;

@@ -1,8 +1,12 @@
 package org.zkfc.spark;
 
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,6 +24,21 @@ class SettingsTest {
         .hasMessageContaining("exactly one");
     assertThatThrownBy(new Settings(Map.of(DIRECTORY, "/d", ZOOKEEPER, "z"))::persistsInZooKeeper)
         .hasMessageContaining("exactly one");
+  }
+
+  @Test
+  void theGuidesPropertiesAreAccepted() throws IOException {
+    Map<String, String> shown =
+        Files.readAllLines(Path.of("../../docs/spark.md")).stream()
+            .filter(line -> line.startsWith("spark."))
+            .map(line -> line.split(" ", 2))
+            .collect(toMap(words -> words[0], words -> words[1]));
+
+    assertThat(new Settings(shown).persistsInZooKeeper()).isTrue();
+    assertThat(shown)
+        .containsEntry("spark.deploy.recoveryMode", "CUSTOM")
+        .containsEntry(
+            "spark.deploy.recoveryMode.factory", ZkfcRecoveryModeFactory.class.getName());
   }
 
   @ParameterizedTest

@@ -55,6 +55,8 @@ public final class HdfsBench {
 
     double crash = ours.crashes.median();
     report.atLeast("crash, times as fast as stock", stock.crashes.median() / crash, 30);
+    // Linux frees a killed NameNode's memory before it closes its sockets. That takes about 29 ms
+    // under any controller, which is most of what this target allows.
     report.atLeast("crash, times as fast as tuned", tuned.crashes.median() / crash, 3);
     report.atMost("first failover, as a multiple of later ones", ours.first.median() / crash, 2);
     double frozen = ours.freezes.median();

@@ -69,6 +69,7 @@ public final class RedisBench {
     report.bar(CRASH, "Sentinel, 1 s timeout", sentinel);
     report.atMost("crash, median in ms", later.median(), 50);
     report.atLeast("times as fast as Sentinel", sentinel.median() / later.median(), 20);
+    // The warm-up cannot make real writes to ZooKeeper or Redis, so that code is still cold here.
     report.atMost(
         "first failover, as a multiple of later ones", first.median() / later.median(), 2);
     report.exit();

@@ -10,8 +10,9 @@ import org.zkfc.core.turn.Request;
 import org.zkfc.elector.state.Term;
 
 /**
- * The questions that follow a claim, asked while the claim is on its way. They change nothing, and
- * are asked only if the term has no suspect, so that their answers come after every proof.
+ * The questions that follow a claim, asked while the claim is on its way to save a round trip. They
+ * change nothing, and are asked only if the term has no suspect, so that their answers come after
+ * every proof.
  */
 final class Headstart {
   final Comparison comparison;

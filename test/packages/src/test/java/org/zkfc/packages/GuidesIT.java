@@ -1,0 +1,216 @@
+package org.zkfc.packages;
+
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.zkfc.Sidecar;
+import org.zkfc.rig.Await;
+import org.zkfc.rig.Command;
+import org.zkfc.rig.Programs;
+import org.zkfc.rig.Rig;
+
+/** Runs the guides' commands as they are written, with the tarball, under a real systemd. */
+class GuidesIT {
+  private static final List<String> PAIR = List.of("host-a", "host-b");
+  private static final ExecutorService TERMINALS = Executors.newCachedThreadPool();
+  private static Hosts hosts;
+
+  private interface Work {
+    void on(String host) throws Exception;
+  }
+
+  @BeforeAll
+  static void install() throws Exception {
+    Programs.assumeInstalled("systemctl", "systemd");
+    Programs.assumeInstalled("redis-server", "redis-server");
+    Programs.assumeInstalled("curl", "curl");
+    Programs.assumeInstalled("haproxy", "haproxy");
+    Programs.assumeInstalled("sshd", "openssh-server");
+    assumeTrue(Files.exists(Path.of("/etc/init.d/zookeeper")), "zookeeperd is not installed");
+    hosts = new Hosts(new Rig("GuidesIT"));
+    hosts.boot(Command.home().resolve("target/zkfc-" + Sidecar.version() + ".tar.gz"));
+    follow(Step.of("install.md", "Set up"));
+
+    String standIns = Files.readString(Path.of("src/test/resources/stand-ins.sh"));
+    String yarn = Step.section("hadoop.md", "Set up YARN").split("```(xml)?", -1)[1];
+    onEach(PAIR, host -> hosts.run(host, standIns, yarn).output());
+  }
+
+  @AfterEach
+  void forgetTheGuide() throws Exception {
+    String forget =
+        """
+        systemctl kill --signal=KILL zkfc zkfc@yarn || true
+        systemctl stop zkfc zkfc@yarn haproxy
+        systemctl stop ticker reports spark-master || true
+        rm -f /etc/default/zkfc /etc/zkfc/zkfc.properties /etc/zkfc/token
+        chown root /etc/zkfc/*
+        """;
+    onEach(Hosts.ALL, host -> hosts.run(host, forget).output());
+  }
+
+  @AfterAll
+  static void close() throws Exception {
+    TERMINALS.shutdownNow();
+    if (hosts != null) {
+      hosts.close();
+    }
+  }
+
+  @Test
+  void redisAndThenSshfence() throws Exception {
+    List<Step> steps = Step.of("redis.md", "Set up");
+    int live = indexOf(steps, "conf/redis/redis.conf");
+    int trial = indexOf(steps, "-failover");
+    follow(steps.subList(0, live));
+    redis("host-a", "set before zkfc");
+    String replicas = redis("host-a", "client list type replica | cut -d' ' -f1-2");
+
+    follow(steps.subList(live, trial));
+    assertThat(replicas).hasLineCount(2);
+    assertThat(redis("host-a", "client list type replica | cut -d' ' -f1-2")).isEqualTo(replicas);
+
+    follow(steps.subList(trial, steps.size()));
+    for (String host : Hosts.ALL) {
+      Await.until(host + "'s data", () -> redis(host, "get before || true").equals("zkfc"));
+    }
+    assertThat(redis("host-b", "role")).startsWith("slave");
+    assertThat(redis("host-c", "-p 6380 set after zkfc")).isEqualTo("OK");
+
+    follow(Step.of("fencing.md", "sshfence"));
+    String master = redis("host-a", "role").startsWith("master") ? "host-a" : "host-c";
+    succeed(master, "systemctl kill --signal=STOP zkfc redis-server");
+    Await.until(
+        "a successor",
+        () -> succeed("host-b", "curl -s host-b:8019/history").contains("by sshfence"));
+  }
+
+  @Test
+  void http() throws Exception {
+    follow(Step.of("http.md", "Set up"));
+
+    String since = hosts.run("host-a", "date +@%s.%6N").output();
+    String ticks = "journalctl -u ticker --since " + since + " | grep 'tick in'";
+    Await.until("a tick on host-a", () -> hosts.run("host-a", ticks).exit() == 0);
+  }
+
+  @Test
+  void scripts() throws Exception {
+    List<Step> steps = Step.of("scripts.md", "Set up");
+    String pid = "systemctl show --property=MainPID reports";
+    follow(steps.subList(0, 1));
+    String running = hosts.run("host-a", "systemctl start reports; " + pid).output();
+
+    int trial = indexOf(steps, "-failover");
+    follow(steps.subList(1, trial));
+    assertThat(hosts.run("host-a", pid).output()).isEqualTo(running);
+
+    follow(steps.subList(trial, steps.size()));
+    Await.until("the unit to serve", () -> accepts("host-a", 8080));
+    assertThat(accepts("host-b", 8080)).isFalse();
+  }
+
+  @Test
+  void sparkWithAStandInForTheMaster() throws Exception {
+    follow(Step.of("spark.md", "Set up"));
+  }
+
+  @Test
+  void hdfsWithNoNameNodes() throws Exception {
+    followWithNoDaemons(Step.of("hadoop.md", "Set up HDFS"), 18019);
+  }
+
+  @Test
+  void yarnWithNoResourceManagers() throws Exception {
+    followWithNoDaemons(Step.of("hadoop.md", "Set up YARN"), 18033);
+  }
+
+  private static void follow(List<Step> steps) throws Exception {
+    for (Step step : steps) {
+      onEach(step.hosts(), host -> take(step, host));
+    }
+  }
+
+  /** Where the guide shows an output, a reader looks again until it is there. */
+  private static void take(Step step, String host) throws Exception {
+    String last = step.lastCommand();
+    if (step.shown().isEmpty() || last.contains("-failover")) {
+      String output = succeed(host, step.commands());
+      assertThat(step.isShownIn(output)).as("%s shows%n%s", step, output).isTrue();
+      return;
+    }
+    String before = succeed(host, step.commands().substring(0, step.commands().lastIndexOf(last)));
+    Await.await(step + " on " + host)
+        .until(
+            () -> hosts.run(host, step.look()),
+            result -> result.exit() == 0 && step.isShownIn(before + result.out()));
+  }
+
+  /** The sidecars must start, and the commands must fail for no other cause than the daemons. */
+  private static void followWithNoDaemons(List<Step> steps, int statusPort) throws Exception {
+    for (Step step : steps) {
+      onEach(
+          step.hosts(),
+          host -> {
+            Rig.Result result = hosts.run(host, step.commands());
+            if (step.lastCommand().contains("-failover")) {
+              assertThat(result.err()).startsWith("Operation failed: ");
+            } else if (step.lastCommand().contains("-check")) {
+              assertThat(result.out()).containsPattern("(?s)ok +configuration.*ok +zookeeper");
+            } else {
+              result.output();
+            }
+          });
+    }
+    for (String host : PAIR) {
+      Await.until("the sidecar on " + host, () -> accepts(host, statusPort));
+    }
+  }
+
+  private static String succeed(String host, String commands) throws Exception {
+    Rig.Result result = hosts.run(host, commands);
+    assertThat(result.exit()).as("on %s:%n%s%n%s", host, commands, result).isZero();
+    return result.out();
+  }
+
+  private static String redis(String host, String command) throws Exception {
+    return succeed(host, "REDISCLI_AUTH=$(cat /etc/zkfc/redis.password) redis-cli " + command)
+        .strip();
+  }
+
+  private static boolean accepts(String host, int port) throws Exception {
+    return hosts.run("host-c", ": </dev/tcp/" + host + "/" + port).exit() == 0;
+  }
+
+  private static int indexOf(List<Step> steps, String command) {
+    return steps.indexOf(
+        steps.stream().filter(step -> step.commands().contains(command)).findFirst().orElseThrow());
+  }
+
+  private static void onEach(List<String> names, Work work) throws Exception {
+    List<Callable<String>> calls =
+        names.stream()
+            .<Callable<String>>map(
+                host ->
+                    () -> {
+                      work.on(host);
+                      return host;
+                    })
+            .toList();
+    for (Future<String> done : TERMINALS.invokeAll(calls, 3, MINUTES)) {
+      done.get();
+    }
+  }
+}
