@@ -7,6 +7,7 @@ import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.zkfc.plumbing.Daemons;
 
 /**
@@ -21,6 +22,7 @@ final class RequestThreads implements Executor, AutoCloseable {
   static final int MAX_THREADS =
       MAX_AWAITING_CLIENT + Routes.MAX_WAITING_READERS + Routes.MAX_WAITING_MEMBERS + 16;
 
+  private static final int CROWD = 16;
   private static final int IDLE_SECONDS = 15;
 
   /** Makes the pool grow before it queues. It holds at most one request for each connection. */
@@ -34,6 +36,7 @@ final class RequestThreads implements Executor, AutoCloseable {
   }
 
   private final Set<Thread> awaitingClient = new LinkedHashSet<>();
+  private final AtomicInteger underWay = new AtomicInteger();
   private final Backlog backlog = new Backlog();
   private final ThreadPoolExecutor pool =
       new ThreadPoolExecutor(
@@ -47,6 +50,7 @@ final class RequestThreads implements Executor, AutoCloseable {
 
   @Override
   public void execute(Runnable exchange) {
+    underWay.incrementAndGet();
     pool.execute(
         () -> {
           awaitClient();
@@ -54,6 +58,7 @@ final class RequestThreads implements Executor, AutoCloseable {
             exchange.run();
           } finally {
             doneWithClient();
+            underWay.decrementAndGet();
           }
         });
   }
@@ -72,6 +77,11 @@ final class RequestThreads implements Executor, AutoCloseable {
   /** The calling thread is no longer dropped. */
   synchronized void doneWithClient() {
     awaitingClient.remove(Thread.currentThread());
+  }
+
+  /** Whether more requests are under way than members and balancers alone would make. */
+  boolean crowded() {
+    return underWay.get() > CROWD;
   }
 
   @Override

@@ -84,7 +84,7 @@ public final class StatusServer implements AutoCloseable {
           boolean member =
               "/status".equals(path)
                   && exchange.getRequestHeaders().containsKey(Wire.CLUSTER_HEADER);
-          if (!member) {
+          if (!member || threads.crowded()) {
             // Else a client could pipeline requests, and have megabytes made that it never reads.
             exchange.getResponseHeaders().set("Connection", "close");
           }

@@ -357,14 +357,18 @@ class StatusServerTest {
 
   /** An answer this long fills a connection's buffers after a few requests. */
   @Test
-  void membersThatNeverReadAreDroppedForThoseThatDo() throws IOException {
+  void membersThatNeverReadLoseTheirConnections() throws IOException {
     source.report = report(Role.ACTIVE, true, true, "x".repeat(60_000));
 
-    connectGreedyReaders(200, "GET /status HTTP/1.1\r\nZkfc-Cluster: orders");
+    String request = "GET /status HTTP/1.1\r\nZkfc-Cluster: orders";
+    connectGreedyReaders(1, request);
     await().atMost(PATIENCE).until(() -> sendingThreads() > 0 && source.isLeftAlone());
 
-    assertThat(sendingThreads()).isBetween(1L, (long) RequestThreads.MAX_AWAITING_CLIENT);
+    connectGreedyReaders(200, request);
+
     assertMembersAndBalancersAreAnswered();
+    await().atMost(PATIENCE).until(source::isLeftAlone);
+    assertThat(sendingThreads()).isLessThan(RequestThreads.MAX_AWAITING_CLIENT);
   }
 
   private static long sendingThreads() {
