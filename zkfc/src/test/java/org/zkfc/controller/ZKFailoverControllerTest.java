@@ -103,7 +103,7 @@ final class ZKFailoverControllerTest {
   void theLeaseFollowsTheSessionTimeoutThatZooKeeperGrants() throws Exception {
     Mockito.when(names.encode("a")).thenReturn(new byte[1]);
     ZKFailoverController controller =
-        start(ofSeconds(600), granted -> timing(granted.dividedBy(10)));
+        start(Duration.ofMinutes(10), granted -> timing(granted.dividedBy(10)));
 
     Term term = await().until(() -> controller.snapshot().term(), Objects::nonNull);
     controller.shutdown();
