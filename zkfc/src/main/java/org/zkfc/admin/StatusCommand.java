@@ -92,7 +92,7 @@ final class StatusCommand implements Command {
       table.row(
           member.id(),
           member.state(),
-          member.health(),
+          member.error() == null ? member.health() : "no answer",
           takeover(member),
           requireNonNullElse(member.link(), NOTHING),
           member.lag() == null ? NOTHING : member.lag().text(),

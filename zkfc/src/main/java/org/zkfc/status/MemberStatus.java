@@ -1,5 +1,6 @@
 package org.zkfc.status;
 
+import org.zkfc.core.turn.ReasonCode;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.config.Addresses;
 import org.zkfc.config.Member;
@@ -54,7 +55,7 @@ public record MemberStatus(
         seen.healthy(),
         seen.epoch(),
         seen.position(),
-        seen.reason(),
+        reason(seen, cluster),
         seen.error(),
         address,
         (member.tls() == null ? "http://" : "https://") + address + "/",
@@ -66,6 +67,19 @@ public record MemberStatus(
         active || seen.acts() ? null : seen.whyNotCandidateIn(cluster.epoch()),
         link(seen.service()),
         Lag.of(seen, cluster));
+  }
+
+  /** A standby goes by ZooKeeper, where an active that has failed keeps the role during a pause. */
+  private static String reason(Sighting seen, Observation cluster) {
+    StatusReport report = seen.report();
+    Sighting followed = report == null ? null : cluster.sighting(report.active());
+    return seen.says(ReasonCode.FOLLOWING)
+            && followed != null
+            && !followed.silent()
+            && !followed.acts()
+            && cluster.active() == null
+        ? "standby: it follows " + followed.id() + ", which is not serving"
+        : seen.reason();
   }
 
   private static Level level(Sighting seen, Observation cluster) {

@@ -157,18 +157,23 @@ final class NextSteps {
 
   private void mend(Sighting seen) {
     String id = seen.id();
-    if (seen.member().priority() == 0) {
-      add(
-          Rank.LAST_RESORT,
-          "To let %s be elected, raise member.%1$s.priority on every host, and restart each sidecar:"
-              .formatted(id),
-          "systemctl restart zkfc");
-    } else {
+    if (seen.member().priority() > 0) {
       add(
           Rank.REPAIR,
           "Mend what keeps " + id + " from taking over. For the cause, on its host:",
           CHECK);
+    } else if (!hasElectableStandby()) {
+      add(
+          Rank.LAST_RESORT,
+          "To let %s be elected, raise member.%1$s.priority on every host. Then, on its own:"
+              .formatted(id),
+          "systemctl restart zkfc");
     }
+  }
+
+  private boolean hasElectableStandby() {
+    return cluster.active() != null
+        && cluster.sightings().stream().filter(seen -> seen.member().priority() > 0).count() > 1;
   }
 
   private void startSidecar(String id) {
@@ -221,6 +226,10 @@ final class NextSteps {
 
   private String lastActive() {
     Term term = cluster.term();
+    Sighting named = cluster.named();
+    if (named != null) {
+      return named.id();
+    }
     String last = term == null ? null : term.succession().previous();
     return last == null ? "the last active" : last;
   }

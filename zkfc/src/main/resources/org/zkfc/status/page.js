@@ -101,12 +101,14 @@ function standing(member, paused) {
   if (!member.healthy) return member.serving ? "unhealthy, kept active" : "unhealthy";
   if (member.candidate) return paused ? "could take over, but for the pause" : "could take over";
   if (member.serving) return "serving";
+  if (member.state === "active") return "not elected";
   return member.whyNotCandidate ? "could not take over" : "";
 }
 
 function memberCard(member, view) {
   const remembered = member.source === "zookeeper";
   const why = member.whyNotCandidate;
+  const saidAlready = [member.reason, ...view.verdict.details].some((text) => text.includes(why));
   const card = element(
     "li",
     `member ${TONES[member.level]}`,
@@ -118,7 +120,7 @@ function memberCard(member, view) {
       element("span", "standing end", standing(member, view.paused)),
     ),
     element("p", "reason", remembered && "Last heard: ", member.reason),
-    why && !member.reason.includes(why) && keyed("why", element("p", "why", `It could not take over: ${why}.`)),
+    why && !saidAlready && keyed("why", element("p", "why", `It could not take over: ${why}.`)),
     facts({
       Link: member.link,
       Lag: member.lag?.text,

@@ -80,6 +80,13 @@ class VerdictTest {
   }
 
   @Test
+  void theWritesAreSoughtOnTheActiveThatFellSilent() {
+    assertThat(verdict(A_ACTIVE, silent("a", null), standby("b", "code:STALE")).steps())
+        .extracting(Step::text)
+        .contains("Bring back a, which has the latest writes.");
+  }
+
+  @Test
   void onlyALiveAndCurrentSidecarsWordMakesACandidate() {
     MemberRecord willing = new MemberRecord("host", "standby", true, true, 7, 0, "following");
 

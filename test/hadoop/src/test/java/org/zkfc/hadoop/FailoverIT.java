@@ -20,6 +20,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.zkfc.rig.Await;
+import org.zkfc.rig.Browser;
 import org.zkfc.rig.Command;
 import org.zkfc.rig.Rig;
 import org.zkfc.rig.ZooKeeperProcess;
@@ -71,6 +72,25 @@ class FailoverIT extends HdfsScenario {
         .containsPattern("ok +settings " + standby)
         .contains("1 failure,", "dead host: yes, the store rejects its writes");
     assertThat(hdfs.awaitSteady()).isEqualTo(active);
+  }
+
+  @Test
+  @Order(0)
+  void thePageAndTheStatusKnowThatANameNodeInSafeModeCouldNotTakeOver() throws Exception {
+    Browser browser = new Browser(rig);
+    browser.open(hdfs.member(standby));
+    browser.awaitText("#verdict.good", active + " is active, and " + standby + " could take over");
+
+    hdfs.safeMode(standby, SafeModeAction.SAFEMODE_ENTER);
+    try {
+      browser.awaitText("#verdict.warn", "nobody could take over", "safemode");
+      browser.assertLegible("safe-mode");
+      assertThat(hdfs.haadmin("-status").output()).contains("nobody could take over", "safemode");
+      assertThat(browser.errors()).isEmpty();
+    } finally {
+      hdfs.safeMode(standby, SafeModeAction.SAFEMODE_LEAVE);
+      browser.quit();
+    }
   }
 
   @Test

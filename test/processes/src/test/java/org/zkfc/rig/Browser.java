@@ -1,4 +1,4 @@
-package org.zkfc.processes;
+package org.zkfc.rig;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -19,25 +19,45 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import org.zkfc.rig.Await;
-import org.zkfc.rig.Command;
-import org.zkfc.rig.Ports;
-import org.zkfc.rig.Programs;
-import org.zkfc.rig.Rig;
 
 /** Headless Chromium, through ChromeDriver. Both end with the rig. */
-final class Browser {
+public final class Browser {
+  /** The texts whose contrast, by WCAG's formula, is below 4.5. A canvas mixes the colours. */
+  private static final String FAINT_TEXTS =
+      """
+      (() => {
+        const pen = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+        const luminance = (layers) => {
+          layers.forEach((colour) => { pen.fillStyle = colour; pen.fillRect(0, 0, 1, 1); });
+          const [r, g, b] = [...pen.getImageData(0, 0, 1, 1).data].map((byte) => byte / 255)
+            .map((c) => (c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4));
+          return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+        };
+        const styles = (box) => (box ? [...styles(box.parentElement), getComputedStyle(box)] : []);
+        return [...document.querySelectorAll("body *")]
+          .filter((box) => [...box.childNodes].some((n) => n instanceof Text && n.data.trim()))
+          .filter((box) => {
+            const all = styles(box);
+            const ground = ["white", ...all.map((style) => style.backgroundColor)];
+            const ratio = luminance([...ground, all.at(-1).color]) / luminance(ground);
+            return Math.max(ratio, 1 / ratio) < 4.5 || all.some((style) => style.opacity < 1);
+          })
+          .map((box) => box.textContent);
+      })()
+      """;
+
   private final HttpClient http =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final Rig rig;
+  private final Child driver;
   private String session;
 
-  Browser(Rig rig) throws IOException, InterruptedException {
+  public Browser(Rig rig) throws IOException, InterruptedException {
     this.rig = rig;
     Path chromium = Programs.assumeInstalled("chromium", "chromium");
-    Path driver = Programs.assumeInstalled("chromedriver", "chromium-driver");
+    Path program = Programs.assumeInstalled("chromedriver", "chromium-driver");
     int port = Ports.free();
-    rig.start("chromedriver", Command.of(driver, "--port=" + port));
+    driver = rig.start("chromedriver", Command.of(program, "--port=" + port));
     Await.until("ChromeDriver", () -> Ports.isOpen(port));
     List<String> flags =
         new ArrayList<>(
@@ -65,27 +85,44 @@ final class Browser {
     session += "/" + made.getAsJsonObject().get("sessionId").getAsString();
   }
 
-  void open(String url) throws IOException, InterruptedException {
-    post("/url", Map.of("url", url));
+  public void open(Member member) throws IOException, InterruptedException {
+    post("/url", Map.of("url", "http://" + member.statusAddress() + "/"));
   }
 
-  JsonElement evaluate(String expression) throws IOException, InterruptedException {
+  /** For a rig that goes on to other tests. */
+  public void quit() throws InterruptedException {
+    driver.kill();
+  }
+
+  public JsonElement evaluate(String expression) throws IOException, InterruptedException {
     return post("/execute/sync", Map.of("script", "return " + expression, "args", List.of()));
   }
 
   /** Waits until the first element that matches shows all these words. */
-  void awaitText(String selector, String... words) {
+  public void awaitText(String selector, String... words) {
     String text = "document.querySelector('" + selector + "')?.textContent ?? ''";
     Await.await(selector)
         .untilAsserted(() -> assertThat(evaluate(text).getAsString()).contains(words));
   }
 
   /** The console's errors since the last call, which include breaches of the page's policy. */
-  List<JsonElement> errors() throws IOException, InterruptedException {
+  public List<JsonElement> errors() throws IOException, InterruptedException {
     return post("/se/log", Map.of("type", "browser")).getAsJsonArray().asList();
   }
 
-  void emulate(int width, int height, String colourScheme)
+  /** Checks the page as it is now on a desktop and a phone, light and dark, and keeps pictures. */
+  public void assertLegible(String name) throws IOException, InterruptedException {
+    for (int width : List.of(360, 900)) {
+      for (String scheme : List.of("dark", "light")) {
+        emulate(width, width < 500 ? 1300 : 860, scheme);
+        assertThat(evaluate(FAINT_TEXTS).getAsJsonArray()).as("faint in %s", scheme).isEmpty();
+        assertThat(evaluate("document.documentElement.scrollWidth").getAsInt()).isEqualTo(width);
+        screenshot(name + "-" + width + "-" + scheme);
+      }
+    }
+  }
+
+  public void emulate(int width, int height, String colourScheme)
       throws IOException, InterruptedException {
     devTools(
         "Emulation.setDeviceMetricsOverride",
@@ -96,7 +133,7 @@ final class Browser {
   }
 
   /** Leaves a picture in the rig's folder, for people to look at. */
-  void screenshot(String name) throws IOException, InterruptedException {
+  private void screenshot(String name) throws IOException, InterruptedException {
     String png =
         devTools("Page.captureScreenshot", Map.of()).getAsJsonObject().get("data").getAsString();
     Files.write(rig.dir().resolve(name + ".png"), Base64.getDecoder().decode(png));
