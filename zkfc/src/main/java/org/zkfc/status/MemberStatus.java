@@ -1,9 +1,9 @@
 package org.zkfc.status;
 
-import org.zkfc.core.turn.ReasonCode;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.config.Addresses;
 import org.zkfc.config.Member;
+import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.core.turn.StatusReport;
 import org.zkfc.health.Position;
 import org.zkfc.health.ReplicationLink;

@@ -70,7 +70,7 @@ final class NextSteps {
               "A stock Hadoop controller decides. Read its log.",
               "haadmin -getAllServiceState");
       case FENCE_FAILED, SUSPECT_UNKNOWN, AWAITING_RELEASE -> confirmFenced(suspectsBeside(id));
-      case SURVEYING -> confirmFenced(unheard());
+      case SURVEYING -> hearFromEveryone(id);
       case FENCING, ASKING_TO_STEP_DOWN, AWAITING_LEASE ->
           add(
               Rank.UNDER_WAY,
@@ -181,6 +181,20 @@ final class NextSteps {
         Rank.REPAIR,
         "Start the sidecar of " + id + ", or restore the way to it. On its host, under systemd:",
         "systemctl start zkfc");
+  }
+
+  private void hearFromEveryone(String asker) {
+    for (Sighting seen : cluster.sightings()) {
+      if (!seen.silent() && !Boolean.TRUE.equals(seen.healthy())) {
+        mendService(seen.id());
+      }
+    }
+    List<String> gone = unheard().stream().filter(id -> !id.equals(asker)).toList();
+    if (gone.isEmpty()) {
+      add(Rank.REPAIR, asker + " must hear from every member. To test that, on its host:", CHECK);
+    } else {
+      confirmFenced(gone);
+    }
   }
 
   private void confirmFenced(List<String> ids) {

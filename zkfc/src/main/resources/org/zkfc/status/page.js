@@ -4,7 +4,7 @@
 const POLL_MILLIS = 1000;
 const TIMEOUT_MILLIS = 4000;
 /** From here on, an outage is more than the moment that a failover takes. */
-const LONG_OUTAGE_MILLIS = 10000;
+const LONG_OUTAGE_MILLIS = 5000;
 const TONES = { OK: "good", WARNING: "warn", CRITICAL: "bad" };
 const ICON_COLOURS = { good: "#22a366", warn: "#e59a23", bad: "#d93a3a", idle: "#8793a3" };
 
@@ -111,7 +111,7 @@ function memberCard(member, view) {
   const saidAlready = [member.reason, ...view.verdict.details].some((text) => text.includes(why));
   const card = element(
     "li",
-    `member ${TONES[member.level]}`,
+    `member ${member.level === "OK" && !member.serving ? "calm" : TONES[member.level]}`,
     element(
       "div",
       "row",

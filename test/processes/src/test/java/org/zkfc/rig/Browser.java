@@ -114,7 +114,7 @@ public final class Browser {
   public void assertLegible(String name) throws IOException, InterruptedException {
     for (int width : List.of(360, 900)) {
       for (String scheme : List.of("dark", "light")) {
-        emulate(width, width < 500 ? 1300 : 860, scheme);
+        emulate(width, width < 500 ? 1300 : 780, scheme);
         assertThat(evaluate(FAINT_TEXTS).getAsJsonArray()).as("faint in %s", scheme).isEmpty();
         assertThat(evaluate("document.documentElement.scrollWidth").getAsInt()).isEqualTo(width);
         screenshot(name + "-" + width + "-" + scheme);

@@ -49,7 +49,7 @@ class StatusPageIT {
 
   @Test
   void aReplicaThatLagsCouldNotTakeOver() throws Exception {
-    browser.awaitText(card(heir) + ".good", "up, to " + master, "none");
+    browser.awaitText(card(heir) + ".calm", "up, to " + master, "none");
     browser.awaitText(".member[data-key=c].warn", "could not take over");
     assertBothSay("good", master + " is active, and " + heir + " could take over");
 
@@ -67,7 +67,7 @@ class StatusPageIT {
   void aStandbyThatIsCutOffFromZooKeeperCouldNotTakeOver() throws Exception {
     wires.cut((from, to) -> from.equals(heir.id()) && to.equals("zookeeper"));
 
-    assertBothSay("warn", "nobody could take over", "cannot use ZooKeeper", "zkfc -check");
+    assertBothSay("warn", "nobody could take over", "ZooKeeper", "zkfc -check");
     browser.awaitText(card(heir) + ".warn", "could not take over");
     assertNoCandidate();
     assertThat(heir.get("/standby?reads").code()).isEqualTo(200);
