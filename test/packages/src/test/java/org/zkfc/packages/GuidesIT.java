@@ -76,11 +76,12 @@ class GuidesIT {
     int trial = indexOf(steps, "-failover");
     follow(steps.subList(0, live));
     redis("host-a", "set before zkfc");
-    String replicas = redis("host-a", "client list type replica | cut -d' ' -f1-2");
+    String connections = "client list type replica | cut -d' ' -f1-2 | sort";
+    String replicas = redis("host-a", connections);
 
     follow(steps.subList(live, trial));
     assertThat(replicas).hasLineCount(2);
-    assertThat(redis("host-a", "client list type replica | cut -d' ' -f1-2")).isEqualTo(replicas);
+    assertThat(redis("host-a", connections)).isEqualTo(replicas);
 
     follow(steps.subList(trial, steps.size()));
     for (String host : Hosts.ALL) {
@@ -92,18 +93,29 @@ class GuidesIT {
     follow(Step.of("fencing.md", "sshfence"));
     String master = redis("host-a", "role").startsWith("master") ? "host-a" : "host-c";
     succeed(master, "systemctl kill --signal=STOP zkfc redis-server");
-    Await.until(
-        "a successor",
-        () -> succeed("host-b", "curl -s host-b:8019/history").contains("by sshfence"));
+    eventually("host-b", "curl -s host-b:8019/history | grep 'by sshfence'");
   }
 
   @Test
-  void http() throws Exception {
-    follow(Step.of("http.md", "Set up"));
+  void redisOnOneMachine() throws Exception {
+    follow(Step.of("redis.md", "Try it on one machine"));
 
-    String since = hosts.run("host-a", "date +@%s.%6N").output();
-    String ticks = "journalctl -u ticker --since " + since + " | grep 'tick in'";
-    Await.until("a tick on host-a", () -> hosts.run("host-a", ticks).exit() == 0);
+    eventually(
+        "host-c", "for port in 7001 7002; do redis-cli -p $port set a b || :; done | grep OK");
+  }
+
+  @Test
+  void httpInTheOrderForALiveService() throws Exception {
+    List<Step> steps = Step.of("http.md", "Set up");
+    int start = indexOf(steps, "systemctl enable");
+    follow(steps.subList(0, start));
+    take(steps.get(start), "host-b");
+    eventually("host-b", "haadmin -confirmFenced a -force");
+    eventually("host-b", "journalctl -u ticker | grep 'tick in'");
+    take(steps.get(start), "host-a");
+    follow(steps.subList(start + 1, steps.size()));
+
+    eventually("host-a", "journalctl -u ticker | grep 'tick in'");
   }
 
   @Test
@@ -177,6 +189,10 @@ class GuidesIT {
     for (String host : PAIR) {
       Await.until("the sidecar on " + host, () -> accepts(host, statusPort));
     }
+  }
+
+  private static void eventually(String host, String commands) {
+    Await.await(commands).until(() -> hosts.run(host, commands), result -> result.exit() == 0);
   }
 
   private static String succeed(String host, String commands) throws Exception {

@@ -33,11 +33,17 @@ record Step(List<String> hosts, String commands, List<String> shown) {
     List<Step> steps = new ArrayList<>();
     for (MatchResult block : BLOCK.matcher(section(page, heading)).results().toList()) {
       String where = block.group(1).lines().findFirst().orElseThrow();
-      assertThat(where).matches("# on (every host|host-.( and host-.)?)");
-      List<String> hosts =
-          where.contains("every") ? Hosts.ALL : List.of(where.substring(5).split(" and ", -1));
-      String shown = block.group(2) == null ? "" : block.group(2);
-      steps.add(new Step(hosts, block.group(1), shown.lines().toList()));
+      assertThat(where).matches("# on (one machine|every host|host-.( and host-.)?)");
+      String commands = block.group(1);
+      List<String> shown = block.group(2) == null ? List.of() : block.group(2).lines().toList();
+      if (where.endsWith("one machine")) {
+        String terminal = steps.isEmpty() ? "" : steps.get(0).exports();
+        steps.add(new Step(List.of("host-c"), terminal + commands, shown));
+      } else if (where.endsWith("every host")) {
+        steps.add(new Step(Hosts.ALL, commands, shown));
+      } else {
+        steps.add(new Step(List.of(where.substring(5).split(" and ", -1)), commands, shown));
+      }
     }
     assertThat(steps).as("the commands in " + page).isNotEmpty();
     return steps;
@@ -49,12 +55,15 @@ record Step(List<String> hosts, String commands, List<String> shown) {
 
   /** What a reader runs to look again: the last command, in the same environment. */
   String look() {
+    return exports() + lastCommand();
+  }
+
+  private String exports() {
     return commands
-            .lines()
-            .filter(line -> line.startsWith("export "))
-            .collect(Collectors.joining("\n"))
-        + "\n"
-        + lastCommand();
+        .lines()
+        .filter(line -> line.startsWith("export "))
+        .map(line -> line + "\n")
+        .collect(Collectors.joining());
   }
 
   boolean isShownIn(String output) {

@@ -13,6 +13,21 @@ import org.zkfc.rig.Command;
 import org.zkfc.rig.Rig;
 
 class DemoIT {
+  /** So that bin/zkfc then has every kind of service. */
+  @Test
+  void inANewCheckoutItBuildsAllThatShips() throws Exception {
+    try (Rig rig = new Rig("DemoIT-build")) {
+      Path checkout = rig.write("checkout/pom.xml", "").getParent();
+      rig.run(Command.of("cp", "-r", Command.build().resolve("bin"), checkout)).output();
+      Path maven = rig.write("path/mvn", "#!/bin/sh\necho \"$*\"\nexit 1\n");
+      assertThat(maven.toFile().setExecutable(true)).isTrue();
+      String path = maven.getParent() + ":" + System.getenv("PATH");
+
+      assertThat(rig.run(Command.of(checkout.resolve("bin/demo")).with("PATH", path)).out())
+          .contains("package", "-pl zkfc/packaging -am");
+    }
+  }
+
   @Test
   void theDemoTellsItsStoryStaysAndCleansUpOnCtrlC() throws Exception {
     try (Rig rig = new Rig("DemoIT")) {
