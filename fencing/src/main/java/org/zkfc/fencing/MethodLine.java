@@ -20,7 +20,7 @@ record MethodLine(String name, String argument) {
       // A command's arguments often hold a fence device's password.
       String start = OneLine.of(line).replaceFirst(" .*", " ...");
       throw new IllegalArgumentException(
-          "\"%s\" is not a fence method; write NAME or NAME(ARGUMENT) with nothing after the bracket, such as sshfence(ops:22) or shell(COMMAND)"
+          "\"%s\" is not a fence method; write NAME or NAME(ARGUMENT) with nothing after the bracket, such as sshfence(root:22) or shell(COMMAND)"
               .formatted(start));
     }
     return new MethodLine(parts.group(1), parts.group(2) == null ? "" : parts.group(2).strip());

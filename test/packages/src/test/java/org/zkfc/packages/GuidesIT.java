@@ -76,6 +76,7 @@ class GuidesIT {
     int trial = indexOf(steps, "-failover");
     follow(steps.subList(0, live));
     redis("host-a", "set before zkfc");
+    succeed("host-b", "echo replicaof host-a 6379 >>/etc/redis/redis.conf");
     String connections = "client list type replica | cut -d' ' -f1-2 | sort";
     String replicas = redis("host-a", connections);
 
