@@ -198,7 +198,8 @@ public final class Handover {
       return false;
     }
     gaveUpAt = OptionalLong.of(gaveUpAt.orElse(System.nanoTime()));
-    return System.nanoTime() - gaveUpAt.getAsLong() >= setup.timing().lease().toNanos();
+    return System.nanoTime() - gaveUpAt.getAsLong()
+        >= Duration.ofMillis(term.leaseMillis()).toNanos();
   }
 
   /** What the target or the holder is stuck on, if twice running only an operator can end it. */

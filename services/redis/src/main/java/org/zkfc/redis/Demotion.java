@@ -44,7 +44,13 @@ final class Demotion {
 
   /** As the activator, so that a promotion cancels it. Landing later, it could erase a master. */
   private void follow(Upstream upstream, long epoch, Deadline deadline) throws IOException {
-    Endpoint.Exchange look = endpoint.lookAsActivator(deadline);
+    // With a changed password the connection could not change back, and nor could we promote.
+    Batch login = new Batch().add(endpoint.accounts().loginAgain());
+    boolean asActivator = endpoint.send(login, deadline).get(0).error().isEmpty();
+    Endpoint.Exchange look =
+        asActivator
+            ? endpoint.lookAsActivator(deadline)
+            : endpoint.take(Observer.ask(new Batch()), deadline);
     try {
       Reading reading = observer.readAfter(look.replies());
       if (reading.info().master()) {
@@ -58,7 +64,11 @@ final class Demotion {
       batch.add(following.commands(reading.info(), upstream, epoch, deadline));
       Reply.requireAll(look.connection().send(batch.add(Accounts.admitNoReplicas()), deadline));
     } finally {
-      endpoint.giveBack(look.connection(), deadline);
+      if (asActivator) {
+        endpoint.giveBack(look.connection(), deadline);
+      } else {
+        endpoint.pool().put(look.connection());
+      }
     }
     following.told(upstream, epoch);
   }

@@ -149,6 +149,19 @@ class RedisServiceIT extends AdapterCase {
   }
 
   @Test
+  void ordersToFollowUseUpNoConnectionAfterAChangeOfPassword() throws Exception {
+    HAService replica = open(b.start());
+    replicate(open(a.start()), replica);
+    b.call("CONFIG", "SET", "requirepass", "unknown");
+
+    for (int order = 0; order < 5; order++) {
+      replica.transitionToStandby(EPOCH, upstream(a.url()), LONG);
+    }
+
+    assertThat(replica.status(LONG).link().up()).isTrue();
+  }
+
+  @Test
   void aStepDownFromAnEarlierEpochIsRefused() throws Exception {
     HAService service = open(a.start());
     activate(service, EPOCH);

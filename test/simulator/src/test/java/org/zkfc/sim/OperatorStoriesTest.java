@@ -37,6 +37,17 @@ final class OperatorStoriesTest {
   }
 
   @Test
+  void aStandbyDoesNotCallADeadActiveActiveDuringAPause() {
+    Story story = Story.of(Scenario.of("a", "b"));
+    story.operator.pause(true);
+    story.runFor(ofSeconds(1));
+    story.strike(Fault.SERVICE_CRASHES, "a");
+    story.runFor(ofSeconds(1));
+
+    assertThat(story.reason("b")).contains("its service is not healthy");
+  }
+
+  @Test
   void aSidecarThatStartsDuringAnOutageKnowsItsLengthToo() {
     Story story = Story.of(Scenario.of("a", "b"));
     story.strike(Fault.SIDECAR_CRASHES, "b");

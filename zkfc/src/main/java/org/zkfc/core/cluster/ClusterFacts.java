@@ -213,6 +213,11 @@ public final class ClusterFacts {
     return control().confirms(member, epoch, highestEpoch);
   }
 
+  /** Whether an operator said so with no term, and a later epoch has become known. */
+  public boolean confirmationOutdated(String member) {
+    return control().confirmed().containsKey(member) && !confirmedDown(member, Control.NO_TERM);
+  }
+
   private Control control() {
     return requireNonNullElse(snapshot.control(), Control.NONE);
   }

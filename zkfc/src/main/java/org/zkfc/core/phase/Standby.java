@@ -15,6 +15,7 @@ import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.core.turn.Turn;
 import org.zkfc.elector.Snapshot;
 import org.zkfc.elector.state.FailoverOrder;
+import org.zkfc.elector.state.MemberRecord;
 import org.zkfc.elector.state.Succession;
 import org.zkfc.elector.state.Term;
 import org.zkfc.health.Health;
@@ -148,9 +149,15 @@ public final class Standby extends Phase {
     }
     // To publish this is also to try our own way to ZooKeeper.
     String missing = holderWatch.renewalsMissing(term) ? " (ZooKeeper shows no sign of it)" : "";
+    MemberRecord said = cluster.snapshot().members().get(holder);
+    String ailing =
+        said == null || said.healthy() || !cluster.paused()
+            ? ""
+            : " in name, but its service is not healthy";
     return unfit != null
         ? unfit(unfit)
-        : ReasonCode.FOLLOWING.with(holder, stopper.trouble() + service.unreadiness() + missing);
+        : ReasonCode.FOLLOWING.with(
+            holder, ailing + stopper.trouble() + service.unreadiness() + missing);
   }
 
   private Reason unfit(String why) {

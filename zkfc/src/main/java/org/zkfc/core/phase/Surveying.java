@@ -278,7 +278,10 @@ final class Surveying extends Phase {
         String detail = status == null ? service.report().detail() : status.detail();
         clauses.add("for the service of %s to be up (%s)".formatted(member, detail));
       } else {
-        clauses.add("to hear from " + member);
+        String outdated =
+            " (its confirmation is older than the last election, or from an older haadmin)";
+        clauses.add(
+            "to hear from " + member + (cluster.confirmationOutdated(member) ? outdated : ""));
       }
     }
     List<String> gone =

@@ -1,5 +1,7 @@
 package org.zkfc.core.turn;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Set;
@@ -203,6 +205,7 @@ public enum ReasonCode {
         line[i] = ' ';
       }
     }
-    return new String(line);
+    // Half a surrogate pair would not come back from a znode as it was written.
+    return new String(new String(line).getBytes(UTF_8), UTF_8);
   }
 }
