@@ -48,9 +48,10 @@ public interface PeerService {
   interface ServesCopies {
     /**
      * Lets the other members copy from this standby in {@code epoch}, though it follows nobody. It
-     * must take no writes. It may be asked more than once.
+     * must take no writes. It may be asked more than once. It refuses if it lacks {@code least}, as
+     * after a restart with no data: a replica that still follows it would copy that.
      */
-    void serveCopies(long epoch, Duration timeout) throws IOException;
+    void serveCopies(long epoch, Position least, Duration timeout) throws IOException;
   }
 
   /** A service whose exit proves nothing. */

@@ -122,7 +122,7 @@ final class RequestCalls {
     } else if (request instanceof Request.ServeCopies serve) {
       var source = member(serve.member()).service().ability(ServesCopies.class);
       if (source.isPresent()) {
-        source.get().serveCopies(serve.epoch(), serve.timeout());
+        source.get().serveCopies(serve.epoch(), serve.least(), serve.timeout());
       }
     } else if (request instanceof Request.Kill kill) {
       monitor.kill(kill.process(), kill.timeout());

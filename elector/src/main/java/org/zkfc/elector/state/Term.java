@@ -27,7 +27,7 @@ public record Term(
     @Nullable Needs needs,
     Succession succession,
     @Nullable Refusal refusal,
-    @Nullable String source,
+    @Nullable Source source,
     @Nullable List<Fork> forks) {
 
   /** How far the holder has come. */
@@ -50,6 +50,14 @@ public record Term(
 
   /** The least position that makes a member eligible. */
   public record Needs(long dataEpoch, long offset) {}
+
+  /** A member, and what it was seen to have. */
+  public record Source(String member, Needs has) {
+    public Source {
+      requireNonNull(member, "member");
+      requireNonNull(has, "has");
+    }
+  }
 
   /** Why the order with this id was not carried out. */
   public record Refusal(String order, String reason) {
@@ -172,7 +180,7 @@ public record Term(
     return draft.term();
   }
 
-  public Term withSource(@Nullable String next) {
+  public Term withSource(@Nullable Source next) {
     Draft draft = new Draft(this);
     draft.source = next;
     return draft.term();
@@ -212,7 +220,7 @@ public record Term(
     @Nullable Needs needs;
     Succession succession;
     @Nullable Refusal refusal;
-    @Nullable String source;
+    @Nullable Source source;
     @Nullable List<Fork> forks;
 
     Draft(Term term) {

@@ -10,6 +10,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.health.Position;
 import org.zkfc.health.ServiceRefusedException;
 
 /**
@@ -31,7 +32,7 @@ final class CopySource implements AutoCloseable {
     this.observer = observer;
   }
 
-  void serve(long epoch, Deadline deadline) throws IOException {
+  void serve(long epoch, Position least, Deadline deadline) throws IOException {
     Endpoint.Exchange exchange = endpoint.lookAsActivator(deadline);
     Connection activator = exchange.connection();
     try {
@@ -45,6 +46,9 @@ final class CopySource implements AutoCloseable {
       if (marker != null && marker.epoch() > epoch) {
         throw new ServiceRefusedException(
             "it has data of epoch %d, which is later than %d".formatted(marker.epoch(), epoch));
+      }
+      if (reading.position().compareTo(least) < 0) {
+        throw new ServiceRefusedException("it has " + reading.position() + ", not " + least);
       }
       if (!info.linkUp()) {
         String history =

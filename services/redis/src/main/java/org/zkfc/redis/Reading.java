@@ -54,7 +54,7 @@ record Reading(
     return info.neverToBePromoted() && (marker == null || !marker.runId().equals(info.runId()));
   }
 
-  private Position position() throws ServiceRefusedException {
+  Position position() throws ServiceRefusedException {
     return marker != null
         ? marker.position(info, member)
         : new Position(hasHistory() ? UNMARKED : 0, info.offset());

@@ -9,6 +9,7 @@ import org.zkfc.health.Activation;
 import org.zkfc.health.Finding;
 import org.zkfc.health.HAService;
 import org.zkfc.health.PeerService;
+import org.zkfc.health.Position;
 import org.zkfc.health.ProcessClaim;
 import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
@@ -100,8 +101,8 @@ final class RedisService
   }
 
   @Override
-  public void serveCopies(long epoch, Duration timeout) throws IOException {
-    source.serve(epoch, new Deadline(timeout));
+  public void serveCopies(long epoch, Position least, Duration timeout) throws IOException {
+    source.serve(epoch, least, new Deadline(timeout));
   }
 
   /** Redis ends only a script that has written nothing. */

@@ -125,7 +125,11 @@ class CopyIT extends AdapterCase {
     lag();
 
     assertThatThrownBy(
-            () -> source.ability(ServesCopies.class).orElseThrow().serveCopies(EPOCH + 1, LONG))
+            () ->
+                source
+                    .ability(ServesCopies.class)
+                    .orElseThrow()
+                    .serveCopies(EPOCH + 1, new Position(0, 0), LONG))
         .isInstanceOf(ServiceRefusedException.class);
     assertThat(a.isMaster()).isTrue();
   }
@@ -135,12 +139,18 @@ class CopyIT extends AdapterCase {
     assertThat(claimant.status(LONG).position()).isLessThan(most);
     a.call("CONFIG", "RESETSTAT");
 
-    source.ability(ServesCopies.class).orElseThrow().serveCopies(EPOCH + 1, LONG);
+    source
+        .ability(ServesCopies.class)
+        .orElseThrow()
+        .serveCopies(EPOCH + 1, new Position(0, 0), LONG);
     claimant.transitionToStandby(EPOCH + 1, upstream(sourceUrl), LONG);
     Await.until(
         "the copy",
         () -> {
-          open(sourceUrl).ability(ServesCopies.class).orElseThrow().serveCopies(EPOCH + 1, LONG);
+          open(sourceUrl)
+              .ability(ServesCopies.class)
+              .orElseThrow()
+              .serveCopies(EPOCH + 1, new Position(0, 0), LONG);
           assertThatThrownBy(() -> a.call("SET", "k", "v")).hasMessageContaining("READONLY");
           Position position = claimant.status(LONG).position();
           return position != null && position.compareTo(most) >= 0;

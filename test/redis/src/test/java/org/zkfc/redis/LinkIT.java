@@ -8,6 +8,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.zkfc.health.HAService;
 import org.zkfc.health.PeerService.ServesCopies;
+import org.zkfc.health.Position;
 import org.zkfc.health.ReplicationLink;
 import org.zkfc.rig.Await;
 import org.zkfc.rig.Ports;
@@ -81,7 +82,10 @@ class LinkIT extends AdapterCase {
     HAService oldMaster = open(a.start());
     HAService oldReplica = open(b.start());
     replicate(oldMaster, oldReplica);
-    oldReplica.ability(ServesCopies.class).orElseThrow().serveCopies(EPOCH, LONG);
+    oldReplica
+        .ability(ServesCopies.class)
+        .orElseThrow()
+        .serveCopies(EPOCH, new Position(0, 0), LONG);
     List<String> before = passwordsOfOurUsers();
     assertThat(before).hasSize(4);
     for (Server server : List.of(a, b)) {

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.zkfc.health.Activation;
 import org.zkfc.health.HAService;
 import org.zkfc.health.HAService.PausesWrites;
+import org.zkfc.health.PeerService.ServesCopies;
 import org.zkfc.health.Position;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceRefusedException;
@@ -159,6 +160,15 @@ class RedisServiceIT extends AdapterCase {
     }
 
     assertThat(replica.status(LONG).link().up()).isTrue();
+  }
+
+  @Test
+  void aServerThatHasComeBackEmptyServesNoCopies() throws Exception {
+    ServesCopies source = open(a.start()).ability(ServesCopies.class).orElseThrow();
+
+    assertThatThrownBy(() -> source.serveCopies(EPOCH, new Position(EPOCH, 14), LONG))
+        .isInstanceOf(ServiceRefusedException.class);
+    assertThat(a.call("ACL", "GETUSER", "zkfc-replica")).isNull();
   }
 
   @Test

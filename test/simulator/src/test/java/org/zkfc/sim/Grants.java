@@ -2,6 +2,7 @@ package org.zkfc.sim;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import org.zkfc.core.turn.Request;
 import org.zkfc.elector.state.Term;
 
@@ -40,12 +41,15 @@ final class Grants {
     SimClock clock = host.service.clock;
     long endsAt =
         world.now() + clock.trueTimeFor(grant.until() * World.MILLISECOND - clock.nanos());
-    if (endsAt <= writtenUntil.get(grant.epoch())) {
+    // An adoption holds a later epoch than the one that its service still acts in.
+    boolean adopting = Set.of("activating", "unadopted").contains(host.sidecar.report().phase());
+    long epoch = adopting ? host.sidecar.report().epoch() : grant.epoch();
+    if (endsAt <= writtenUntil.get(epoch)) {
       return;
     }
     world.coverage.count(Coverage.Check.PEERS_BACKED_A_GRANT);
     for (String peer : host.sidecar.plan.priorities().keySet()) {
-      long at = answeredAt.getOrDefault(new Voucher(peer, grant.epoch()), Long.MIN_VALUE);
+      long at = answeredAt.getOrDefault(new Voucher(peer, epoch), Long.MIN_VALUE);
       if (!peer.equals(host.id) && endsAt > at + cluster.scenario.lease()) {
         throw new Violation("lease", host + " grants time that " + peer + " has not vouched for");
       }

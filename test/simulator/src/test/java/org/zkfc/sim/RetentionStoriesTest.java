@@ -124,6 +124,29 @@ final class RetentionStoriesTest {
   }
 
   @Test
+  void aFormerActiveThatHasComeBackEmptyAdmitsNoReplicaThatStillFollowsIt() {
+    Story story = Story.of(Scenario.redis("a", "b"));
+    Runnable catchUp = story.strike(Fault.REPLICA_LAGS, "b");
+    story.runFor(ofSeconds(2));
+    Data own = story.host("b").data;
+    story.when(
+        "b",
+        Request.ServeCopies.class::isInstance,
+        () -> {
+          story.strike(Fault.SERVICE_LOSES_ITS_DATA, "a");
+          story.host("a").startService();
+          catchUp.run();
+        });
+
+    story.strike(Fault.SERVICE_RESTARTS_AT_ONCE, "a");
+    story.strike(Fault.ACTIVATION_LOGIN_GOES_BAD, "a");
+    story.runFor(ofSeconds(30));
+
+    assertThat(story.host("a").emptiedAt).isPositive();
+    assertThat(story.host("b").data.lacks(own)).isZero();
+  }
+
+  @Test
   void aHungActiveIsNotKilledForAStandbyThatLacksItsLastKnownWrites() {
     Story story = Story.of(Scenario.redis("a", "b"));
     story.strike(Fault.REPLICA_LAGS, "b");

@@ -70,7 +70,7 @@ final class SimCalls {
       this.<Done>open(id, serve.timeout())
           .askService(
               cluster.host(serve.member()),
-              (service, reply) -> reply.accept(service.serveCopies(serve.epoch())));
+              (service, reply) -> reply.accept(service.serveCopies(serve.epoch(), serve.least())));
     } else if (request instanceof Request.Unblock unblock) {
       this.<Boolean>open(id, unblock.timeout())
           .reachService(host, (service, reply) -> reply.accept(ok(service.unblock())));
@@ -256,16 +256,7 @@ final class SimCalls {
     long decidedAt = world.now();
     endScripts();
     if (scriptAlone()) {
-      exchange.send(
-          host,
-          reply -> {
-            if (host.has(Quirk.DEMOTION_FAILS) || !host.serviceDown()) {
-              reply.accept(new Outcome.Failed<>("exit 1", true));
-            } else {
-              host.dropAddress();
-              reply.accept(ok(notRunning()));
-            }
-          });
+      exchange.send(host, this::standByAlone);
       return;
     }
     // Redis is told whom to follow after a look at it, on a connection that a promotion closes.
@@ -274,13 +265,26 @@ final class SimCalls {
         target,
         (service, reply) -> {
           long epochAtLook = service.epoch;
+          long time = service.transitionTime(true);
+          if (cluster.scenario.kind == Kind.SCRIPT && time > 0) {
+            // The script goes on if the process exits under it.
+            host.spawnScript()
+                .after(
+                    time,
+                    () -> {
+                      if (service.dead()) {
+                        standByAlone(reply);
+                      }
+                    });
+          }
           perhapsLater(
               service,
-              service.transitionTime(true),
+              time,
               () -> {
-                if (bound
-                    && (service.epoch != epochAtLook
-                        || (service.acting() && service.epoch > request.epoch()))) {
+                boolean overtaken =
+                    service.epoch != epochAtLook
+                        || (service.acting() && service.epoch > request.epoch());
+                if (bound && overtaken) {
                   reply.accept(new Outcome.Failed<>("connection closed", false));
                   return;
                 }
@@ -292,6 +296,15 @@ final class SimCalls {
                         : ok(service.status()));
               });
         });
+  }
+
+  private void standByAlone(Consumer<Outcome<ServiceStatus>> reply) {
+    if (host.has(Quirk.DEMOTION_FAILS) || !host.serviceDown()) {
+      reply.accept(new Outcome.Failed<>("exit 1", true));
+    } else {
+      host.dropAddress();
+      reply.accept(ok(notRunning()));
+    }
   }
 
   private static void perhapsLater(SimService service, long delay, Runnable work) {

@@ -3,6 +3,7 @@ package org.zkfc.sim;
 import java.util.OptionalLong;
 import org.zkfc.core.turn.Outcome;
 import org.zkfc.core.turn.Request.Done;
+import org.zkfc.health.Position;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceStatus;
 
@@ -215,11 +216,14 @@ final class SimService {
     return ok();
   }
 
-  Outcome<Done> serveCopies(long inEpoch) {
+  Outcome<Done> serveCopies(long inEpoch, Position least) {
     if (acting()) {
       return refuse("it is active");
     }
     if (kind == Kind.CONNECTION_BOUND) {
+      if (host.data.position().compareTo(least) < 0) {
+        return refuse("it has lost that");
+      }
       world.log(this, "serves copies in epoch " + inEpoch);
       replica.feed(inEpoch);
     }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.zkfc.core.turn.Request;
+import org.zkfc.elector.state.Term;
 
 /** P7: ways to stop a working service for nobody. */
 final class SparingStoriesTest {
@@ -104,6 +105,20 @@ final class SparingStoriesTest {
       story.settlesOn("a");
       assertThat(story.cluster.promotions).isOne();
     }
+  }
+
+  @Test
+  void thePeersRenewALeaseIfZooKeeperFailsDuringTheAdoption() {
+    Story story = Story.of(Scenario.of("a", "b").kind(Kind.LEASE_ENFORCING));
+    story.when(
+        "a",
+        request ->
+            request instanceof Request.WriteTerm write
+                && write.write().term().stage() == Term.Stage.ACTIVATING,
+        () -> story.strike(Fault.ZOOKEEPER_IS_CUT_OFF, "a"));
+    story.strike(Fault.TERM_IS_DELETED, "a");
+
+    story.staysWith("a", ofSeconds(30));
   }
 
   @Test

@@ -12,6 +12,7 @@ import org.zkfc.core.turn.Request;
 import org.zkfc.core.turn.StatusReport;
 import org.zkfc.core.turn.Turn;
 import org.zkfc.elector.state.Suspect;
+import org.zkfc.health.ServiceStatus;
 
 /**
  * The holder's side of the lease: until when no other member will take it for expired, and how much
@@ -114,6 +115,18 @@ public final class Lease {
 
   /** Passes each renewal on to the service. Call it only while the term names this suspect. */
   public void keepGranting(Suspect activated) {
+    keepGranting(epoch, activated.instance());
+  }
+
+  /** For a service that still acts in an earlier epoch. The term binds it by no lease meanwhile. */
+  public void keepGrantingUntilAdopted() {
+    ServiceStatus status = facts.service().status();
+    if (status != null && facts.service().mayAct()) {
+      keepGranting(status.epoch(), status.instance());
+    }
+  }
+
+  private void keepGranting(long activeIn, String instance) {
     LocalService.Reading reading = facts.service().reading();
     if (reading == null) {
       return;
@@ -124,7 +137,7 @@ public final class Lease {
       facts.service().awaitPoll(staleAt);
     }
     if (allowance == null
-        || !allowance.instance().equals(activated.instance())
+        || !allowance.instance().equals(instance)
         || (grant != null && grant.pending())) {
       return;
     }
@@ -142,7 +155,7 @@ public final class Lease {
       grant =
           turn.start(
               new Request.Grant(
-                  epoch, activated.instance(), allowance.until(), facts.timing().peerTimeout()));
+                  activeIn, instance, allowance.until(), facts.timing().peerTimeout()));
     }
   }
 

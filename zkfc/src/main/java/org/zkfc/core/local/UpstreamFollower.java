@@ -111,9 +111,8 @@ public final class UpstreamFollower {
         || !service.current()) {
       return;
     }
-    // One that has restarted with less since it was chosen would erase what the claimant has.
-    if (facts.self().equals(term.source()) && Freshness.suffices(status.position(), term)) {
-      serveCopies(term);
+    if (term.source() != null && term.source().member().equals(facts.self())) {
+      serveCopies(term, term.source().has());
     }
     if (upstream == null || upstream.equals(facts.self()) || !turn.config().knows(upstream)) {
       return;
@@ -153,11 +152,16 @@ public final class UpstreamFollower {
     }
   }
 
-  private void serveCopies(Term term) {
+  private void serveCopies(Term term, Term.Needs least) {
     if (offer == null
         || (!offer.pending() && turn.reached(offer.endedAt() + turn.timing().renewalInterval()))) {
       offer =
-          turn.start(new Request.ServeCopies(facts.self(), copyEpoch(term), turn.timing().lease()));
+          turn.start(
+              new Request.ServeCopies(
+                  facts.self(),
+                  copyEpoch(term),
+                  new Position(least.dataEpoch(), least.offset()),
+                  turn.timing().lease()));
     }
   }
 

@@ -66,6 +66,10 @@ final class Activating extends Holding {
     if (setback != null) {
       return abandon(setback);
     }
+    if (adopting) {
+      held.renewThroughPeers();
+      held.lease.keepGrantingUntilAdopted();
+    }
     if (identify == null) {
       if (stopper.idle()) {
         identify = turn.start(new Request.Identify(turn.timing().healthTimeout()));

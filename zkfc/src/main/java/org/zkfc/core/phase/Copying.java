@@ -9,6 +9,7 @@ import org.zkfc.core.turn.Reason;
 import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.core.turn.Request;
 import org.zkfc.core.turn.Turn;
+import org.zkfc.elector.state.Term;
 import org.zkfc.health.Position;
 import org.zkfc.health.ServiceStatus;
 
@@ -93,7 +94,8 @@ final class Copying extends Holding {
     if (turn.config().traits().reachableByPeers()) {
       if (offer == null || offerAgain(offer)) {
         long epoch = UpstreamFollower.copyEpoch(held.term());
-        offer = turn.start(new Request.ServeCopies(source, epoch, turn.timing().peerTimeout()));
+        offer =
+            turn.start(new Request.ServeCopies(source, epoch, goal, turn.timing().peerTimeout()));
       }
       // A copy erases what we have, and the source may have restarted empty since the comparison.
       if (offer.pending() || checkedAt < offer.endedAt()) {
@@ -101,7 +103,7 @@ final class Copying extends Holding {
       }
       // Its own sidecar may reach it where we cannot.
       if (offer.failed() && held.term().source() == null) {
-        held.write(held.term().withSource(source));
+        held.write(held.term().withSource(new Term.Source(source, Freshness.needs(goal))));
       }
     }
     follower.copyFrom(source, goal.dataEpoch());

@@ -29,6 +29,7 @@ final class Unadopted extends Holding {
   @Override
   Phase proceed() {
     held.renewThroughPeers();
+    held.lease.keepGrantingUntilAdopted();
     if (!service.awaitPoll(startedAt)) {
       return this;
     }
@@ -55,10 +56,9 @@ final class Unadopted extends Holding {
     search = null;
     // A service refuses every activation below its floor, so that takes a new term.
     cluster.knownToHaveBegun(service.floor());
-    // A service that enforces the lease gets no grants until it is adopted.
-    long pause =
-        service.reading() == null ? turn.timing().leaseNanos() : turn.timing().retryInterval();
-    return service.healthy() && turn.reached(startedAt + pause) ? Activating.adopting(claim) : this;
+    return service.healthy() && turn.reached(startedAt + turn.timing().leaseNanos())
+        ? Activating.adopting(claim)
+        : this;
   }
 
   @Override

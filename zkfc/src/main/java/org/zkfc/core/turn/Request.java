@@ -5,6 +5,7 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.elector.TermWrite;
 import org.zkfc.elector.state.Suspect;
+import org.zkfc.health.Position;
 import org.zkfc.health.ProcessState;
 import org.zkfc.health.ServiceStatus;
 
@@ -50,7 +51,8 @@ public sealed interface Request<R> {
       implements Blocking<ServiceStatus> {}
 
   /** Lets the others copy from any member's standby service, though it follows nobody. */
-  record ServeCopies(String member, long epoch, Duration timeout) implements Blocking<Done> {}
+  record ServeCopies(String member, long epoch, Position least, Duration timeout)
+      implements Blocking<Done> {}
 
   /** Tries the local service's gentle remedy. True if that ended whatever was in the way. */
   record Unblock(Duration timeout) implements Blocking<Boolean> {}
