@@ -93,7 +93,7 @@ final class ZooKeeperChecks {
           ACLS,
           usable
               + ", by anyone who reaches ZooKeeper. To make it private, set zookeeper.auth and no"
-              + " zookeeper.acl.");
+              + " zookeeper.acl, or for Hadoop its own keys (docs/hadoop.md).");
     } else if (access.open().isEmpty()) {
       findings.ok(ACLS, usable + ", and is closed to clients with no credentials");
     } else {

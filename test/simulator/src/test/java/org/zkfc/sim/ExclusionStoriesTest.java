@@ -6,6 +6,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
 import org.zkfc.core.turn.Request;
 
@@ -69,6 +70,17 @@ final class ExclusionStoriesTest {
 
     story.settlesOn("a");
     assertThat(story.cluster.promotions).isOne();
+  }
+
+  @Test
+  void anActivationThatLandsBehindARestoredTermIsAdopted() {
+    Story story = Story.of(Scenario.redis("a", "b"));
+    SimService active = story.host("a").service;
+    long lost = story.epoch() + 5;
+    active.activate(active.connect(), lost, OptionalLong.empty());
+
+    story.until("a later term", () -> story.epoch() > lost);
+    story.settlesOn("a");
   }
 
   @Test

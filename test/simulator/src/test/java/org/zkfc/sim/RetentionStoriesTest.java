@@ -289,6 +289,30 @@ final class RetentionStoriesTest {
   }
 
   @Test
+  void aDiscardThatComesThroughAnotherStandbyIsNotedToo() {
+    Story story = Story.of(Scenario.of("a", "b", "c").replicating());
+    Runnable catchUp = story.strike(Fault.REPLICA_LAGS, "b");
+    story.runFor(ofSeconds(2));
+    story.strike(Fault.SERVICE_CRASHES, "c");
+    story.strike(Fault.SERVICE_CRASHES, "a");
+    catchUp.run();
+    story.untilActs("b");
+    story.runFor(ofSeconds(1));
+    long discarded = story.host("b").data.lacks(story.host("c").data);
+    story.strike(Fault.ZOOKEEPER_IS_CUT_OFF, "c");
+    story.runFor(ofSeconds(10));
+    story.host("a").startService();
+    story.host("c").startService();
+    story.runFor(ofSeconds(1));
+
+    story.host("c").service.replica.follow("a", 0);
+    story.runFor(ofSeconds(2));
+
+    assertThat(story.cluster.world.trace())
+        .anyMatch(line -> line.contains("zkfc c") && line.contains("discards " + discarded + " "));
+  }
+
+  @Test
   void aStandbyThatTurnsHealthyMustHaveWhatTheActiveHasByThen() {
     Story story = Story.of(Scenario.redis("a", "b"));
     Runnable recover = story.strike(Fault.SERVICE_IS_UNHEALTHY, "b");

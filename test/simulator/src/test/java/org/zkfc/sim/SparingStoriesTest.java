@@ -1,5 +1,6 @@
 package org.zkfc.sim;
 
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -119,6 +120,19 @@ final class SparingStoriesTest {
     story.strike(Fault.TERM_IS_DELETED, "a");
 
     story.staysWith("a", ofSeconds(30));
+  }
+
+  @Test
+  void eachClaimOfAnAdoptionRenewsTheLease() {
+    Story story = Story.of(Scenario.of("a", "b").kind(Kind.LEASE_ENFORCING));
+    for (int loss = 0; loss < 10; loss++) {
+      story.when(
+          "a",
+          Request.Identify.class::isInstance,
+          () -> story.host("a").to(story.host("a")).fixedLatency = World.SECOND / 4);
+      story.strike(Fault.TERM_IS_DELETED, "a");
+      story.staysWith("a", ofMillis(400));
+    }
   }
 
   @Test

@@ -66,7 +66,8 @@ final class Stability {
             && host.sidecar.report().holding();
     established |= inOffice;
     for (Host peer : cluster.hosts()) {
-      if (!peer.sidecarDown() && peer.sidecar.seenEpoch < active.epoch) {
+      if (!peer.sidecarDown()
+          && peer.sidecar.seenEpoch < Math.max(active.epoch, host.sidecar.seenEpoch)) {
         peerBehindAt = world.now();
       }
     }

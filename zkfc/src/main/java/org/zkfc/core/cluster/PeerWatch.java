@@ -60,7 +60,7 @@ public final class PeerWatch {
   }
 
   /** Data outlives every process. A script's epoch, though, may be any number. */
-  private long dataEpoch(@Nullable Position position) {
+  public long dataEpoch(@Nullable Position position) {
     return position != null && turn.config().traits().reachableByPeers() ? position.dataEpoch() : 0;
   }
 

@@ -34,7 +34,8 @@ public final class HeldTerm {
   private @Nullable Write write;
   private long renewedAt = Turn.LONG_AGO;
 
-  public HeldTerm(Facts facts, Term won, Call<Request.Done> claim) {
+  public HeldTerm(
+      Facts facts, Term won, Call<Request.Done> claim, LocalService.@Nullable Reading beforeClaim) {
     this.facts = facts;
     this.turn = facts.turn();
     wanted = won;
@@ -43,7 +44,7 @@ public final class HeldTerm {
     if (claim.succeeded()) {
       stored = won;
       renewedAt = claim.startedAt;
-      lease.renewed(renewedAt, grantLength.toNanos(), null);
+      lease.renewed(renewedAt, grantLength.toNanos(), beforeClaim);
     }
   }
 

@@ -1,18 +1,12 @@
 package org.zkfc.core.local;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.cluster.ClusterFacts;
-import org.zkfc.core.cluster.Forks;
 import org.zkfc.core.cluster.Freshness;
 import org.zkfc.core.turn.Call;
-import org.zkfc.core.turn.Effect;
-import org.zkfc.core.turn.Reason;
 import org.zkfc.core.turn.Request;
 import org.zkfc.core.turn.Turn;
-import org.zkfc.elector.state.HistoryEntry;
 import org.zkfc.elector.state.Term;
 import org.zkfc.health.Position;
 import org.zkfc.health.ReplicationLink;
@@ -33,6 +27,7 @@ public final class UpstreamFollower {
   private final ClusterFacts cluster;
   private final LocalService service;
   private final Facts facts;
+  private final DiscardNotes discards;
   private @Nullable String source;
   private long sourceEpoch;
   private @Nullable Call<ServiceStatus> follow;
@@ -40,8 +35,7 @@ public final class UpstreamFollower {
   private long followedAt;
   private long followedDataEpoch;
   private @Nullable Position positionWhenFollowed;
-  private @Nullable Reason lastLoss;
-  private @Nullable Reason loss;
+
   private boolean doubtful;
   private boolean reminded;
   private int mendings;
@@ -55,6 +49,7 @@ public final class UpstreamFollower {
     cluster = facts.cluster();
     service = facts.service();
     this.facts = facts;
+    discards = new DiscardNotes(facts);
   }
 
   /** A claimant copies in the epoch before its own, which its activation must be the first in. */
@@ -91,12 +86,11 @@ public final class UpstreamFollower {
     if (told != null) {
       failure = null;
       // Its former upstream may have sent more since the poll.
-      foreseeLoss(requireNonNull(cluster.lastTerm()), told);
+      discards.foresee(told, followedDataEpoch);
     }
-    if (loss != null && (follow == null || !follow.pending())) {
-      turn.emit(new Effect.Explain(loss));
-      facts.remember(HistoryEntry.Kind.OPERATOR, facts.nextEpoch() - 1, loss);
-      loss = null;
+    discards.lookBack();
+    if (follow == null || !follow.pending()) {
+      discards.send();
     }
     if (follow != null && (follow.pending() || (follow.failed() && !mayRetry(follow)))) {
       return;
@@ -134,7 +128,7 @@ public final class UpstreamFollower {
     // The epoch of the upstream's data, which for a script need not be the term's.
     followedDataEpoch =
         source != null ? sourceEpoch : term.needs() == null ? 0 : term.needs().dataEpoch();
-    foreseeLoss(term, status);
+    discards.foresee(status, followedDataEpoch);
     following = wanted;
     followedAt = turn.now();
     positionWhenFollowed = status.position();
@@ -142,14 +136,6 @@ public final class UpstreamFollower {
         turn.start(
             new Request.StepDown(
                 facts.self(), wanted.epoch(), wanted.upstream(), turn.timing().stepDown()));
-  }
-
-  private void foreseeLoss(Term term, ServiceStatus status) {
-    Reason found = Forks.loss(term, status, followedDataEpoch);
-    if (found != null && !found.equals(lastLoss)) {
-      lastLoss = found;
-      loss = found;
-    }
   }
 
   private void serveCopies(Term term, Term.Needs least) {

@@ -138,6 +138,11 @@ final class Active extends Serving {
         cluster.knownToHaveBegun(said.epoch());
       }
     }
+    // So must we if an activation of such an epoch has landed late, behind a restored term.
+    long dataEpoch = facts.peers().dataEpoch(service.position());
+    if (dataEpoch > held.epoch() && !troubled()) {
+      cluster.knownToHaveBegun(dataEpoch);
+    }
     allHereSince = allHere ? allHereSince : turn.now();
     // Every renewal writes the whole term, so it carries no more than is of use.
     if (turn.now() - allHereSince >= 10 * turn.timing().leaseNanos()) {

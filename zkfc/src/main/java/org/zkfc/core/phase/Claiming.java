@@ -7,6 +7,7 @@ import org.zkfc.core.candidate.ClaimGrounds;
 import org.zkfc.core.lease.HeldTerm;
 import org.zkfc.core.lease.HolderWatch;
 import org.zkfc.core.local.Facts;
+import org.zkfc.core.local.LocalService;
 import org.zkfc.core.turn.Call;
 import org.zkfc.core.turn.Reason;
 import org.zkfc.core.turn.ReasonCode;
@@ -23,6 +24,7 @@ import org.zkfc.elector.state.Term;
 public final class Claiming extends Phase {
   private final Term wanted;
   private final Snapshot seen;
+  private final LocalService.@Nullable Reading reading;
   private final Call<Request.Done> write;
   private final ClaimGrounds grounds;
   private final Timeline timeline;
@@ -35,6 +37,7 @@ public final class Claiming extends Phase {
     this.write = write;
     this.grounds = grounds;
     seen = cluster.snapshot();
+    reading = service.reading();
     timeline = new Timeline(turn);
   }
 
@@ -115,7 +118,8 @@ public final class Claiming extends Phase {
     }
     timeline.ended("claim");
     WonClaim claim =
-        new WonClaim(phases, new HeldTerm(facts, wanted, write), grounds, timeline, turn.now());
+        new WonClaim(
+            phases, new HeldTerm(facts, wanted, write, reading), grounds, timeline, turn.now());
     if (wanted.stage() == Term.Stage.ADOPTING) {
       return Activating.adopting(claim);
     }
