@@ -48,6 +48,37 @@ final class OperatorStoriesTest {
   }
 
   @Test
+  void anOutageThatBeginsWhileZooKeeperStandsStillCountsInFull() {
+    for (int seconds : List.of(2, 15)) {
+      Story story = Story.of(Scenario.of("a", "b"));
+      story.cluster.world.after(
+          2 * seconds * World.SECOND, story.strike(Fault.ZOOKEEPER_STALLS, "a"));
+      story.runFor(ofSeconds(seconds));
+      story.strike(Fault.SERVICE_CRASHES, "a");
+      long truth = story.untilActs("b").toMillis();
+
+      assertThat(story.lastPromotion().outageMillis())
+          .satisfiesAnyOf(
+              told -> assertThat(told).isNull(),
+              told -> assertThat(told).isBetween(truth - 10, truth + 2500));
+    }
+  }
+
+  @Test
+  void aServiceThatDiedWithItsSidecarIsNotSaidToHaveBeenKilled() {
+    Story story = Story.of(Scenario.redis("a", "b"));
+    story.strike(Fault.SIDECAR_CRASHES, "a");
+    story.strike(Fault.SERVICE_CRASHES, "a");
+    story.runFor(ofSeconds(14));
+    story.host("a").startSidecar();
+    story.untilActs("b");
+
+    assertThat(story.cluster.world.trace())
+        .anyMatch(line -> line.contains("the process of a exited"))
+        .noneMatch(line -> line.contains("killing"));
+  }
+
+  @Test
   void aSidecarThatStartsDuringAnOutageKnowsItsLengthToo() {
     Story story = Story.of(Scenario.of("a", "b"));
     story.strike(Fault.SIDECAR_CRASHES, "b");

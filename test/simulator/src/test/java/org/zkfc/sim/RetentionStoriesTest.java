@@ -313,6 +313,24 @@ final class RetentionStoriesTest {
   }
 
   @Test
+  void whatASuccessorNeedsIsRememberedThroughALossOfZooKeepersData() {
+    Story story = Story.of(Scenario.redis("a", "b"));
+    story.strike(Fault.SERVICE_CRASHES, "b");
+    story.runFor(ofSeconds(30));
+    story.strike(Fault.SERVICE_CRASHES, "a");
+    story.strike(Fault.ZOOKEEPER_LOSES_ITS_DATA, "a");
+    story.host("b").startService();
+    story.runFor(ofSeconds(10));
+    assertThat(story.report("b").candidate()).isFalse();
+
+    story.operator.confirmFenced("a");
+    story.nobodyActsFor(ofMinutes(1));
+    assertThat(story.reason("b")).contains("which a had");
+    story.host("a").startService();
+    story.untilActs("a");
+  }
+
+  @Test
   void aStandbyThatTurnsHealthyMustHaveWhatTheActiveHasByThen() {
     Story story = Story.of(Scenario.redis("a", "b"));
     Runnable recover = story.strike(Fault.SERVICE_IS_UNHEALTHY, "b");

@@ -74,16 +74,22 @@ public final class ClusterFacts {
     if (term.holder() != null) {
       lastHolder = term.holder().member();
     }
-    if (reconnected) {
-      activeSeenAt = OptionalLong.empty();
-    } else if (written
-        && (term.active() != null || (lastTerm != null && lastTerm.active() != null))) {
-      activeSeenAt = OptionalLong.of(turn.now());
-    }
+    noteActive(term, reconnected, written);
     lastActiveEpoch = term.active() == null ? lastActiveEpoch : term.epoch();
     lastTerm = term;
     lastBasis = next.basis();
     return renewed;
+  }
+
+  private void noteActive(Term seen, boolean reconnected, boolean written) {
+    boolean roleEnded = seen.active() == null && lastTerm != null && lastTerm.active() != null;
+    // After a gap in the renewals, the news of the end may be as late as they were.
+    boolean late = turn.now() - activeSeenAt.orElse(Turn.LONG_AGO) >= turn.timing().halfLease();
+    if (reconnected || (roleEnded && late)) {
+      activeSeenAt = OptionalLong.empty();
+    } else if (roleEnded || (written && seen.active() != null)) {
+      activeSeenAt = OptionalLong.of(turn.now());
+    }
   }
 
   /** A term that has gone backwards was restored from a backup, and says as little as none. */

@@ -220,7 +220,13 @@ public final class Demotion {
     if (exit != null && exit.pending() && !graceOver) {
       return null;
     }
-    if (awaitingFloor(asked)) {
+    // So that the log tells of no kill, if it was gone already.
+    boolean unlooked =
+        exit != null
+            && exit.pending()
+            && !hurried
+            && !turn.reached(exit.startedAt + turn.timing().moment());
+    if (unlooked || awaitingFloor(asked)) {
       return null;
     }
     if (turn.config().kills()

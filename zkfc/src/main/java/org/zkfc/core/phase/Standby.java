@@ -153,7 +153,7 @@ public final class Standby extends Phase {
     String ailing =
         said == null || said.healthy() || !cluster.paused()
             ? ""
-            : " in name, but its service is not healthy";
+            : " on record, but its service is not healthy";
     return unfit != null
         ? unfit(unfit)
         : ReasonCode.FOLLOWING.with(

@@ -250,6 +250,14 @@ final class Surveying extends Phase {
     // Beside a stock controller, the breadcrumb tells of any activation in flight.
     boolean unanswered = !cluster.stock().everSeen();
     List<String> acting = acting(answers);
+    Term.Needs needs = needs(answers, adopt);
+    String previous = !adopt && acting.size() == 1 ? acting.get(0) : null;
+    // What we remember of the lost term still binds, or a stale member would be elected unasked.
+    Term lost = cluster.lastTerm();
+    if (!adopt && lost != null && needs != null && !Freshness.suffices(best(answers), lost)) {
+      needs = lost.needs();
+      previous = lost.active() != null ? lost.active() : lost.succession().previous();
+    }
     Term term =
         new Term(
             epoch,
@@ -258,9 +266,9 @@ final class Surveying extends Phase {
             turn.config().members(),
             turn.timing().lease().toMillis(),
             members.stream().map(id -> Suspect.presumed(id, epoch - 1, unanswered)).toList(),
-            needs(answers, adopt),
+            needs,
             Succession.after(
-                    !adopt && acting.size() == 1 ? acting.get(0) : null,
+                    previous,
                     (chosen() ? ReasonCode.CHOSEN.with(self) : ReasonCode.FIRST_TERM.with())
                         .asCause())
                 .preferring(!adopt && chosen() ? self : null),

@@ -66,8 +66,14 @@ public final class Reporter {
     boolean usable = cluster.snapshot().usable();
     boolean steppingAside = phase instanceof Resigning leaving && leaving.stepsAside();
     String whyNot = phase.keepsPeersWaiting() ? null : eligibility.whyNotCandidate(steppingAside);
-    if (whyNot == null && reason.code() == ReasonCode.HOLDER_SPARED) {
-      whyNot = "it is leaving an active with no sidecar alone";
+    if (whyNot == null) {
+      whyNot =
+          switch (reason.code()) {
+            case HOLDER_SPARED -> "it is leaving an active with no sidecar alone";
+            case SURVEYING -> "it cannot tell whether another member is active";
+            case DIVERGED -> "the members hold unrelated data";
+            default -> null;
+          };
     }
     return new StatusReport(
         facts.self(),

@@ -28,9 +28,8 @@ public enum ReasonCode {
   HOLDER_SPARED(
       "standby: the sidecar of %s is silent, but its service may be working, and is left alone as %s; start that sidecar, or run haadmin -failover %s --forceactive"),
   DISCARDED(
-      "rejoins, and discards %d of its position (%d to %d of epoch %d): writes that the active never received"),
-  DISCARDED_ALL(
-      "rejoins, and discards its own data (%s), of which the active's is no continuation"),
+      "rejoins, and discards %d of its position (%d to %d of epoch %d; bytes, for Redis): writes that the active never received"),
+  DISCARDED_ALL("rejoins, and discards its own data (%s), which is unrelated to the active's"),
   STARTING("starting: waiting for the first answer of the service"),
   NO_ZOOKEEPER("cannot take over: %s"),
   REGISTERING("registering in ZooKeeper"),
@@ -47,7 +46,7 @@ public enum ReasonCode {
   AILING("cannot be active: %s"),
   BACKING_OFF("holding back so that others go first, after: %s"),
   STALE(
-      "not eligible: it has %s, and a successor needs %s, which %s had; bring that member back, or accept the loss with haadmin -failover %s --forceactive"),
+      "not eligible: it has %s, and a successor needs %s, which %s had; bring that member back if it still has that, or accept the loss with haadmin -failover %s --forceactive, or with the member that has more"),
 
   // With no term.
   ASKING_EVERYONE("ZooKeeper does not say who is active in %s; waiting to hear from %s"),
