@@ -73,12 +73,12 @@ public final class HealthMonitor implements AutoCloseable {
   }
 
   /**
-   * Sends SIGKILL, and returns once the process is gone.
+   * Sends SIGKILL, and returns once the process is gone. False if it had gone by itself.
    *
    * @throws IOException if this monitor has not itself seen it on the service's port, or it stays
    */
-  public void kill(String process, Duration limit) throws IOException, InterruptedException {
-    processes.kill(process, limit);
+  public boolean kill(String process, Duration limit) throws IOException, InterruptedException {
+    return processes.kill(process, limit);
   }
 
   /** Stops polling. The service stays open: it belongs to the caller. */

@@ -145,11 +145,12 @@ final class ProcessTracker {
     return state;
   }
 
-  void kill(String process, Duration limit) throws IOException, InterruptedException {
+  boolean kill(String process, Duration limit) throws IOException, InterruptedException {
     long began = System.nanoTime();
     PortOwner seen = remembered(process);
     PortOwner owner = seen == null ? requirePortOwner(process) : seen;
     ProcessId id = owner.process();
+    boolean ran = state(id, owner) != ProcessState.EXITED;
     for (ProcessId.Task task : id.tasks()) {
       sigkill(task);
     }
@@ -166,6 +167,7 @@ final class ProcessTracker {
                 .formatted(id.tasks().get(0).pid(), limit.toMillis()));
       }
     }
+    return ran;
   }
 
   private boolean scanDue(ServiceStatus status) {

@@ -104,6 +104,9 @@ final class RequestCalls {
     if (request instanceof Request.AwaitExit exit) {
       return monitor.awaitExit(exit.process(), exit.timeout());
     }
+    if (request instanceof Request.Kill kill) {
+      return monitor.kill(kill.process(), kill.timeout());
+    }
     if (request instanceof Request.Unblock unblock) {
       return unblocks != null && unblocks.unblock(unblock.timeout());
     }
@@ -124,8 +127,6 @@ final class RequestCalls {
       if (source.isPresent()) {
         source.get().serveCopies(serve.epoch(), serve.least(), serve.timeout());
       }
-    } else if (request instanceof Request.Kill kill) {
-      monitor.kill(kill.process(), kill.timeout());
     } else {
       fence((Request.Fence) request);
     }

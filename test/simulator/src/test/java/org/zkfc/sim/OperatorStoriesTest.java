@@ -65,17 +65,15 @@ final class OperatorStoriesTest {
   }
 
   @Test
-  void aServiceThatDiedWithItsSidecarIsNotSaidToHaveBeenKilled() {
+  void aServiceThatWasGoneBeforeTheKillIsNotSaidToHaveBeenKilled() {
     Story story = Story.of(Scenario.redis("a", "b"));
-    story.strike(Fault.SIDECAR_CRASHES, "a");
-    story.strike(Fault.SERVICE_CRASHES, "a");
-    story.runFor(ofSeconds(14));
-    story.host("a").startSidecar();
+    story.when("a", Request.Kill.class::isInstance, story.host("a")::killService);
+    story.host("a").service.pauseWrites(20 * World.SECOND);
+    story.runFor(ofSeconds(1));
+    story.strike(Fault.SERVICE_FREEZES, "a");
     story.untilActs("b");
 
-    assertThat(story.cluster.world.trace())
-        .anyMatch(line -> line.contains("the process of a exited"))
-        .noneMatch(line -> line.contains("killing"));
+    assertThat(story.lastPromotion().proof()).contains("exited");
   }
 
   @Test

@@ -44,7 +44,7 @@ final class SimFencing {
         });
   }
 
-  void kill(Exchange<Done> exchange, String process) {
+  void kill(Exchange<Boolean> exchange, String process) {
     long decidedAt = world.now();
     if (host.stateOf(process) == ProcessState.RUNNING) {
       requireCauseToKill(process);
@@ -56,8 +56,9 @@ final class SimFencing {
             exchange.end(new Outcome.Failed<>("cannot kill " + process, true));
           } else {
             cluster.stability.struckBy(host, decidedAt);
+            boolean ran = host.stateOf(process) == ProcessState.RUNNING;
             host.kill(process);
-            exchange.end(ok(Done.DONE));
+            exchange.end(ok(ran));
           }
         });
   }

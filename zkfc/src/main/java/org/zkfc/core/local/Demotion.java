@@ -35,7 +35,7 @@ public final class Demotion {
   private OptionalLong graceEndsAt = OptionalLong.empty();
   private @Nullable Call<ServiceStatus> stepDown;
   private @Nullable Call<ProcessState> exit;
-  private @Nullable Call<Request.Done> kill;
+  private @Nullable Call<Boolean> kill;
   private @Nullable ServiceStatus acknowledged;
   private boolean hurried;
   private boolean askedAgain;
@@ -113,7 +113,9 @@ public final class Demotion {
     if (gone() == null || !(turn.config().traits().exitIsProof() || leftNothingBehind())) {
       return null;
     }
-    return (kill == null || kill.failed() ? ReasonCode.EXITED : ReasonCode.KILLED)
+    return (kill != null && Boolean.TRUE.equals(kill.value())
+            ? ReasonCode.KILLED
+            : ReasonCode.EXITED)
         .with(turn.config().self());
   }
 
@@ -220,13 +222,7 @@ public final class Demotion {
     if (exit != null && exit.pending() && !graceOver) {
       return null;
     }
-    // So that the log tells of no kill, if it was gone already.
-    boolean unlooked =
-        exit != null
-            && exit.pending()
-            && !hurried
-            && !turn.reached(exit.startedAt + turn.timing().moment());
-    if (unlooked || awaitingFloor(asked)) {
+    if (awaitingFloor(asked)) {
       return null;
     }
     if (turn.config().kills()

@@ -70,8 +70,8 @@ public sealed interface Request<R> {
   /** Succeeds as soon as the local process is not running, or with {@code RUNNING} at the end. */
   record AwaitExit(String process, Duration timeout) implements Blocking<ProcessState> {}
 
-  /** Runs {@code kill}. Fails for a process that this sidecar has not itself seen listening. */
-  record Kill(String process, Duration timeout) implements Blocking<Done> {}
+  /** False if it was gone already. Fails for a process that this sidecar cannot vouch for. */
+  record Kill(String process, Duration timeout) implements Blocking<Boolean> {}
 
   /**
    * Runs one of {@link ControllerConfig#fenceMethods}.
