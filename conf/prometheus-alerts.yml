@@ -67,6 +67,15 @@ groups:
           summary: "The service of {{ $labels.member }} in {{ $labels.ha_cluster }} is down or unhealthy"
           description: Run haadmin -status for its reason.
 
+      - alert: ZkfcServiceHindered
+        expr: zkfc_hindered == 1
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The service of {{ $labels.member }} in {{ $labels.ha_cluster }} is not ready, or could not change its role"
+          description: Run haadmin -status for the cause, such as a changed password or too many clients.
+
       - alert: ZkfcFenceFailed
         expr: increase(zkfc_fence_attempts_total{outcome="failure"}[10m]) > 0
         labels:

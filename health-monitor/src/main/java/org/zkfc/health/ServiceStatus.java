@@ -41,4 +41,17 @@ public record ServiceStatus(
       String detail) {
     this(role, healthy, ready, instance, epoch, position, clock, detail, null, null, null);
   }
+
+  /** What is wrong with it although it is healthy; null if nothing is, or it is not healthy. */
+  public @Nullable String hindrance() {
+    if (!healthy) {
+      return null;
+    }
+    return obstacle != null || ready || detail.isEmpty() ? obstacle : detail;
+  }
+
+  /** Whether it shows that this kind of service has no writes that only one member could hold. */
+  public boolean keepsNoPosition() {
+    return healthy && position == null;
+  }
 }

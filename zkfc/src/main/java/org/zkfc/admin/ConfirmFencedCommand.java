@@ -1,6 +1,7 @@
 package org.zkfc.admin;
 
 import java.io.IOException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import org.apache.commons.cli.CommandLine;
@@ -26,7 +27,8 @@ final class ConfirmFencedCommand implements Command {
         """
         Use it when the cluster waits for proof that ID has stopped, and you have made sure
         of that, as by powering its host off. If ID is in fact running, there will be two
-        actives. It is refused if ID is not a suspect, or answers that it is active.""");
+        actives. If the service replicates, writes that only ID has may be lost. It is refused
+        if nothing waits for ID, or ID answers that it is active.""");
   }
 
   @Override
@@ -36,6 +38,10 @@ final class ConfirmFencedCommand implements Command {
     try (ClusterClient cluster = ClusterClient.open(setup.zookeeper())) {
       ClusterView view = cluster.view();
       long epoch = suspectEpoch(setup, view.credibleTerm(), id);
+      Collection<Inquiry<ServiceStatus>> others =
+          Members.askEach(
+                  setup, m -> !m.id().equals(id), m -> Members.statusFromSidecar(m, Members.GLANCE))
+              .values();
       Optional<Member> member = setup.member(id);
       if (member.isPresent()) {
         refuseIfActive(member.get());
@@ -43,11 +49,22 @@ final class ConfirmFencedCommand implements Command {
       terminal.confirm(
           line,
           ("Have you made sure that the service of %s is down? If it is not, there will be two"
-                  + " actives.")
-              .formatted(id));
+                  + " actives.%s")
+              .formatted(id, mayReplicate(others) ? " Writes that only it has may be lost." : ""));
       cluster.confirmFenced(id, epoch, Notes.of("confirmed as fenced", id, view.epoch()));
       terminal.print("Confirmed that " + id + " is down");
     }
+  }
+
+  private static boolean mayReplicate(Collection<Inquiry<ServiceStatus>> members)
+      throws IOException {
+    for (Inquiry<ServiceStatus> member : members) {
+      ServiceStatus status = member.answer();
+      if (status != null && status.healthy()) {
+        return !status.keepsNoPosition();
+      }
+    }
+    return true;
   }
 
   private static long suspectEpoch(Setup setup, @Nullable Term term, String id) throws IOException {

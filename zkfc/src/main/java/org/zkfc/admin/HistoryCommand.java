@@ -86,8 +86,8 @@ final class HistoryCommand implements Command {
               + (entry.previous() == null
                   ? ""
                   : member.equals(entry.previous()) ? " again" : ", after " + entry.previous());
-      case ADOPTED -> member + " was found active, and adopted";
-      case RESIGNED -> member + " resigned";
+      case ADOPTED -> member + " was already active, and its sidecar took charge";
+      case RESIGNED -> member + " stopped being active";
       case GAVE_UP -> member + " gave up before it was active";
       case OPERATOR -> (member + " " + entry.cause()).strip();
     };

@@ -1,11 +1,16 @@
 package org.zkfc.check;
 
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.zkfc.admin.Terminal;
 import org.zkfc.admin.Terminal.Tone;
 
 /** Prints one line for each thing that was checked, and counts those that are not well. */
 final class Findings {
   private final Terminal terminal;
+  private final Map<String, List<String>> failed = new HashMap<>();
   private int warnings;
   private int failures;
 
@@ -22,9 +27,19 @@ final class Findings {
     print("WARN", subject, text, Tone.DOUBTFUL);
   }
 
+  /** A service often tells its sidecar what it has told this check, and once is enough. */
   void fail(String subject, String text) {
+    List<String> said = failed.computeIfAbsent(subject, key -> new ArrayList<>());
+    if (said.stream().anyMatch(earlier -> earlier.contains(text))) {
+      return;
+    }
+    said.add(text);
     failures++;
     print("FAIL", subject, text, Tone.BAD);
+  }
+
+  boolean failed(String subject) {
+    return failed.containsKey(subject);
   }
 
   boolean failed() {

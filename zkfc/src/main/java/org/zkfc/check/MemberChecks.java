@@ -26,6 +26,7 @@ import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Upstream;
 import org.zkfc.status.PeerClient;
 import org.zkfc.status.SharedSettings;
+import org.zkfc.status.Words;
 
 /** Checks each member's service, its sidecar, and the settings that the sidecar runs with. */
 final class MemberChecks {
@@ -129,7 +130,8 @@ final class MemberChecks {
     } else if (report == null) {
       findings.warn(subject, "only its own host can ask it. Run zkfc -check there.");
     } else if (polled == null) {
-      findings.fail(subject, "its sidecar says: " + report.reason() + ". Start or mend it.");
+      findings.fail(
+          subject, Words.sentence("its sidecar says: " + report.reason()) + " Start or mend it.");
     }
     return polled;
   }
@@ -183,7 +185,7 @@ final class MemberChecks {
         } else {
           findings.fail(
               subject,
-              "%s has no use of ZooKeeper (%s). Run zkfc -check on its host."
+              "%s cannot use ZooKeeper (%s). Run zkfc -check on its host."
                   .formatted(address, report.reason()));
         }
         compareSettings(member, questions.settings());

@@ -14,6 +14,7 @@ import org.zkfc.core.turn.StatusReport;
 import org.zkfc.health.Finding;
 import org.zkfc.health.ReplicationLink;
 import org.zkfc.health.ServiceStatus;
+import org.zkfc.status.Words;
 
 /** Says what would stop each member from taking over, and what that leaves of a failover. */
 final class Takeovers {
@@ -75,7 +76,7 @@ final class Takeovers {
       hindered.add(member.id());
     } else if (fault != null) {
       hindered.add(member.id());
-      findings.fail(subject, "it is not replicating: " + fault + ". See its log.");
+      findings.fail(subject, Words.sentence("it is not replicating: " + fault) + " See its log.");
     }
   }
 
@@ -92,11 +93,14 @@ final class Takeovers {
   void hear(Member member, StatusReport sidecar) {
     sidecars.put(member.id(), sidecar);
     String why = sidecar.whyNotCandidate();
+    String subject = "service " + member.id();
+    boolean explained = sidecar.service() == null && findings.failed(subject);
     if (why != null
         && member.priority() > 0
         && !active.contains(member.id())
-        && hindered.add(member.id())) {
-      findings.fail("service " + member.id(), "it could not take over now: " + why);
+        && hindered.add(member.id())
+        && !explained) {
+      findings.fail(subject, "it could not take over now: " + why);
     }
   }
 
@@ -112,7 +116,7 @@ final class Takeovers {
       standstill = "more than one service is active";
       findings.fail(
           "services",
-          String.join(" and ", active)
+          Words.list(active, "and")
               + " say that they are active. A service must start as standby: demote all but one.");
     }
   }
@@ -124,7 +128,7 @@ final class Takeovers {
     }
     standstill = whyNoFailover();
     if (standstill == null) {
-      findings.ok("failover", String.join(" or ", successors()) + " could take over now");
+      findings.ok("failover", Words.list(successors(), "or") + " could take over now");
     } else {
       findings.fail("failover", standstill + ".");
     }
@@ -135,7 +139,7 @@ final class Takeovers {
       return "the cluster is paused. Run haadmin -resume";
     }
     if (sidecars.values().stream().allMatch(sidecar -> sidecar.active() == null)) {
-      return "no member has been made active. Run haadmin -status for the next step";
+      return "no sidecar knows of an active now. Run haadmin -status for the next step";
     }
     return successors().isEmpty()
         ? "no standby's sidecar says that it could take over now. Mend what is named above"
@@ -159,12 +163,13 @@ final class Takeovers {
             .filter(member -> member.priority() > 0 || active.contains(member.id()))
             .filter(member -> !hindered.contains(member.id()))
             .count();
-    String names = String.join(" and ", hindered);
+    String names = Words.list(hindered, "and");
     if (able < 2 && !hindered.isEmpty()) {
       return List.of("any fault: no, because of what is said above about " + names + ".");
     }
     if (hindered.stream().anyMatch(active::contains)) {
-      return List.of("unknown, because the active could not be adopted or demoted as it is.");
+      return List.of(
+          "unknown, because the active's sidecar could not take charge of it or demote it.");
     }
     List<String> lines = new ArrayList<>(survived);
     if (startsActive) {

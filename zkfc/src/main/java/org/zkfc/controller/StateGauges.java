@@ -18,6 +18,9 @@ record StateGauges(MetricRegistry registry, Supplier<ControllerStatus> current) 
     flag(Figure.ROLE.named("unknown"), report -> report.state().equals("unknown"));
     flag(Figure.ACTIVE.named(), StatusReport::serving);
     flag(Figure.HEALTHY.named(), StatusReport::healthy);
+    flag(
+        Figure.HINDERED.named(),
+        report -> report.service() != null && report.service().hindrance() != null);
     flag(Figure.PAUSED.named(), StatusReport::paused);
     flag(Figure.ZOOKEEPER_CONNECTED.named(), StatusReport::zookeeper);
     flag(Figure.ELIGIBLE_STANDBY.named(), StatusReport::candidate);

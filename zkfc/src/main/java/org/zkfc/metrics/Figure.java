@@ -8,6 +8,7 @@ public enum Figure {
   ROLE("1 for the role that this member's service reports, and 0 for the others.", "role"),
   ACTIVE("1 if clients belong at this member, as /active says."),
   HEALTHY("1 if this member's service answers and says that it is well."),
+  HINDERED("1 if this member's service is healthy, but is not ready or could not change its role."),
   PAUSED("1 if an operator has paused automatic failover."),
   EPOCH("The newest epoch that this sidecar has read or won."),
   ZOOKEEPER_CONNECTED("1 if this sidecar can use ZooKeeper."),

@@ -1,6 +1,6 @@
 package org.zkfc.status;
 
-import static java.util.stream.Collectors.joining;
+import static org.zkfc.core.turn.ReasonCode.DIVERGED;
 import static org.zkfc.core.turn.ReasonCode.DRAINING;
 import static org.zkfc.core.turn.ReasonCode.FOLLOWING;
 import static org.zkfc.core.turn.ReasonCode.PAUSED_DESPITE;
@@ -50,8 +50,7 @@ final class Diagnosis {
       return withActive(active);
     }
     if (!acting.isEmpty() && servesUnelected(acting.get(0))) {
-      explain(acting.get(0));
-      return conclude(WARNING, acting.get(0).id() + " is serving, but nothing can fail over");
+      return withUnelected(acting.get(0));
     }
     Sighting named = cluster.named();
     return named != null && named.silent()
@@ -65,9 +64,21 @@ final class Diagnosis {
         && !seen.says(RELEASING, DRAINING, RESIGNING, STANDING_BY, PAUSED_DESPITE);
   }
 
+  private Verdict withUnelected(Sighting seen) {
+    details.add(
+        "No sidecar answers /active with 200, so a load balancer may have no server. Clients that"
+            + " connect straight to %s are served.".formatted(seen.id()));
+    explain(seen);
+    return conclude(CRITICAL, seen.id() + " acts as the active, but no sidecar is in charge of it");
+  }
+
   private Verdict twoActives(List<Sighting> acting) {
     Sighting elected = cluster.named();
     List<Step> steps = new ArrayList<>();
+    if (anyoneSays(DIVERGED)) {
+      details.add("The members hold unrelated data. None is elected until you choose one.");
+      steps.addAll(new NextSteps(cluster).list());
+    }
     if (elected != null) {
       details.add(elected.id() + " is the elected one. Writes to another will be lost.");
     }
@@ -81,7 +92,7 @@ final class Diagnosis {
                 "haadmin -transitionToStandby " + stray.id() + " --forcemanual"));
       }
     }
-    return new Verdict(CRITICAL, ids(acting, " and ") + " are active at once", details, steps);
+    return new Verdict(CRITICAL, ids(acting, "and") + " are active at once", details, steps);
   }
 
   private Verdict withActive(Sighting active) {
@@ -94,6 +105,10 @@ final class Diagnosis {
       explain(active);
       return conclude(CRITICAL, id + " is kept active, but is not healthy");
     }
+    String hindrance = active.hindrance();
+    if (hindrance != null) {
+      details.add(Words.sentence("The service of " + id + " is hindered: " + hindrance));
+    }
     if (cluster.reports().stream().noneMatch(StatusReport::zookeeper)) {
       details.add("No sidecar that answers can use ZooKeeper.");
       return conclude(WARNING, id + " is serving, but nothing can fail over");
@@ -104,7 +119,7 @@ final class Diagnosis {
       if (other.candidateIn(cluster.epoch())) {
         candidates.add(other);
       } else if (whyNot != null && !other.equals(active)) {
-        details.add(other.id() + " could not take over: " + whyNot + ".");
+        details.add(Words.sentence(other.id() + " could not take over: " + whyNot));
       }
     }
     if (cluster.paused()) {
@@ -116,7 +131,13 @@ final class Diagnosis {
     if (!report.zookeeper()) {
       return conclude(WARNING, id + " is active, but its sidecar cannot use ZooKeeper");
     }
-    String headline = id + " is active, and " + ids(candidates, " or ") + " could take over";
+    if (hindrance != null) {
+      boolean stuck = report.service() != null && report.service().obstacle() != null;
+      return conclude(
+          WARNING,
+          id + " is active, but " + (stuck ? "a handover would be refused" : "is not ready"));
+    }
+    String headline = id + " is active, and " + ids(candidates, "or") + " could take over";
     return new Verdict(OK, headline, details, List.of());
   }
 
@@ -141,7 +162,7 @@ final class Diagnosis {
   }
 
   private void explain(Sighting seen) {
-    details.add(seen.id() + " says: " + seen.reason() + ".");
+    details.add(Words.sentence(seen.id() + " says: " + seen.reason()));
   }
 
   private Verdict conclude(Level level, String headline) {
@@ -166,7 +187,7 @@ final class Diagnosis {
         .orElse(null);
   }
 
-  private static String ids(List<Sighting> members, String separator) {
-    return members.stream().map(Sighting::id).collect(joining(separator));
+  private static String ids(List<Sighting> members, String conjunction) {
+    return Words.list(members.stream().map(Sighting::id).toList(), conjunction);
   }
 }

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.core.turn.StatusReport;
 import org.zkfc.elector.state.Term;
+import org.zkfc.health.Position;
+import org.zkfc.health.ServiceStatus;
 import org.zkfc.status.Verdict.Step;
 
 /** What an operator can do about a cluster that is not well, from what each member says. */
@@ -44,8 +46,14 @@ final class NextSteps {
     for (Sighting seen : cluster.sightings()) {
       StatusReport report = seen.report();
       if (report == null) {
-        startSidecar(seen.id());
+        startSidecar(seen);
       } else {
+        if (report.serving() && seen.hindrance() != null) {
+          add(
+              Rank.REPAIR,
+              "Mend what hinders the service of " + seen.id() + ". To test it, on its host:",
+              CHECK);
+        }
         Arrays.stream(ReasonCode.values())
             .filter(seen::says)
             .forEach(code -> advise(code, seen, report));
@@ -100,7 +108,7 @@ final class NextSteps {
         acceptLoss(id);
       }
       case STALE -> {
-        add(Rank.REPAIR, "Bring back " + lastActive() + ", which has the latest writes.", null);
+        add(Rank.REPAIR, whereTheWritesAre(), null);
         acceptLossOnTheFreshest();
       }
       case AWAITING_SUCCESSOR -> {
@@ -108,11 +116,7 @@ final class NextSteps {
         acceptLossOnTheFreshest();
       }
       case HOLDER_SPARED -> acceptLoss(id);
-      case DIVERGED ->
-          add(
-              Rank.LAST_RESORT,
-              "To keep the data of " + id + ", and erase the others':",
-              force(id));
+      case DIVERGED -> offerToKeep(seen);
       case OBSERVING ->
           add(
               Rank.REPAIR,
@@ -120,7 +124,7 @@ final class NextSteps {
               "haadmin -transitionToStandby " + id + " --forcemanual");
       case STARTING, AILING, ACTIVE_DESPITE, LOCKED_OUT -> mendService(id);
       case UNFIT, NOT_REPLICATING, NOT_ADOPTED -> mend(seen);
-      case STOPPING, STOPPED, LEFT_ACTIVE, CONTROL_FAILED, MONITOR_FAILED -> startSidecar(id);
+      case STOPPING, STOPPED, LEFT_ACTIVE, CONTROL_FAILED, MONITOR_FAILED -> startSidecar(seen);
       case FOLLOWING -> {
         if (!report.zookeeper()) {
           restoreZooKeeper(id);
@@ -176,7 +180,29 @@ final class NextSteps {
         && cluster.sightings().stream().filter(seen -> seen.member().priority() > 0).count() > 1;
   }
 
-  private void startSidecar(String id) {
+  private void offerToKeep(Sighting seen) {
+    ServiceStatus service = seen.service();
+    String holds =
+        service == null || service.lineage() == null
+            ? ""
+            : " (" + service.lineage().contents() + ")";
+    add(
+        Rank.FIRST,
+        "To keep the data of " + seen.id() + holds + ", and erase the others':",
+        force(seen.id()));
+  }
+
+  private void startSidecar(Sighting seen) {
+    String id = seen.id();
+    if (seen.timedOut()) {
+      add(
+          Rank.REPAIR,
+          "Restore the way to the sidecar of "
+              + id
+              + ". If it is frozen, on its host, under systemd:",
+          "systemctl restart zkfc");
+      return;
+    }
     add(
         Rank.REPAIR,
         "Start the sidecar of " + id + ", or restore the way to it. On its host, under systemd:",
@@ -184,25 +210,29 @@ final class NextSteps {
   }
 
   private void hearFromEveryone(String asker) {
-    for (Sighting seen : cluster.sightings()) {
-      if (!seen.silent() && !Boolean.TRUE.equals(seen.healthy())) {
-        mendService(seen.id());
-      }
-    }
+    List<Sighting> ailing =
+        cluster.sightings().stream()
+            .filter(seen -> !seen.silent() && !Boolean.TRUE.equals(seen.healthy()))
+            .toList();
+    ailing.forEach(seen -> mendService(seen.id()));
     List<String> gone = unheard().stream().filter(id -> !id.equals(asker)).toList();
-    if (gone.isEmpty()) {
+    gone.forEach(this::confirmFenced);
+    if (ailing.isEmpty() && gone.stream().allMatch(cluster::confirmedDown)) {
       add(Rank.REPAIR, asker + " must hear from every member. To test that, on its host:", CHECK);
-    } else {
-      confirmFenced(gone);
     }
   }
 
   private void confirmFenced(List<String> ids) {
-    for (String id : ids.isEmpty() ? List.of("ID") : ids) {
+    (ids.isEmpty() ? List.of("ID") : ids).forEach(this::confirmFenced);
+  }
+
+  private void confirmFenced(String id) {
+    if (!cluster.confirmedDown(id)) {
+      String loss = cluster.mayReplicate() ? " Writes that only it has may be lost." : "";
       add(
           Rank.LAST_RESORT,
-          "Make sure that the service of %s is down, and then say so. If it runs, there will be two actives."
-              .formatted(id),
+          "Make sure that the service of %s is down, and then say so. If it runs, there will be two actives.%s"
+              .formatted(id, loss),
           "haadmin -confirmFenced " + id);
     }
   }
@@ -236,6 +266,30 @@ final class NextSteps {
         .filter(seen -> seen.service() == null)
         .map(Sighting::id)
         .toList();
+  }
+
+  private String whereTheWritesAre() {
+    String id = lastActive();
+    Sighting last = cluster.sighting(id);
+    if (last == null || !cameBackWithLess(last)) {
+      return "Bring back " + id + ", which has the latest writes.";
+    }
+    Sighting freshest =
+        cluster.sightings().stream()
+            .max(comparing(Sighting::position, nullsFirst(naturalOrder())))
+            .orElse(last);
+    return ("%s came back without its latest writes. Of the members that answer, %s has the most"
+            + " (%s). If a newer copy of the data exists, restore it.")
+        .formatted(id, freshest.id(), freshest.position());
+  }
+
+  private boolean cameBackWithLess(Sighting seen) {
+    Position has = seen.position();
+    Term.Needs needs = cluster.term() == null ? null : cluster.term().needs();
+    return has != null
+        && (seen.says(ReasonCode.STALE)
+            || (needs != null
+                && has.compareTo(new Position(needs.dataEpoch(), needs.offset())) < 0));
   }
 
   private String lastActive() {

@@ -120,6 +120,18 @@ public record Observation(
         .orElse(null);
   }
 
+  /** Whether an operator's word that this member is down is on record, and still counts. */
+  boolean confirmedDown(String id) {
+    Suspect suspect = term == null ? null : term.suspect(id);
+    return control != null
+        && control.confirms(id, suspect == null ? Control.NO_TERM : suspect.epoch(), epoch());
+  }
+
+  boolean mayReplicate() {
+    return sightings.stream()
+        .noneMatch(seen -> seen.service() != null && seen.service().keepsNoPosition());
+  }
+
   List<Sighting> acting() {
     return sightings.stream().filter(Sighting::acts).toList();
   }

@@ -69,6 +69,15 @@ public record Sighting(
     return service == null ? null : service.position();
   }
 
+  @Nullable String hindrance() {
+    return service == null ? null : service.hindrance();
+  }
+
+  /** A sidecar that is not running refuses at once. This one, or its host, may be frozen. */
+  boolean timedOut() {
+    return error != null && error.contains("no answer");
+  }
+
   String source() {
     if (!silent()) {
       return report != null ? "sidecar" : "service";

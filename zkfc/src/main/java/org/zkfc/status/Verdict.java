@@ -17,7 +17,7 @@ public record Verdict(Level level, String headline, List<String> details, List<S
     OK,
     /** A service is serving, but a failover is not assured. */
     WARNING,
-    /** Not exactly one healthy service is known to be serving. */
+    /** Not exactly one healthy service is known to be serving as the elected active. */
     CRITICAL
   }
 

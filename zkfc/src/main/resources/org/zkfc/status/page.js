@@ -140,9 +140,9 @@ function eventTitle({ kind, member, previous, cause }) {
     case "PROMOTED":
       return ["good", previous && previous !== member ? `${member} took over from ${previous}` : `${member} became active`];
     case "ADOPTED":
-      return ["calm", `${member} was found active, and adopted`];
+      return ["calm", `${member} was already active, and its sidecar took charge`];
     case "RESIGNED":
-      return ["warn", `${member} resigned`];
+      return ["warn", `${member} stopped being active`];
     case "GAVE_UP":
       return ["bad", `${member} gave up before it was active`];
     default:

@@ -51,7 +51,9 @@ class OrdersTest extends StagedCluster {
     assertThat(haadmin("-confirmFenced a -force").failed()).contains("that it is recovering");
     a.reachable = false;
     assertThat(haadmin("-confirmFenced a").exit()).as("end of input").isEqualTo(255);
-    assertThat(answering("n\n", "-confirmFenced a").exit()).isEqualTo(255);
+    Result declined = answering("n\n", "-confirmFenced a");
+    assertThat(declined.exit()).isEqualTo(255);
+    assertThat(declined.err()).contains("two actives", "Writes that only it has may be lost");
     assertThat(control()).isNull();
 
     assertThat(answering("y\n", "-confirmFenced a").succeeded()).contains("a is down");

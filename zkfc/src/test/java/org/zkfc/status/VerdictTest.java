@@ -17,6 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.zkfc.config.Setup;
 import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.core.turn.StatusReport;
+import org.zkfc.elector.state.Control;
 import org.zkfc.elector.state.MemberRecord;
 import org.zkfc.elector.state.Samples;
 import org.zkfc.elector.state.Term;
@@ -36,6 +37,7 @@ class VerdictTest {
       ACTIVATION_FAILED TIMED_OUT STRAY_BREADCRUMB DEPOSED HANDOVER HANDOVER_FAILED CEDED
       """;
 
+  private static final Setup SETUP = new Setup("orders", null, List.of(), null, null, null);
   private static final Term A_ACTIVE = Samples.activeTerm("a", 7);
   private static final Term VACANT = A_ACTIVE.vacated(A_ACTIVE.succession());
 
@@ -106,13 +108,104 @@ class VerdictTest {
   }
 
   @Test
-  void aServiceThatServesWithNoSidecarHoldingTheRoleIsNoOutage() {
+  void aServiceThatServesWithNoSidecarHoldingTheRoleMayGetNoClients() {
     Sighting restarted = active("a", "holding:false,epoch:0,zookeeper:false,code:NO_ZOOKEEPER");
 
     Verdict verdict = verdict(null, restarted, standby("b", "zookeeper:false,candidate:false"));
 
+    assertThat(verdict.level()).isEqualTo(CRITICAL);
+    assertThat(verdict.headline())
+        .isEqualTo("a acts as the active, but no sidecar is in charge of it");
+    assertThat(verdict.details().get(0)).contains("/active", "straight to a are served");
+  }
+
+  @Test
+  void anActiveThatCameBackWithLessIsNotSaidToHaveTheWrites() {
+    String more = "service:{role:STANDBY,position:{dataEpoch:7,offset:99}}";
+
+    Verdict verdict =
+        verdict(A_ACTIVE, standby("a", "code:STALE"), standby("b", "code:STALE," + more));
+
+    assertThat(verdict.steps().get(0).text())
+        .contains("a came back without", "b has the most (position 99");
+  }
+
+  @Test
+  void unrelatedMastersAreFirstOfferedTheChoice() {
+    String diverged =
+        "holding:false,active:null,code:DIVERGED,service:{role:ACTIVE,lineage:{contents:'3 keys'}}";
+
+    Verdict verdict =
+        verdict(null, active("a", diverged), active("b", diverged), active("c", diverged));
+
+    assertThat(verdict.headline()).isEqualTo("a, b and c are active at once");
+    assertThat(verdict.steps().get(0).text()).contains("data of a (3 keys)");
+    assertThat(verdict.steps().subList(0, 3))
+        .allMatch(step -> step.command().endsWith("--forceactive"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "ready:true,obstacle:\"the cause.\" | a is active, but a handover would be refused",
+        "ready:false,detail:\"the cause\"   | a is active, but is not ready"
+      })
+  void aHinderedActiveIsAWarning(String fields, String headline) {
+    Sighting a = active("a", "service:{role:ACTIVE,healthy:true," + fields + "}");
+
+    Verdict verdict = verdict(A_ACTIVE, a, standby("b", ""));
+
     assertThat(verdict.level()).isEqualTo(WARNING);
-    assertThat(verdict.headline()).isEqualTo("a is serving, but nothing can fail over");
+    assertThat(verdict.headline()).isEqualTo(headline);
+    assertThat(verdict.details()).singleElement().asString().endsWith(": the cause.");
+    assertThat(verdict.steps()).extracting(Step::command).containsExactly("zkfc -check");
+  }
+
+  @Test
+  void aConfirmationWarnsOfLostWritesOnlyWhereThereArePositions() {
+    Sighting plain = standby("a", "code:SURVEYING,service:{role:STANDBY,healthy:true}");
+
+    assertThat(verdict(null, standby("a", "code:SURVEYING"), silent("b", null)).steps())
+        .anyMatch(
+            step -> step.text().endsWith("two actives. Writes that only it has may be lost."));
+    assertThat(verdict(null, plain, silent("b", null)).steps())
+        .anyMatch(step -> step.text().endsWith("two actives."));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"7, false", "6, true"})
+  void aConfirmationIsAskedForAgainOnlyIfItIsOutdated(long givenIn, boolean asked) {
+    Control control = Control.NONE.confirming("b", Control.NO_TERM, givenIn);
+    List<Sighting> members =
+        List.of(standby("a", "code:SURVEYING"), silent("b", null), silent("c", null));
+
+    List<String> commands =
+        new Observation(SETUP, members, null, control, List.of())
+            .verdict().steps().stream().map(Step::command).toList();
+
+    assertThat(commands).contains("haadmin -confirmFenced c");
+    assertThat(commands.contains("haadmin -confirmFenced b")).isEqualTo(asked);
+  }
+
+  @Test
+  void aMemberThatWaitsForItsOwnServiceIsToldOnlyToStartIt() {
+    Sighting a = standby("a", "code:SURVEYING,healthy:false,service:null");
+
+    assertThat(verdict(null, a, standby("b", "")).steps())
+        .extracting(Step::command)
+        .containsExactly("haadmin -checkHealth a");
+  }
+
+  @Test
+  void aFrozenSidecarNeedsARestart() {
+    Sighting b =
+        Sighting.byZnode(
+            Fixtures.member("orders", "b", 1), null, "127.0.0.1:1: no answer within 2000 ms");
+
+    assertThat(verdict(A_ACTIVE, active("a", ""), b).steps())
+        .extracting(Step::command)
+        .containsExactly("systemctl restart zkfc");
   }
 
   @Test
@@ -135,8 +228,7 @@ class VerdictTest {
   }
 
   private static Verdict verdict(Term term, Sighting... members) {
-    Setup setup = new Setup("orders", null, List.of(), null, null, null);
-    return new Observation(setup, List.of(members), term, null, List.of()).verdict();
+    return new Observation(SETUP, List.of(members), term, null, List.of()).verdict();
   }
 
   private static Sighting active(String id, String changes) {

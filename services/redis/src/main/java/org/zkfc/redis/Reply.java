@@ -111,13 +111,13 @@ final class Reply {
 
   private String advice() {
     if (failedWith("NOAUTH", "WRONGPASS")) {
-      return " Check %s and %s.".formatted(RedisKind.PASSWORD, RedisKind.USER);
+      return " Check %s and %s".formatted(RedisKind.PASSWORD, RedisKind.USER);
     }
     if (failedWith("NOPERM")) {
-      return ". Grant that to " + RedisKind.USER + "; docs/redis.md lists what it needs.";
+      return ". Grant that to " + RedisKind.USER + "; docs/redis.md lists what it needs";
     }
     return failedWith("ERR unknown command", "ERR syntax error")
-        ? ". It must be Redis 7.0 or newer, or Valkey, and this command must not be renamed."
+        ? ". It must be Redis 7.0 or newer, or Valkey, and this command must not be renamed"
         : "";
   }
 }
