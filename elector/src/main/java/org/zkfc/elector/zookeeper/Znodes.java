@@ -81,7 +81,11 @@ public interface Znodes extends AutoCloseable {
   /** Lists a znode's children and, if it exists, watches them once. */
   void children(String path, Consumer<Read<List<String>>> answer);
 
-  /** Applies all the steps or none. The code is that of the first step that failed. */
+  /**
+   * Applies all the steps or none. The code is that of the first step that failed. It never goes
+   * over a later connection than the caller knows of: after a restore, a version can come round
+   * again.
+   */
   void multi(List<Op> ops, Consumer<Code> answer);
 
   /** What to add to a message about {@link Code#DENIED}. */

@@ -12,6 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
@@ -36,6 +37,9 @@ public final class ZooKeeperZnodes implements Znodes {
 
   /** Znodes that were last known to exist. Reading one takes a single request. */
   private final Set<String> present = ConcurrentHashMap.newKeySet();
+
+  /** Of the connection, on their way to the caller. The handle may have reconnected by itself. */
+  private final AtomicInteger untoldBreaks = new AtomicInteger();
 
   private volatile @Nullable Listener listener;
   private volatile Session session;
@@ -131,7 +135,7 @@ public final class ZooKeeperZnodes implements Znodes {
   @Override
   public void multi(List<Op> ops, Consumer<Code> answer) {
     Answers.Call<Code> call = answers.expect(answer, Code.UNKNOWN);
-    if (handle == null) {
+    if (handle == null || untoldBreaks.get() > 0) {
       settle(call, Code.UNKNOWN);
       return;
     }
@@ -248,12 +252,14 @@ public final class ZooKeeperZnodes implements Znodes {
 
     @Override
     public void interrupted(Session from, String why, Duration timeout) {
+      untoldBreaks.incrementAndGet();
       ifCurrent(
           from,
           () -> {
             replaceUnlessBackWithin(timeout, from);
             lose(why);
           });
+      post(untoldBreaks::decrementAndGet);
     }
 
     @Override

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.StreamSupport;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.data.ACL;
 import org.apache.zookeeper.data.Stat;
@@ -79,6 +80,11 @@ public final class LocalZooKeeper implements AutoCloseable {
   public static ZooKeeperSettings settings(String connect, String auth, String acl) {
     return new ZooKeeperSettings(
         connect, LAYOUT, Duration.ofSeconds(30), auth, acl, Map.of(), NodeNames.PLAIN);
+  }
+
+  boolean hasClient(long session) {
+    return StreamSupport.stream(server.getServerCnxnFactory().getConnections().spliterator(), false)
+        .anyMatch(client -> client.getSessionId() == session);
   }
 
   public void expire(long session) {

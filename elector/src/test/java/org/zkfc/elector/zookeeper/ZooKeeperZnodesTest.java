@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static javax.security.auth.login.AppConfigurationEntry.LoginModuleControlFlag.REQUIRED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import java.nio.file.Path;
 import java.time.Duration;
@@ -161,6 +162,17 @@ class ZooKeeperZnodesTest extends ZnodesContract {
     assertThat(client.awaitConnection().session).isEqualTo(session);
     assertThat(client.read("/n").value().owner()).isEqualTo(session);
     assertThat(client.heard).containsExactly(noConnection(server.address()));
+  }
+
+  @Test
+  void aWriteFromBeforeTheNewsOfABreakIsNotSent() throws Exception {
+    Client client = connect();
+    server.stop();
+    server.start();
+    await().atMost(Duration.ofSeconds(30)).until(() -> server.hasClient(client.session));
+
+    assertThat(client.multi(create("/n", ""))).isEqualTo(Code.UNKNOWN);
+    assertThat(client.awaitConnection().read("/n").code()).isEqualTo(Code.NO_NODE);
   }
 
   @Test

@@ -20,6 +20,7 @@ final class SimZnodes implements Znodes {
   private ZooKeeperConnection connection;
   private long session;
   private long heardAt;
+  private int untoldBreaks;
   private boolean closed;
 
   SimZnodes(
@@ -57,7 +58,11 @@ final class SimZnodes implements Znodes {
 
   @Override
   public void multi(List<Op> ops, Consumer<Code> answer) {
-    call(answer, Code.UNKNOWN, reply -> connection.multi(ops, reply));
+    if (untoldBreaks > 0) {
+      callbacks.after(0, () -> answer.accept(Code.UNKNOWN));
+    } else {
+      call(answer, Code.UNKNOWN, reply -> connection.multi(ops, reply));
+    }
   }
 
   private <T> void call(Consumer<T> answer, T unknown, Consumer<Consumer<T>> send) {
@@ -134,8 +139,13 @@ final class SimZnodes implements Znodes {
     connection = null;
     List<Runnable> lost = List.copyOf(unanswered);
     unanswered.clear();
+    untoldBreaks++;
     lost.forEach(callbacks::run);
-    callbacks.run(() -> listener.disconnected("no connection to ZooKeeper"));
+    callbacks.run(
+        () -> {
+          untoldBreaks--;
+          listener.disconnected("no connection to ZooKeeper");
+        });
   }
 
   /** The process has died. */
