@@ -1,7 +1,5 @@
 package org.zkfc.core.turn;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Set;
@@ -197,14 +195,15 @@ public enum ReasonCode {
   }
 
   private static String oneLine(String words, int limit) {
-    char[] line =
-        (words.length() > limit ? words.substring(0, limit) + "..." : words).toCharArray();
-    for (int i = 0; i < line.length; i++) {
-      if (Character.isISOControl(line[i]) || line[i] == '\u2028' || line[i] == '\u2029') {
-        line[i] = ' ';
-      }
+    String cut = words.length() > limit ? words.substring(0, limit) + "..." : words;
+    StringBuilder line = new StringBuilder(cut.length());
+    for (int i = 0; i < cut.length(); i = cut.offsetByCodePoints(i, 1)) {
+      int c = cut.codePointAt(i);
+      // Half a surrogate pair would not come back from a znode as it was written.
+      boolean half = Character.getType(c) == Character.SURROGATE;
+      line.appendCodePoint(
+          half || Character.isISOControl(c) || c == '\u2028' || c == '\u2029' ? ' ' : c);
     }
-    // Half a surrogate pair would not come back from a znode as it was written.
-    return new String(new String(line).getBytes(UTF_8), UTF_8);
+    return line.toString();
   }
 }
