@@ -84,6 +84,25 @@ final class ExclusionStoriesTest {
   }
 
   @Test
+  void epochsGrowAfterARestoreOfTheVeryFirstTerm() {
+    Story story = Story.cold(Scenario.of("a", "b").kind(Kind.SCRIPT));
+    story.cluster.hosts().forEach(Host::boot);
+    story.until("a term", () -> story.cluster.term() != null);
+    story.cluster.backups.take();
+    story.settlesOn("a");
+    story.failover("b", false);
+    story.runFor(ofSeconds(5));
+    long latest = story.epoch();
+
+    story.cluster.hosts().forEach(host -> host.sidecar.kill());
+    story.strike(Fault.ZOOKEEPER_IS_RESTORED, "a");
+    story.cluster.hosts().forEach(Host::startSidecar);
+
+    story.settlesOn("a");
+    assertThat(story.epoch()).isGreaterThan(latest);
+  }
+
+  @Test
   void selffenceEndsASlowScriptBeforeTheLease() {
     Story story = Story.of(Scenario.of("a", "b", "c").kind(Kind.SCRIPT).selfFence());
     story.cluster.slowness = 8 * World.SECOND;

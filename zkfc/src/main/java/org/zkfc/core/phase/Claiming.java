@@ -68,9 +68,13 @@ public final class Claiming extends Phase {
                   .with(target, "it did not take the role within a lease")
                   .asCause());
     }
-    // Nothing tells in which epoch such a member was activated, so only the clock can exceed it.
     List<String> unrecorded = facts.peers().unrecordedActives(term);
-    long epoch = unrecorded.isEmpty() ? facts.nextEpoch() : facts.freshEpoch();
+    // Nothing tells in which epoch such members were activated, so only the clock can exceed it.
+    boolean unknown = !unrecorded.isEmpty();
+    for (Suspect suspect : term.suspects()) {
+      unknown |= suspect.presumed();
+    }
+    long epoch = unknown ? facts.freshEpoch() : facts.nextEpoch();
     Term wanted = heldByUs(facts, term, epoch, Term.Stage.PROVING).withSuccession(succession);
     for (String member : unrecorded) {
       wanted = wanted.suspecting(Suspect.presumed(member, term.epoch(), false));

@@ -110,7 +110,6 @@ class HdfsConfigurationTest extends Folders {
     Timing granted =
         pairWith("ha.zookeeper.session-timeout.ms=60000").timingFor().apply(ofSeconds(12));
     assertThat(granted.lease()).isEqualTo(ofSeconds(12));
-    assertThat(granted.healthTimeout()).isLessThanOrEqualTo(ofSeconds(12));
 
     Setup unset = pairWith();
     assertThat(unset.timingFor().apply(ofSeconds(12))).isEqualTo(unset.timing());

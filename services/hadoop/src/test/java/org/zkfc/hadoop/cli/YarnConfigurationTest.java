@@ -35,6 +35,7 @@ class YarnConfigurationTest extends Folders {
     assertThat(read().cluster().local().id()).isEqualTo("rm2");
     assertThat(setup.zookeeper()).hasToString("127.0.0.1:1/yarn-leader-election/batch");
     assertThat(setup.timing().lease()).isEqualTo(Duration.ofSeconds(6));
+    assertThat(setup.timingFor().apply(Duration.ofSeconds(20)).healthTimeout()).hasSeconds(20);
     assertThat(Addresses.text(member(setup, "rm1").service().address())).isEqualTo("nn2.test:8033");
     assertThat(Addresses.text(member(setup, "rm1").controller())).isEqualTo("nn2.test:18033");
   }
