@@ -81,7 +81,11 @@ final class Stability {
     Scenario scenario = cluster.scenario;
     long since = world.now() - 2 * scenario.lease() - scenario.timing.healthTimeout().toNanos();
     Operator operator = cluster.operator;
-    if (host.troubledSince(since) || operator.waiting() || operator.orderEndedAt >= since) {
+    // A sidecar that is asked to stop may first have a takeover to finish.
+    if (host.troubledSince(since)
+        || host.stoppedAt >= host.sidecar.startedAt
+        || operator.waiting()
+        || operator.orderEndedAt >= since) {
       return true;
     }
     // A client notices a silent link, and reconnects, only after a part of its session.

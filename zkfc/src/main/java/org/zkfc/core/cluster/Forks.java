@@ -25,16 +25,10 @@ public final class Forks {
     if (position == null) {
       return term;
     }
-    Lineage lineage = successor.lineage();
+
     List<Term.Fork> forks = new ArrayList<>(requireNonNullElse(term.forks(), List.of()));
     forks.add(
-        new Term.Fork(
-            term.epoch(),
-            position.dataEpoch(),
-            position.offset(),
-            lineage == null
-                ? null
-                : new Term.Origin(lineage.id(), lineage.parent(), lineage.branchedAt())));
+        new Term.Fork(term.epoch(), position.dataEpoch(), position.offset(), origin(successor)));
     return term.withForks(forks.subList(Math.max(0, forks.size() - REMEMBERED), forks.size()));
   }
 
@@ -46,6 +40,7 @@ public final class Forks {
     }
     // Goes back along both histories, the later first, until they meet.
     Position ours = has;
+    Term.Origin origin = origin(standby);
     Term.Fork theirs = begun(term, upstreamEpoch);
     while (theirs != null && theirs.dataEpoch() != ours.dataEpoch()) {
       if (theirs.dataEpoch() > ours.dataEpoch()) {
@@ -57,22 +52,30 @@ public final class Forks {
         return ReasonCode.DISCARDED_ALL.with(has.toString());
       }
       ours = new Position(own.dataEpoch(), own.offset());
+      origin = own.origin();
     }
     if (theirs == null) {
       return null;
     }
     Lineage lineage = standby.lineage();
     long kept = Math.min(ours.offset(), theirs.offset());
-    if (lineage != null && theirs.origin() != null) {
-      long shared = shared(lineage, theirs.origin());
+    if (origin != null && theirs.origin() != null) {
+      long shared = shared(origin, theirs.origin());
       if (shared < 0) {
-        return ReasonCode.DISCARDED_ALL.with(lineage.contents());
+        return ReasonCode.DISCARDED_ALL.with(lineage == null ? has.toString() : lineage.contents());
       }
       kept = Math.min(kept, shared);
     }
     return has.offset() > kept
         ? ReasonCode.DISCARDED.with(has.offset() - kept, kept, has.offset(), has.dataEpoch())
         : null;
+  }
+
+  private static Term.@Nullable Origin origin(ServiceStatus status) {
+    Lineage lineage = status.lineage();
+    return lineage == null
+        ? null
+        : new Term.Origin(lineage.id(), lineage.parent(), lineage.branchedAt());
   }
 
   /** How the activation in this epoch began; null if that is not remembered. */
@@ -85,7 +88,7 @@ public final class Forks {
   }
 
   /** Up to which offset two histories are the same; negative if they are unrelated. */
-  private static long shared(Lineage one, Term.Origin other) {
+  private static long shared(Term.Origin one, Term.Origin other) {
     if (one.id().equals(other.id())) {
       return Long.MAX_VALUE;
     }

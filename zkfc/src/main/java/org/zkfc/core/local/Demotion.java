@@ -121,8 +121,8 @@ public final class Demotion {
 
   /** The call that showed the process to be gone; null if none has. */
   private @Nullable Call<?> gone() {
-    if (kill != null && kill.succeeded()) {
-      return kill;
+    if (kill != null && !kill.failed()) {
+      return kill.pending() ? null : kill;
     }
     return processState() == ProcessState.EXITED ? exit : null;
   }
