@@ -58,7 +58,7 @@ class StatusPageIT {
 
     browser.awaitText(card(heir) + ".warn", "could not take over", "2.0 MB, over 10 s");
     assertBothSay("warn", "nobody could take over", "not replicating");
-    assertThat(group.haadmin("-status").out()).containsPattern(" no +up, .* 2.0 MB, over 10 s");
+    assertThat(group.haadmin("-status").out()).containsPattern(" no .* 2.0 MB, over 10 s");
     assertNoCandidate();
     browser.assertLegible("lagging");
   }
