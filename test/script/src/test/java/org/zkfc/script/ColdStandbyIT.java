@@ -117,11 +117,18 @@ class ColdStandbyIT {
     process(active + ".pid").orElseThrow().destroyForcibly();
     Await.until("the activation to stall", () -> Files.exists(file("stalled")));
     ProcessHandle stalled = process("stalled").orElseThrow();
-    standby.sidecar().signal("KILL");
-    standby.sidecar().awaitExit();
+    // Neither has a position, so the member that crashed may be elected again.
+    boolean again =
+        ProcessHandle.of(active.sidecar().pid())
+            .orElseThrow()
+            .descendants()
+            .anyMatch(stalled::equals);
+    Host winner = again ? active : standby;
+    winner.sidecar().signal("KILL");
+    winner.sidecar().awaitExit();
     assertThat(runs(stalled)).isTrue();
 
-    standby.startSidecar();
+    winner.startSidecar();
     settle();
     assertThat(runs(stalled)).isFalse();
   }
