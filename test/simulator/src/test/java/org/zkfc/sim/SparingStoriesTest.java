@@ -9,6 +9,8 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.zkfc.core.turn.Request;
 import org.zkfc.elector.state.Term;
+import org.zkfc.elector.state.ZnodeCodec;
+import org.zkfc.elector.zookeeper.Znodes;
 
 /** P7: ways to stop a working service for nobody. */
 final class SparingStoriesTest {
@@ -133,6 +135,29 @@ final class SparingStoriesTest {
       story.strike(Fault.TERM_IS_DELETED, "a");
       story.staysWith("a", ofMillis(400));
     }
+  }
+
+  @Test
+  void anAdoptionWhoseWriteLandsAfterItWasGivenUpIsTakenUp() {
+    Story story = Story.of(Scenario.redis("a", "b"));
+    story.strike(Fault.SERVICE_CRASHES, "b");
+    Term held = story.cluster.term();
+    Term adopting =
+        held.heldAs(held.epoch() + 5, held.holder(), Term.Stage.ADOPTING, held.leaseMillis());
+    Runnable mend = story.strike(Fault.ACTIVATION_LOGIN_GOES_BAD, "a");
+    story.runFor(ofSeconds(1));
+    story.strike(Fault.ZOOKEEPER_LOSES_ITS_DATA, "a");
+    story.runFor(ofSeconds(20));
+
+    story.cluster.zookeeper.apply(
+        List.of(
+            new Znodes.Create(SimSidecar.LAYOUT.term(), ZnodeCodec.encode(adopting), false),
+            new Znodes.Create(SimSidecar.LAYOUT.term() + "/late", new byte[0], false)),
+        0);
+    mend.run();
+
+    story.until("the adoption", () -> "a".equals(story.cluster.term().active()));
+    assertThat(story.cluster.promotions).isOne();
   }
 
   @Test

@@ -99,9 +99,11 @@ final class Vitals {
   /** Whether all along the asker could have had the service's status, one way or the other. */
   boolean answered(Host asker, long since) {
     boolean direct = asker == host || host.cluster.scenario.kind.traits().reachableByPeers();
+    // A poll that was lost keeps its sidecar from knowing anything until it times out.
+    long polledSince = since - host.cluster.scenario.timing.healthTimeout().toNanos();
     return serviceSilentAt < since
         && reached(asker, since)
-        && (direct || (sidecarSilentAt < since && reached(host, since)));
+        && (direct || (sidecarSilentAt < since && reached(host, polledSince)));
   }
 
   private boolean reached(Host asker, long since) {

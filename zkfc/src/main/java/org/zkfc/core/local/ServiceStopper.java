@@ -101,10 +101,12 @@ public final class ServiceStopper {
       return !facts.self().equals(cluster.stock().lockHolder());
     }
     Term term = cluster.term();
-    // What an earlier run of this sidecar held is for this run to adopt.
+    // What an earlier run held is for this run to adopt, as is an adoption that landed late.
     return term != null
         && peers.termChecked()
-        && (!term.heldBy(facts.self()) || turn.config().holder().equals(term.holder()));
+        && (!term.heldBy(facts.self())
+            || (turn.config().holder().equals(term.holder())
+                && term.stage() != Term.Stage.ADOPTING));
   }
 
   private void demote() {
