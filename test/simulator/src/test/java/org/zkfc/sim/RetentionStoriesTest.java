@@ -331,6 +331,29 @@ final class RetentionStoriesTest {
   }
 
   @Test
+  void aDiscardIsNotedAtOnceThoughTheOrderToFollowIsStillOut() {
+    Story story = Story.of(Scenario.of("a", "b").replicating());
+    Runnable catchUp = story.strike(Fault.REPLICA_LAGS, "b");
+    story.runFor(ofSeconds(2));
+    story.strike(Fault.SERVICE_CRASHES, "a");
+    catchUp.run();
+    story.untilActs("b");
+    story.cluster.slowness = 30 * World.SECOND;
+    story.when(
+        "a",
+        request -> request instanceof Request.StepDown order && order.follow() != null,
+        () -> {
+          story.host("a").give(Quirk.SLOW_TRANSITIONS);
+          story.host("a").service.replica.follow("b", story.epoch());
+        });
+
+    story.host("a").startService();
+    story.runFor(ofSeconds(5));
+
+    assertThat(story.history()).anyMatch(entry -> entry.cause().contains("discards"));
+  }
+
+  @Test
   void aStandbyThatTurnsHealthyMustHaveWhatTheActiveHasByThen() {
     Story story = Story.of(Scenario.redis("a", "b"));
     Runnable recover = story.strike(Fault.SERVICE_IS_UNHEALTHY, "b");

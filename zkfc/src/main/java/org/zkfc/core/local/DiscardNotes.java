@@ -43,9 +43,11 @@ final class DiscardNotes {
     if (lastSeen != null
         && had != null
         && had.dataEpoch() < has.dataEpoch()
-        && !noted(had)
         && !status.role().mayAct()) {
-      foresee(lastSeen, has.dataEpoch());
+      if (!noted(had)) {
+        foresee(lastSeen, has.dataEpoch());
+      }
+      send();
     }
     lastSeen = status;
   }
