@@ -283,6 +283,9 @@ final class RetentionStoriesTest {
     story.runFor(ofSeconds(10));
     long discarded = story.host("b").data.lacks(story.host("c").data);
     assertThat(discarded).isPositive();
+    story.host("b").startService();
+    story.runFor(ofSeconds(3));
+
     assertThat(story.history())
         .anyMatch(
             entry -> entry.member().equals("c") && entry.cause().contains("discards " + discarded));

@@ -33,7 +33,7 @@ public final class UpstreamFollower {
   private @Nullable Call<ServiceStatus> follow;
   private @Nullable Following following;
   private long followedAt;
-  private long followedDataEpoch;
+
   private @Nullable Position positionWhenFollowed;
 
   private boolean doubtful;
@@ -86,7 +86,10 @@ public final class UpstreamFollower {
     if (told != null) {
       failure = null;
       // Its former upstream may have sent more since the poll.
-      discards.foresee(told, followedDataEpoch);
+      Term last = cluster.lastTerm();
+      if (last != null && (source != null || last.active() != null)) {
+        discards.foresee(told, upstreamEpoch(last));
+      }
     }
     discards.lookBack();
     if (follow == null || !follow.pending()) {
@@ -125,10 +128,7 @@ public final class UpstreamFollower {
   }
 
   private void tell(Following wanted, Term term, ServiceStatus status) {
-    // The epoch of the upstream's data, which for a script need not be the term's.
-    followedDataEpoch =
-        source != null ? sourceEpoch : term.needs() == null ? 0 : term.needs().dataEpoch();
-    discards.foresee(status, followedDataEpoch);
+    discards.foresee(status, upstreamEpoch(term));
     following = wanted;
     followedAt = turn.now();
     positionWhenFollowed = status.position();
@@ -136,6 +136,14 @@ public final class UpstreamFollower {
         turn.start(
             new Request.StepDown(
                 facts.self(), wanted.epoch(), wanted.upstream(), turn.timing().stepDown()));
+  }
+
+  /** The epoch of the upstream's data, which for a script need not be the term's. */
+  private long upstreamEpoch(Term term) {
+    if (source != null) {
+      return sourceEpoch;
+    }
+    return term.needs() == null ? 0 : term.needs().dataEpoch();
   }
 
   private void serveCopies(Term term, Term.Needs least) {
