@@ -357,6 +357,27 @@ final class RetentionStoriesTest {
   }
 
   @Test
+  void anAnswerThatWaitsWhileTheClaimantStandsStillCounts() {
+    Story story = Story.of(Scenario.redis("a", "b", "c").priority("c", 0));
+    Runnable catchUp = story.strike(Fault.REPLICA_LAGS, "b");
+    story.runFor(ofSeconds(2));
+    Data confirmed = story.host("c").data;
+    story.when(
+        "b",
+        request -> request instanceof Request.Probe probe && probe.member().equals("c"),
+        () ->
+            story.cluster.world.after(
+                5 * World.SECOND, story.strike(Fault.CONTROL_LOOP_STICKS, "b")));
+    story.host("c").to(story.host("b")).fixedLatency = World.SECOND / 10;
+
+    story.strike(Fault.SERVICE_CRASHES, "a");
+    catchUp.run();
+    story.untilActs("b");
+
+    assertThat(story.host("b").data.lacks(confirmed)).isZero();
+  }
+
+  @Test
   void aStandbyThatTurnsHealthyMustHaveWhatTheActiveHasByThen() {
     Story story = Story.of(Scenario.redis("a", "b"));
     Runnable recover = story.strike(Fault.SERVICE_IS_UNHEALTHY, "b");

@@ -63,6 +63,10 @@ public final class PositionQuery {
     if (!settled && service() == null) {
       allowForSlowness();
     }
+    // If this sidecar has stood still, the answer may be waiting behind this very turn.
+    if (turn.now() - deadline > facts.timing().moment()) {
+      deadline = turn.now() + facts.timing().renewalInterval();
+    }
     if (!settled && (turn.reached(deadline) || concluded())) {
       settled = true;
       if (service() != null) {
