@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.zkfc.core.turn.Event;
 import org.zkfc.core.turn.Request;
 import org.zkfc.elector.state.HistoryEntry;
 
@@ -362,19 +363,32 @@ final class RetentionStoriesTest {
     Runnable catchUp = story.strike(Fault.REPLICA_LAGS, "b");
     story.runFor(ofSeconds(2));
     Data confirmed = story.host("c").data;
-    story.when(
-        "b",
-        request -> request instanceof Request.Probe probe && probe.member().equals("c"),
-        () ->
-            story.cluster.world.after(
-                5 * World.SECOND, story.strike(Fault.CONTROL_LOOP_STICKS, "b")));
     story.host("c").to(story.host("b")).fixedLatency = World.SECOND / 10;
 
     story.strike(Fault.SERVICE_CRASHES, "a");
     catchUp.run();
+    story.until("b to compare", () -> story.report("b").phase().equals("comparing"));
+    story.runFor(ofMillis(20));
+    Runnable thaw = story.strike(Fault.CONTROL_LOOP_STICKS, "b");
+    story.host("b").sidecar.post(new Event.Tick());
+    story.runFor(ofSeconds(5));
+    thaw.run();
     story.untilActs("b");
 
     assertThat(story.host("b").data.lacks(confirmed)).isZero();
+  }
+
+  @Test
+  void aStandbyThatStrayedWhileItLockedItsSidecarOutIsNoCandidateAfterwards() {
+    Story story = Story.of(Scenario.redis("a", "b"));
+    Runnable letIn = story.strike(Fault.SIDECARS_ARE_LOCKED_OUT, "b");
+    story.strike(Fault.REPLICA_IS_DETACHED, "b");
+    story.runFor(ofSeconds(3));
+
+    letIn.run();
+    story.until("a poll", () -> story.report("b").healthy());
+
+    assertThat(story.report("b").candidate()).isFalse();
   }
 
   @Test

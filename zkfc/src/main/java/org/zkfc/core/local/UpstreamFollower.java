@@ -42,6 +42,8 @@ public final class UpstreamFollower {
   private @Nullable String failure;
   private @Nullable String flaw;
   private long flawedSince;
+  private String lastInstance = "";
+  private boolean outOfSight;
   private @Nullable Call<Request.Done> offer;
 
   public UpstreamFollower(Facts facts) {
@@ -212,6 +214,10 @@ public final class UpstreamFollower {
   public void inspect(boolean upstreamWorks) {
     Term term = cluster.lastTerm();
     ServiceStatus status = service.status();
+    // What a process did while it gave us no answer may have been wrong all along.
+    boolean backInSight = outOfSight && status != null && status.instance().equals(lastInstance);
+    outOfSight = status == null;
+    lastInstance = status == null ? lastInstance : status.instance();
     if (status != null && status.role() != Role.STANDBY) {
       flaw = null;
     }
@@ -221,7 +227,7 @@ public final class UpstreamFollower {
     }
     String found = active.equals(facts.self()) ? null : flawIn(status, active, term);
     if (flaw == null) {
-      flawedSince = turn.now();
+      flawedSince = backInSight && !lastInstance.isEmpty() ? Turn.LONG_AGO : turn.now();
     }
     if (found == null || flaw != null || upstreamWorks) {
       flaw = found;
