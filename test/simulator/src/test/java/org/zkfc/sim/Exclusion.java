@@ -16,6 +16,7 @@ final class Exclusion {
   private SimService writer;
   private long highestEpoch;
   private Host highestAt;
+  private boolean adopted;
 
   Exclusion(SimCluster cluster) {
     this.cluster = cluster;
@@ -33,14 +34,15 @@ final class Exclusion {
     cluster.world.coverage.count(Coverage.Check.EPOCH_ROSE);
     // An adoption that failed is tried again in its epoch. A script takes whatever process is
     // there.
-    boolean again =
-        wasActing || (cluster.scenario.kind == Kind.SCRIPT && service.host == highestAt);
+    boolean repeatable = adopted || cluster.scenario.kind == Kind.SCRIPT;
+    boolean again = wasActing || (repeatable && service.host == highestAt);
     if (service.epoch < highestEpoch + (again ? 0 : 1)) {
       throw new Violation(
           "P2", service + " acts in epoch " + service.epoch + " after " + highestEpoch);
     }
     highestEpoch = service.epoch;
     highestAt = service.host;
+    adopted = wasActing;
   }
 
   /** The store has one writer by itself. A former one dies at its next write. */
