@@ -31,6 +31,15 @@ public interface HAService extends PeerService, AutoCloseable {
     void grant(long epoch, String instance, long until, Duration timeout) throws IOException;
   }
 
+  /**
+   * A service whose lease is enforced for it, on this host, so that its clock can be read while it
+   * gives no status. A reading holds for the instance that last reported a clock.
+   */
+  interface KeepsClock {
+    /** As {@link ServiceStatus#clock}. It does not block. */
+    long clock();
+  }
+
   /** A service that lets a handover's target catch up while it is still active. */
   interface PausesWrites {
     /**
