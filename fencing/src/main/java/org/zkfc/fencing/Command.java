@@ -44,12 +44,22 @@ public final class Command {
   private final List<String> arguments;
   private final Map<String, String> environment;
   private final String input;
+  private final boolean needsNetAdmin;
 
   /**
    * @param environment added to this process's own
    * @param input all of its standard input
    */
   public Command(List<String> arguments, Map<String, String> environment, String input) {
+    this(arguments, environment, input, false);
+  }
+
+  private Command(
+      List<String> arguments,
+      Map<String, String> environment,
+      String input,
+      boolean needsNetAdmin) {
+    this.needsNetAdmin = needsNetAdmin;
     this.arguments = List.copyOf(arguments);
     this.environment = Map.copyOf(environment);
     this.input = input;
@@ -57,7 +67,7 @@ public final class Command {
 
   /** Runs {@code script} under {@code bash -e -c}, with nothing on its standard input. */
   public static Command shell(String script, Map<String, String> environment) {
-    return new Command(List.of("bash", "-e", "-c", READ_AND_RUN), environment, script + '\0');
+    return ofScript(List.of("bash", "-e", "-c", READ_AND_RUN), environment, script);
   }
 
   /**
@@ -67,7 +77,16 @@ public final class Command {
   public static Command named(String name, String script, Map<String, String> environment) {
     Map<String, String> variables = new HashMap<>(environment);
     variables.put("ZKFC_READ_AND_RUN", READ_AND_RUN);
-    return new Command(List.of("bash", "-c", SUPERVISE, name), variables, script + '\0');
+    return ofScript(List.of("bash", "-c", SUPERVISE, name), variables, script);
+  }
+
+  private static Command ofScript(List<String> bash, Map<String, String> variables, String script) {
+    return new Command(bash, variables, script + '\0', NetAdmin.isAskedFor(script));
+  }
+
+  /** The same, and it inherits CAP_NET_ADMIN even if that is {@linkplain NetAdmin reserved}. */
+  public Command withNetAdmin() {
+    return new Command(arguments, environment, input, true);
   }
 
   /**
@@ -139,7 +158,8 @@ public final class Command {
   }
 
   private Process start(String id, OutputRelay output) throws IOException, InterruptedException {
-    List<String> line = new ArrayList<>(List.of("setsid"));
+    List<String> line = new ArrayList<>(needsNetAdmin ? List.of() : NetAdmin.dropper());
+    line.add("setsid");
     line.addAll(arguments);
     ProcessBuilder builder =
         new ProcessBuilder(line).redirectErrorStream(true).redirectOutput(output.pipe());

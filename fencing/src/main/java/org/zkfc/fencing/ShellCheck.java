@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 /** Examines a shell command without running it. Messages quote only its program's name. */
 public final class ShellCheck {
   private static final Pattern PROGRAM =
-      Pattern.compile("\\s*([\\w./+-]++)(?=$|[;&|]|\\s++(?!\\())");
+      Pattern.compile("\\s*(?:" + NetAdmin.REQUEST + ")?([\\w./+-]++)(?=$|[;&|]|\\s++(?!\\())");
   private static final Pattern ALWAYS_SUCCEEDS =
       Pattern.compile("\\s*((/usr)?(/bin/)?true|:|exit( 0)?)[\\s;]*");
   private static final String FIND =

@@ -9,12 +9,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.fencing.Command;
+import org.zkfc.fencing.NetAdmin;
 
 /** The program that a command starts with, and surely fails without. */
 final class Program {
   /** A literal first word, and no way for the shell to carry on after its failure. */
   private static final Pattern PLAIN =
-      Pattern.compile("(['\"]?)([\\w./+-]+)\\1(?:[ \\t;][^|&(]*)?");
+      Pattern.compile("(?:" + NetAdmin.REQUEST + ")?(['\"]?)([\\w./+-]+)\\1(?:[ \\t;][^|&(]*)?");
 
   private final String key;
   private final String name;
