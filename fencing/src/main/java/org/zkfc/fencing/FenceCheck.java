@@ -10,6 +10,8 @@ public record FenceCheck(Reach reach, String finding) {
   public enum Reach {
     /** The service, while its host is up and can be reached. */
     PROCESS,
+    /** The whole host, dead or alive, through a device that has answered. */
+    HOST,
     /** Whatever its author made it for, which may be a host that is dead or cut off. */
     TRUSTED,
     /** It reports success, and stops nothing. */

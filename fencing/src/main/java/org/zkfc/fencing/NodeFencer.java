@@ -144,6 +144,7 @@ public final class NodeFencer {
 
   private static Map<String, BiFunction<String, FenceSettings, FenceMethod>> kinds() {
     Map<String, BiFunction<String, FenceSettings, FenceMethod>> kinds = new TreeMap<>();
+    kinds.put(AgentFence.NAME, AgentFence::new);
     kinds.put("shell", ShellFence::new);
     kinds.put("sshfence", SshFence::new);
     try {

@@ -49,7 +49,7 @@ final class SshFence implements FenceMethod {
     if (target.wholeHost() && target.standbyTest() == null) {
       throw new FenceException(
           "a script that starts the service may still be running, so sshfence proves nothing;"
-              + " list a shell method that powers off or isolates the host");
+              + " list an agent or a shell method that powers off or isolates the host");
     }
     long start = System.nanoTime();
     InetAddress address = resolve(target);
@@ -61,7 +61,7 @@ final class SshFence implements FenceMethod {
     StandbyFinding finding = testStandby(target, timeout.minusNanos(System.nanoTime() - start));
     if (finding != null && !finding.standby()) {
       throw new FenceException(
-          "on %s, no process is left on the port, but %s; list a shell method that powers off or isolates the host"
+          "on %s, no process is left on the port, but %s; list an agent or a shell method that powers off or isolates the host"
               .formatted(target.host(), finding.words()));
     }
   }
@@ -170,7 +170,7 @@ final class SshFence implements FenceMethod {
     throw new FenceException(
         switch (result.status()) {
           case 255 ->
-              "cannot log in to %s (%s); a host that is down needs a shell method that powers it off, or haadmin -confirmFenced %s"
+              "cannot log in to %s (%s); a host that is down needs an agent or a shell method that powers it off, or haadmin -confirmFenced %s"
                   .formatted(host, last, target.id());
           case 127 -> "a program is missing (%s)".formatted(last);
           default ->

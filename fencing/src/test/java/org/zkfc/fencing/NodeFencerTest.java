@@ -43,7 +43,7 @@ class NodeFencerTest {
       delimiter = '|',
       textBlock =
           """
-          stonith                  | no fence method "stonith"; use kill, added, shell, sshfence
+          stonith                  | no fence method "stonith"; use kill, added, agent, shell, sshfence
           /bin/power-off           | "/bin/power-off" is not a fence method
           shell(off                | NAME(ARGUMENT)
           shell(off) # a comment   | nothing after the bracket

@@ -53,7 +53,7 @@ final class FenceChecks {
 
   /** Returns what holds for every other member, and {@code NOTHING} if it holds for any. */
   Set<Reach> methods() throws InterruptedIOException {
-    Set<Reach> common = EnumSet.of(Reach.PROCESS, Reach.TRUSTED);
+    Set<Reach> common = EnumSet.of(Reach.PROCESS, Reach.HOST, Reach.TRUSTED);
     boolean pretends = false;
     for (Member peer : peers) {
       Set<Reach> found = EnumSet.noneOf(Reach.class);

@@ -22,6 +22,7 @@ record Survival(
     boolean selfFences) {
   private static final String LEASE = "yes, once its lease has run out";
   private static final String SSH = "yes, a successor fences it on its host";
+  private static final String AGENT = "yes, a successor has the fence agent switch the host off";
   private static final String KILLED_SCRIPT =
       "yes, if script.status notices it, and says standby once the service is killed";
   private static final String STORE = "yes, the store rejects its writes";
@@ -29,7 +30,7 @@ record Survival(
       "no, because a fence method reports success and stops nothing, so there can be two actives";
   private static final String SEE_PROCESS = " See the line \"process\" above.";
   private static final String POWER_OFF =
-      " Add a shell method that powers the host off, or be ready to run haadmin -confirmFenced.";
+      " Add an agent or a shell method that powers the host off, or be ready to run haadmin -confirmFenced.";
 
   List<String> lines() {
     return List.of(
@@ -91,7 +92,7 @@ record Survival(
     if (leased) {
       return LEASE;
     }
-    return selfFences && !traits.storageFences()
+    return selfFences && !traits.storageFences() && !methods.contains(Reach.HOST)
         ? "yes, selffence takes it to have stopped"
         : ofWhatIsGone("no, because " + noProof() + "." + POWER_OFF);
   }
@@ -117,6 +118,9 @@ record Survival(
     }
     if (methods.contains(Reach.NOTHING)) {
       return "yes, a fence method always reports success";
+    }
+    if (methods.contains(Reach.HOST)) {
+      return AGENT;
     }
     return methods.contains(Reach.TRUSTED)
         ? "yes, if the fence method that could not be tried succeeds then"

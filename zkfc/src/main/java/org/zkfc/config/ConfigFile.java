@@ -23,7 +23,10 @@ public final class ConfigFile {
     return load(file, ServiceLoader.load(ServiceKind.class), false);
   }
 
-  /** As {@link #load(Path)}, and the ssh keys and the status server's key must be readable. */
+  /**
+   * As {@link #load(Path)}, and the secrets of fencing and the status server's key must be
+   * readable.
+   */
   public static Setup loadForSidecar(Path file) {
     return load(file, ServiceLoader.load(ServiceKind.class), true);
   }
@@ -53,7 +56,7 @@ public final class ConfigFile {
         cluster,
         ZooKeeperKeys.read(settings, cluster, timing.session()),
         new MemberKeys(settings, kinds, TlsKeys.status(settings, fences))
-            .read(cluster, FencingKeys.read(settings, times)),
+            .read(cluster, FencingKeys.read(settings, times, fences)),
         timing,
         times.healthInterval(),
         hook(settings));

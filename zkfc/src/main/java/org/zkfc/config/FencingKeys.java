@@ -16,11 +16,15 @@ final class FencingKeys {
 
   private FencingKeys() {}
 
-  static NodeFencer read(Settings settings, TimingKeys times) {
+  static NodeFencer read(Settings settings, TimingKeys times, boolean fences) {
     List<Setting> methods = methods(settings);
     boolean usesSsh = methods.stream().anyMatch(method -> method.value().startsWith("sshfence"));
     FenceSettings shared =
-        new FenceSettings(sshKeys(settings), times.sshConnectTimeout(usesSsh), Map.of());
+        new FenceSettings(
+            sshKeys(settings),
+            times.sshConnectTimeout(usesSsh),
+            Map.of(),
+            AgentKeys.read(settings, methods, fences));
     List<String> lines = new ArrayList<>();
     NodeFencer fencer;
     try {

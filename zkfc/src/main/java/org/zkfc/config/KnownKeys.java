@@ -29,6 +29,7 @@ final class KnownKeys {
       String key = setting.key();
       if (!known.contains(key)
           && !MEMBER.matcher(key).matches()
+          && !CommonKeys.AGENT_OPTION.matcher(key).matches()
           && !CommonKeys.FENCE_METHOD.matcher(key).matches()) {
         // The value stays hidden: this may be a secret's key, misspelt.
         throw setting.hidden().wrong("unknown key. " + advice(key, known));
@@ -45,6 +46,14 @@ final class KnownKeys {
     for (String part : List.of("controller", "bind", "service", "priority")) {
       candidates.add("member." + id + "." + part);
     }
+    String last = typed.substring(typed.lastIndexOf('.') + 1);
+    if (typed.contains("agent.")) {
+      candidates.add("fencing.agent." + last);
+    }
+    if (typed.startsWith("member.") && id.contains(".")) {
+      candidates.add("member." + id.substring(0, id.indexOf('.')) + ".fencing." + last);
+    }
+    candidates.remove(typed);
     String nearest = Collections.min(candidates, comparingInt(other -> distance(typed, other)));
     return distance(typed, nearest) <= Math.max(2, typed.length() * 2 / 5)
         ? "Did you mean " + nearest + "?"

@@ -30,8 +30,7 @@ final class MemberKeys {
   }
 
   List<Member> read(String cluster, NodeFencer fencer) {
-    Setting listed = settings.require("members", "a, b");
-    List<String> ids = listed.as(MemberKeys::ids);
+    List<String> ids = listed(settings);
     refuseUnlisted(ids);
     List<Member> members = new ArrayList<>();
     for (String id : ids) {
@@ -46,10 +45,16 @@ final class MemberKeys {
       }
     }
     if (members.stream().allMatch(member -> member.priority() == 0)) {
-      throw listed.wrong("every member has priority 0, so none could be elected. Raise one.");
+      throw settings
+          .given("members")
+          .wrong("every member has priority 0, so none could be elected. Raise one.");
     }
     kinds.refuseUnread(settings, members);
     return List.copyOf(members);
+  }
+
+  static List<String> listed(Settings settings) {
+    return settings.require("members", "a, b").as(MemberKeys::ids);
   }
 
   private static List<String> ids(String text) {
@@ -74,13 +79,19 @@ final class MemberKeys {
   private void refuseUnlisted(List<String> ids) {
     for (Setting setting : settings.all()) {
       Matcher key = KnownKeys.MEMBER.matcher(setting.key());
-      if (key.matches() && !ids.contains(key.group(1))) {
-        throw setting
-            .hidden()
-            .wrong(
-                "%.80s is not one of the members %s. Add it to members, or correct the key."
-                    .formatted(key.group(1), ids));
+      if (key.matches() && !CommonKeys.AGENT_OPTION.matcher(setting.key()).matches()) {
+        requireListed(key.group(1), ids, setting);
       }
+    }
+  }
+
+  static void requireListed(String id, List<String> ids, Setting setting) {
+    if (!ids.contains(id)) {
+      throw setting
+          .hidden()
+          .wrong(
+              "%.80s is not one of the members %s. Add it to members, or correct the key."
+                  .formatted(id, ids));
     }
   }
 

@@ -51,7 +51,9 @@ final class PropertiesSyntax {
                     + " continue a value, make a backslash the last character of the line before.")
                 .formatted(file, next));
       }
-      Setting start = new Setting(file, next, key.group(1), "", secretKeys.contains(key.group(1)));
+      String name = key.group(1);
+      Setting start =
+          new Setting(file, next, name, "", secretKeys.contains(name) || AgentKeys.isSecret(name));
       Setting setting = finish(start, joined(start, line.substring(key.end())));
       if (setting.value().endsWith(",") && seemsToGoOn(start)) {
         throw start

@@ -21,6 +21,7 @@ class SurvivalTest {
     "STEP_DOWN, -,         KILLS, ,        yes yes yes no no",
     "STEP_DOWN, -,         NONE,  PROCESS, yes yes yes no no",
     "STEP_DOWN, -,         SEES,  TRUSTED, yes if yes if if",
+    "STEP_DOWN, -,         NONE,  HOST,    yes yes yes yes yes",
     "STEP_DOWN, -,         KILLS, NOTHING, yes yes yes yes no",
     "STEP_DOWN, selffence, SEES,  ,        yes no yes yes if",
     "EXIT,      storage,   NONE,  NOTHING, yes yes yes yes yes",

@@ -1,5 +1,6 @@
 package org.zkfc.hadoop.config;
 
+import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -15,12 +16,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.util.ZKUtil;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.config.CommonKeys;
 import org.zkfc.config.ConfigException;
 import org.zkfc.config.Hook;
 import org.zkfc.config.StatusTls;
 import org.zkfc.config.TlsFiles;
+import org.zkfc.fencing.AgentOptions;
 
 /**
  * The sidecar's own keys in a Hadoop configuration. They start with {@code zkfc.}, and one that
@@ -71,17 +74,19 @@ public final class OwnKeys {
   private static boolean isKnown(String key) {
     return FIXED.contains(key)
         || MEMBER.matcher(key).matches()
+        || CommonKeys.AGENT_OPTION.matcher(key).matches()
         || CommonKeys.FENCE_METHOD.matcher(key).matches();
   }
 
   private static void requireKnown(String key, String plain, Set<String> ids) {
     if (!isKnown(plain)) {
       throw new ConfigException(
-          "%s%s is an unknown key. After %1$s comes one of: %s, fencing.N, member.ID.controller, member.ID.bind, member.ID.priority."
+          "%s%s is an unknown key. After %1$s comes one of: %s, fencing.N, fencing.agent.OPTION, member.ID.fencing.OPTION, member.ID.controller, member.ID.bind, member.ID.priority."
               .formatted(PREFIX, key, String.join(", ", FIXED)));
     }
-    Matcher member = MEMBER.matcher(plain);
-    if (member.matches() && !ids.contains(member.group(1))) {
+    Matcher option = CommonKeys.AGENT_OPTION.matcher(plain);
+    Matcher member = option.matches() ? option : MEMBER.matcher(plain);
+    if (member.matches() && member.group(1) != null && !ids.contains(member.group(1))) {
       throw new ConfigException(
           "%s%s names no NameNode or ResourceManager. Use one of: %s."
               .formatted(PREFIX, key, String.join(", ", ids)));
@@ -138,6 +143,29 @@ public final class OwnKeys {
           String secret = Keys.secret(conf, nameOf(password).orElse(PREFIX + password));
           return parse(keystore.get(), file -> TlsFiles.identity(Path.of(file), secret));
         });
+  }
+
+  /** The options of {@code agent(PROGRAM)}. No message shows a value. */
+  public AgentOptions agentOptions() {
+    AgentOptions options = new AgentOptions();
+    written.forEach(
+        (key, name) -> {
+          Matcher option = CommonKeys.AGENT_OPTION.matcher(key);
+          if (!option.matches() || nameOf(key).isEmpty()) {
+            return;
+          }
+          try {
+            String value = ZKUtil.resolveConfIndirection(conf.getTrimmed(name));
+            options.put(option.group(1), option.group(2), value);
+          } catch (IOException mayQuoteAPassword) {
+            throw new ConfigException(
+                "%s: user %s cannot read the file named after @. Correct the name or the permissions."
+                    .formatted(name, System.getProperty("user.name")));
+          } catch (IllegalArgumentException e) {
+            throw new ConfigException(name + ": " + e.getMessage(), e);
+          }
+        });
+    return options;
   }
 
   /** The values of {@code zkfc.fencing.N}, in order. */

@@ -6,6 +6,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.config.CommonKeys;
+import org.zkfc.fencing.AgentOptions;
 import org.zkfc.fencing.FenceKind;
 import org.zkfc.fencing.FenceSettings;
 import org.zkfc.fencing.NodeFencer;
@@ -43,9 +45,13 @@ public record Fencers(HadoopFolder folder, OwnKeys own, Duration sshConnect) {
         kinds.add(new StockClass(nameOf(line), old));
       }
     }
+    AgentOptions options = own.agentOptions();
     try {
+      if (lines.stream().anyMatch(line -> CommonKeys.AGENT_METHOD.matcher(line).lookingAt())) {
+        options.requireDistinct(folder.cluster().nodes().stream().map(Node::id).toList());
+      }
       return NodeFencer.parse(
-          lines, new FenceSettings(sshKeys(old), sshConnect, folder.env()), kinds);
+          lines, new FenceSettings(sshKeys(old), sshConnect, folder.env(), options), kinds);
     } catch (IllegalArgumentException e) {
       throw new BadFencingException(
           "%s, for %s: %s".formatted(stock ? METHODS : "zkfc.fencing", old.id(), e.getMessage()),

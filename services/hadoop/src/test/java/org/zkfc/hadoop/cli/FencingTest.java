@@ -64,6 +64,24 @@ class FencingTest extends Folders {
   }
 
   @Test
+  void anAgentGetsTheOptionsOfItsNodeAndNameservice() throws Exception {
+    Path agent = Files.writeString(folder.resolve("agent"), "#!/bin/sh\ncat >$0.seen\n");
+    assertThat(agent.toFile().setExecutable(true)).isTrue();
+    Path secret = Files.writeString(folder.resolve("secret"), "hunter2\n");
+    Setup setup =
+        pairWith(
+            "zkfc.fencing.1=agent(" + agent + ")",
+            "zkfc.fencing.agent.password=@" + secret,
+            "zkfc.member.nn1.fencing.plug=1",
+            "zkfc.member.nn2.fencing.plug=2",
+            "zkfc.member.nn2.fencing.plug.ns1=7");
+
+    fence(setup, "nn2");
+
+    assertThat(folder.resolve("agent.seen")).hasContent("password=hunter2\nplug=7\naction=off");
+  }
+
+  @Test
   void scriptSeesTheTargetItsKeysAndHadoopEnv() throws Exception {
     Files.writeString(folder.resolve("hadoop-env.sh"), "export PDU='rack 7'\n");
     Path seen = folder.resolve("seen");
