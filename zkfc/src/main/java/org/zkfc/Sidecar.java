@@ -74,6 +74,8 @@ public final class Sidecar {
         self.uri(),
         Addresses.text(self.bind()),
         setup.zookeeper());
+    OwnGate gate = new OwnGate(self, controller);
+    gate.start();
     Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "shutdown"));
     for (Member member : setup.members()) {
       HostNames.follow(member.controller().getHostString());
@@ -85,6 +87,7 @@ public final class Sidecar {
     inBackground("address-check", this::checkOwnAddress);
     inBackground("warm-up", () -> WarmUp.run(controller, self));
     Effect.Exit exit = controller.awaitExit();
+    gate.stop();
     LOG.log(exit.failure() ? Level.ERROR : Level.INFO, "{}", exit.reason().text());
     return exit.failure() ? 1 : 0;
   }

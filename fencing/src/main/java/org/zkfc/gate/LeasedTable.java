@@ -59,6 +59,7 @@ public final class LeasedTable {
                 "flush set $T installation",
                 "add element $T installation { " + installation + " }",
                 "add chain $T lease",
+                "add chain $T rehearsal",
                 "add chain $T shut"));
     commands.addAll(rules.get());
     send(commands);
@@ -72,21 +73,24 @@ public final class LeasedTable {
    * @throws ServiceRefusedException if that time has come. The table is then as it was.
    */
   public synchronized void runUntil(long until, String note) throws IOException {
-    mending(
-        () -> {
-          String name = startTimer(until);
-          // Timers stand still while the host is suspended. The date does not, but counts seconds.
-          long date = (System.currentTimeMillis() + until - BootClock.now()) / 1000 + 1;
-          sendIfOurs(
-              List.of(
-                  "flush chain $T lease",
-                  "add rule $T lease meta mark & 0 | "
-                      + name
-                      + " @timers meta time < "
-                      + date
-                      + " return",
-                  lastRule(note)));
-        });
+    mending(() -> point("lease", until, note));
+  }
+
+  /** As {@link #runUntil}, in a chain that no packet passes. */
+  synchronized void rehearse(long until, String note) throws IOException {
+    mending(() -> point("rehearsal", until, note));
+  }
+
+  private void point(String chain, long until, String note) throws IOException {
+    String name = startTimer(until);
+    // Timers stand still while the host is suspended. The date does not, but counts seconds.
+    long date = (System.currentTimeMillis() + until - BootClock.now()) / 1000 + 1;
+    String running = "meta mark & 0 | " + name + " @timers meta time < " + date;
+    sendIfOurs(
+        List.of(
+            "flush chain $T " + chain,
+            "add rule $T " + chain + " " + running + " return",
+            lastRule(chain, note)));
   }
 
   /** A timer that was slow to start may end too late, so none is used before we know. */
@@ -106,7 +110,7 @@ public final class LeasedTable {
 
   /** Ends the lease now, in one transaction with {@code also}. */
   public void shut(String note, List<String> also) throws IOException {
-    change(joined(List.of("flush chain $T lease", lastRule(note)), also));
+    change(joined(List.of("flush chain $T lease", lastRule("lease", note)), also));
   }
 
   /** Lets packets pass with no lease, in one transaction with {@code also}. */
@@ -155,8 +159,8 @@ public final class LeasedTable {
     return nft.run(List.of(String.join("; ", commands).replace("$T", table)));
   }
 
-  private static String lastRule(String note) {
-    return "add rule $T lease goto shut comment \"" + note + "\"";
+  private static String lastRule(String chain, String note) {
+    return "add rule $T " + chain + " goto shut comment \"" + note + "\"";
   }
 
   private static List<String> joined(List<String> first, List<String> second) {

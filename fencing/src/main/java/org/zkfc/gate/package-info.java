@@ -1,6 +1,6 @@
 /**
- * The kernel enforces the lease. {@code Netfence} wraps a service and decides; {@code PortGate} has
- * the rules; {@link org.zkfc.gate.LeasedTable} ties them to a timer.
+ * The kernel enforces the lease. {@code GatedService} wraps a service, {@code Gatekeeper} decides;
+ * {@code PortGate} has the rules; {@link org.zkfc.gate.LeasedTable} ties them to a timer.
  *
  * <p>Any command may land late, as any process may be frozen, and none may then do harm.
  */

@@ -2,6 +2,7 @@ package org.zkfc.health;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.OptionalLong;
 
 /** A service as its own sidecar drives it. The rules of {@link PeerService} hold here too. */
 public interface HAService extends PeerService, AutoCloseable {
@@ -36,8 +37,8 @@ public interface HAService extends PeerService, AutoCloseable {
    * gives no status. A reading holds for the instance that last reported a clock.
    */
   interface KeepsClock {
-    /** As {@link ServiceStatus#clock}. It does not block. */
-    long clock();
+    /** As {@link ServiceStatus#clock}. It does not block. Empty if only a status will do. */
+    OptionalLong clock();
   }
 
   /** A service that lets a handover's target catch up while it is still active. */

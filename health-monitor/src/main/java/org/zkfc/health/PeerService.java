@@ -5,6 +5,7 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,6 +64,12 @@ public interface PeerService {
   /** A service that is one process, and can say which. That is asked only if /proc hides it. */
   interface TellsItsProcess {
     ProcessClaim process(Duration timeout) throws IOException;
+  }
+
+  /** A service that can say where it takes requests. */
+  interface TellsItsListeners {
+    /** Where it does so apart from these TCP ports, and the fix; null if nowhere that is known. */
+    @Nullable String listenerBeside(Set<Integer> ports, Duration timeout) throws IOException;
   }
 
   /** A service with findings of its own for {@code zkfc -check}. */

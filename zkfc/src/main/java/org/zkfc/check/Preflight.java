@@ -59,6 +59,7 @@ public final class Preflight {
     ServiceStatus own = services.get(self.id());
     Grip grip = own == null ? Grip.UNKNOWN : new ProcessCheck(self, findings).run(own);
     Set<Reach> methods = fences.methods();
+    boolean gated = NetfenceCheck.run(setup, self, services.keySet(), findings);
     checkHook();
     takeovers.conclude();
 
@@ -66,19 +67,20 @@ public final class Preflight {
     terminal.print(findings.tally(), findings.failed() ? Tone.BAD : Tone.GOOD);
     terminal.print("");
     terminal.print("With a healthy standby and every sidecar running, this set-up survives:");
-    verdicts(services, grip, methods).forEach(line -> terminal.print("  " + line, tone(line)));
+    verdicts(services, grip, methods, gated)
+        .forEach(line -> terminal.print("  " + line, tone(line)));
     return findings.failed() ? 1 : 0;
   }
 
   private List<String> verdicts(
-      Map<String, ServiceStatus> services, Grip grip, Set<Reach> methods) {
+      Map<String, ServiceStatus> services, Grip grip, Set<Reach> methods, boolean gated) {
     if (setup.members().stream().filter(member -> member.priority() > 0).count() < 2) {
       return List.of("any fault: no, because only one member can be elected. Add another.");
     }
     if (grip == Grip.UNKNOWN) {
       return List.of("unknown, because this check could not try the service. See the lines above.");
     }
-    boolean leased = services.values().stream().allMatch(status -> status.clock() != null);
+    boolean leased = gated || services.values().stream().allMatch(status -> status.clock() != null);
     Survival survival =
         new Survival(
             self.service().traits(),

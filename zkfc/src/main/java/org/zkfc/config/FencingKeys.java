@@ -3,12 +3,18 @@ package org.zkfc.config;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import org.zkfc.fencing.FenceSettings;
 import org.zkfc.fencing.NodeFencer;
+import org.zkfc.gate.Netfence;
+import org.zkfc.health.HAService;
+import org.zkfc.health.Traits;
 
 /** Reads the fence methods and their settings. */
 final class FencingKeys {
@@ -34,10 +40,32 @@ final class FencingKeys {
     }
     // One more line each time, so that an error can name its line.
     for (Setting method : methods) {
-      lines.add(method.value());
-      fencer = method.hidden().as(line -> NodeFencer.parse(lines, shared));
+      if (method.as(Netfence::parse).isEmpty()) {
+        lines.add(method.value());
+        fencer = method.hidden().as(line -> NodeFencer.parse(lines, shared));
+      }
     }
     return fencer;
+  }
+
+  /**
+   * The service behind netfence, if that is listed. It is no step of fencing, so it has no turn.
+   */
+  static HAService gated(HAService service, Settings settings, String cluster, String member) {
+    Set<Integer> ports = new HashSet<>();
+    boolean listed = false;
+    for (Setting method : methods(settings)) {
+      Optional<Set<Integer>> more = method.as(Netfence::parse);
+      if (more.isPresent() && service.traits().binding() == Traits.Binding.EXIT) {
+        throw method.wrong("this kind of service could become active past the gate. Remove it.");
+      }
+      more.ifPresent(ports::addAll);
+      listed |= more.isPresent();
+    }
+    return listed
+        ? Netfence.around(
+            service, cluster, member, ports, new TimingKeys(settings).timing().stepDown())
+        : service;
   }
 
   /** A wrong name would otherwise first show in an outage. */

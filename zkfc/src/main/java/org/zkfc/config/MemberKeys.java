@@ -108,7 +108,8 @@ final class MemberKeys {
     }
     claim(controller, controllerKey);
     Setting serviceKey = service(id);
-    HAService service = kinds.open(cluster, id, serviceKey, settings);
+    HAService service =
+        FencingKeys.gated(kinds.open(cluster, id, serviceKey, settings), settings, cluster, id);
     claim(service.address(), serviceKey);
     return new Member(
         cluster,

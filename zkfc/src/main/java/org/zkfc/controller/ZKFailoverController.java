@@ -3,6 +3,7 @@ package org.zkfc.controller;
 import com.codahale.metrics.MetricRegistry;
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -35,6 +36,7 @@ import org.zkfc.elector.state.History;
 import org.zkfc.elector.zookeeper.Znodes;
 import org.zkfc.elector.zookeeper.ZooKeeperSettings;
 import org.zkfc.elector.zookeeper.ZooKeeperZnodes;
+import org.zkfc.health.HAService.KeepsClock;
 import org.zkfc.health.HealthMonitor;
 import org.zkfc.plumbing.Daemons;
 import org.zkfc.status.StatusSource;
@@ -50,6 +52,7 @@ public final class ZKFailoverController implements StatusSource {
   private static final int MAX_QUEUED = 10_000;
 
   private static final long ELECTOR_RETRY = TimeUnit.SECONDS.toNanos(1);
+  private static final long GATE_READING_GAP = TimeUnit.MILLISECONDS.toNanos(5);
   private static final Duration SHORTEST_STALL = Duration.ofSeconds(10);
 
   private final BlockingQueue<Runnable> queue = new LinkedBlockingQueue<>(MAX_QUEUED);
@@ -65,6 +68,8 @@ public final class ZKFailoverController implements StatusSource {
   private final Workers workers;
   private final ControllerMetrics metrics;
   private final @Nullable RoleHook hook;
+  private final @Nullable KeepsClock gate;
+  private long gateReadAt = System.nanoTime();
   private final List<Effect> firstEffects;
   private @Nullable Runnable onFirstConnection;
   private final List<Consumer<ControllerStatus>> subscribers = new CopyOnWriteArrayList<>();
@@ -104,6 +109,7 @@ public final class ZKFailoverController implements StatusSource {
                 zookeeper.layout(), zookeeper.names(), members, self.id(), config.place()),
             this::observe);
     calls = new RequestCalls(setup, self, monitor);
+    gate = self.ownService().ability(KeepsClock.class).orElse(null);
     workers = new Workers(this::post);
     new StateGauges(registry, this::controllerStatus).register();
     hook = setup.hook() == null ? null : new RoleHook(setup.hook(), setup.cluster(), registry);
@@ -278,6 +284,11 @@ public final class ZKFailoverController implements StatusSource {
     }
     if (event instanceof Event.Completed call) {
       metrics.completed(call);
+    }
+    if (gate != null && System.nanoTime() - gateReadAt >= GATE_READING_GAP) {
+      OptionalLong clock = gate.clock();
+      gateReadAt = System.nanoTime();
+      controller.gateClock(clock, gateReadAt);
     }
     List<Effect> effects = controller.on(event, System.nanoTime(), System.currentTimeMillis());
     current = controller.status();

@@ -3,6 +3,7 @@ package org.zkfc.core;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.candidate.Eligibility;
 import org.zkfc.core.cluster.ClusterFacts;
@@ -83,6 +84,16 @@ public final class Controller {
       turn.emit(exit);
     }
     return turn.effects();
+  }
+
+  /**
+   * Takes a reading of a {@link org.zkfc.health.HAService.KeepsClock}, between turns. Grants are
+   * counted from the last one, so give one before each turn that is not right after another.
+   *
+   * @param now read after the clock
+   */
+  public void gateClock(OptionalLong clock, long now) {
+    service.gateClock(clock, now);
   }
 
   public long wakeAt() {

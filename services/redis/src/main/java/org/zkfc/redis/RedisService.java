@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.health.Activation;
 import org.zkfc.health.Finding;
@@ -24,6 +26,7 @@ final class RedisService
         PeerService.CountsBytes,
         PeerService.ServesCopies,
         PeerService.TellsItsProcess,
+        PeerService.TellsItsListeners,
         PeerService.Checks {
   private static final Traits TRAITS = new Traits(Traits.Binding.STEP_DOWN, false);
 
@@ -134,6 +137,26 @@ final class RedisService
     Info info = new Info(endpoint.send(ask, new Deadline(timeout)).get(0));
     long port = info.port();
     return new ProcessClaim(info.pid(), info.cpuTime(), line -> LocalProcess.mayServe(line, port));
+  }
+
+  @Override
+  public @Nullable String listenerBeside(Set<Integer> ports, Duration timeout) throws IOException {
+    Batch ask = new Batch().add("CONFIG", "GET", "unixsocket", "port", "tls-port");
+    Reply reply = endpoint.sendWithRights(ask, new Deadline(timeout)).get(0);
+    reply.require();
+    Map<String, String> settings = reply.settings();
+    String socket = settings.getOrDefault("unixsocket", "");
+    if (!socket.isEmpty()) {
+      return "Redis also takes writes on the Unix socket %s; remove unixsocket from redis.conf"
+          .formatted(socket);
+    }
+    for (String key : List.of("port", "tls-port")) {
+      String port = settings.getOrDefault(key, "0");
+      if (!port.equals("0") && ports.stream().map(String::valueOf).noneMatch(port::equals)) {
+        return "Redis also takes writes on port %s; write netfence(%1$s)".formatted(port);
+      }
+    }
+    return null;
   }
 
   @Override

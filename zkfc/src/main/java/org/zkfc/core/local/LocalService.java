@@ -1,5 +1,6 @@
 package org.zkfc.core.local;
 
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.cluster.ClusterFacts;
 import org.zkfc.core.turn.Call;
@@ -33,6 +34,8 @@ public final class LocalService {
   private long stoppedServingAt = Long.MAX_VALUE;
   private long floor;
   private @Nullable Reading reading;
+  private @Nullable Reading gateReading;
+  private boolean everAnswered;
   private String instance = "";
   private @Nullable Position lastPosition;
   private @Nullable String process;
@@ -87,6 +90,7 @@ public final class LocalService {
   private void identified(ServiceStatus status, @Nullable String runningAs) {
     boolean restarted = !instance.isEmpty() && !instance.equals(status.instance());
     startedActive = status.role().mayAct() && (startedActive || restarted);
+    everAnswered = true;
     instance = status.instance();
     lastPosition = status.position();
     process = runningAs;
@@ -190,8 +194,32 @@ public final class LocalService {
     return floor;
   }
 
+  /** See {@link org.zkfc.core.Controller#gateClock}. */
+  public void gateClock(OptionalLong clock, long now) {
+    gateReading = clock.isPresent() ? new Reading("", clock.getAsLong(), now) : null;
+  }
+
+  /** Null unless it enforces the lease. Behind a gate, that takes no answer from the service. */
   public @Nullable Reading reading() {
-    return reading;
+    String leased = reading == null ? null : reading.instance();
+    // It has turned this sidecar away from the start, so only the term tells who it is.
+    if (!everAnswered && ownSuspect != null && ownSuspect.bound() == Suspect.Bound.SERVICE) {
+      leased = ownSuspect.instance();
+    }
+    return gateReading == null || leased == null
+        ? reading
+        : new Reading(leased, gateReading.clock(), gateReading.receivedAt());
+  }
+
+  /** A clause on why its gate is no proof; empty if it is, or there is none. */
+  public String gateFlaw() {
+    ServiceStatus status = status();
+    return gateReading == null
+            || status == null
+            || status.clock() != null
+            || status.detail().isEmpty()
+        ? ""
+        : " (" + status.detail() + ")";
   }
 
   /** Why it is not healthy; null if it is. */
@@ -209,8 +237,9 @@ public final class LocalService {
   /** Why the process that was activated no longer does its job; null while it does. */
   public @Nullable Reason failure(Suspect activated) {
     ServiceStatus status = status();
-    // One that locks us out serves on, unless it needs our grants.
-    if (!current() || (lockedOut() && activated.bound() != Suspect.Bound.SERVICE)) {
+    // One that locks us out serves on, unless our grants must reach it.
+    boolean needsUs = activated.bound() == Suspect.Bound.SERVICE && gateReading == null;
+    if (!current() || (lockedOut() && !needsUs)) {
       return null;
     }
     if (status == null || !healthy()) {

@@ -48,7 +48,9 @@ final class Active extends Serving {
     ServiceStatus status = active.service.status();
     if (status != null && status.instance().equals(own.instance())) {
       long lease = Math.max(own.leaseMillis(), active.turn.timing().lease().toMillis());
-      active.describe(own.boundBy(bound(active.turn.config(), status), lease));
+      Suspect.Bound bound = bound(active.turn.config(), status);
+      // A gate that is new is there only from its first grant.
+      active.describe(own.boundBy(bound == Suspect.Bound.SERVICE ? own.bound() : bound, lease));
     }
     active.held.write(active.held.term().withMembers(active.turn.config().members()));
     return active;
@@ -157,6 +159,9 @@ final class Active extends Serving {
     if (own.process() == null && process != null && service.mayAct()) {
       describe(own.runningAs(process));
     }
+    if (own().bound() != Suspect.Bound.SERVICE && held.lease.delivered()) {
+      describe(own().boundBy(Suspect.Bound.SERVICE, own().leaseMillis()));
+    }
     // A longer lease that an earlier run granted can be written off only as it passes.
     long lease =
         Math.max(turn.timing().lease().toMillis(), Turn.millis(inheritedLeaseEndsAt - turn.now()));
@@ -179,6 +184,9 @@ final class Active extends Serving {
     String obstacle = cluster.snapshot().obstacle();
     if (obstacle == null && !service.unreadiness().isEmpty()) {
       return ReasonCode.ACTIVE.with(held.epoch(), service.unreadiness());
+    }
+    if (obstacle == null && !service.gateFlaw().isEmpty()) {
+      return ReasonCode.ACTIVE.with(held.epoch(), service.gateFlaw());
     }
     return obstacle == null
         ? reason

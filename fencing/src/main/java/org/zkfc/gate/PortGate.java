@@ -1,0 +1,146 @@
+package org.zkfc.gate;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The rules that let TCP ports answer only under a lease.
+ *
+ * <p>What the service sends is never merely dropped: TCP would send it again once the gate is open,
+ * and a client would take it for an acknowledgement. It is answered with a reset.
+ *
+ * <p>A new connection that may yet deserve an answer is <i>held</i>. It gets its handshake, and
+ * what it sends is dropped for half a second, so the service knows nothing of it. That is the time
+ * for the {@link Usher} or the {@link Tripwire} to let it in. Connections go by the client's port.
+ */
+final class PortGate {
+  private static final String HOLD =
+      "tcp flags & (syn|ack) == syn update @newcomers { tcp sport } update @held { tcp sport } accept";
+  private static final String ENDS = "tcp flags & (fin|rst) != 0";
+  private static final String RESETS_PASS = "tcp flags & rst == rst accept";
+  private static final List<String> NO_WIRE =
+      List.of(
+          "flush chain $T wire",
+          "flush set $T wires",
+          "flush set $T broken",
+          "flush set $T newcomers",
+          "flush set $T held");
+
+  final LeasedTable table;
+  final Set<Integer> ports;
+
+  /** The client port of the tripwire; 0 if there is none. */
+  private volatile int wire;
+
+  PortGate(Nft nft, String name, Set<Integer> ports) {
+    this.ports = ports;
+    table = new LeasedTable(nft, "inet " + name, this::rules);
+  }
+
+  private List<String> rules() {
+    List<String> all = new ArrayList<>();
+    for (String set : List.of("own", "wires", "broken", "newcomers")) {
+      all.add("add set $T " + set + " { type inet_service; flags dynamic; size 65536; }");
+    }
+    all.add("add set $T held { type inet_service; flags dynamic; timeout 500ms; size 65536; }");
+    all.add("add chain $T wire");
+    // Ahead of NAT, so that a reply still has the service's own port.
+    all.add("add chain $T input { type filter hook input priority -150; }");
+    all.add("add chain $T output { type filter hook output priority -150; }");
+    String gated = braced(ports);
+    chain(
+        all,
+        "shut",
+        "iif lo tcp dport " + gated + " " + HOLD,
+        "iif lo tcp sport @held drop",
+        "oif lo tcp flags & (syn|ack) == syn|ack tcp dport @held accept",
+        "meta l4proto tcp reject with tcp reset");
+    chain(
+        all, "tripped", HOLD, "tcp sport @held drop", "tcp sport @newcomers reject with tcp reset");
+    chain(
+        all,
+        "to_service",
+        // A sidecar that goes away takes its wire with it, and trips nothing.
+        "iif lo " + ENDS + " tcp sport @wires delete @wires { tcp sport } accept",
+        RESETS_PASS,
+        // Whoever gets that port next is a stranger.
+        "iif lo tcp flags & syn == syn delete @own { tcp sport }",
+        "iif lo tcp sport @own accept",
+        "iif lo tcp sport @wires accept",
+        "jump lease",
+        "jump wire");
+    chain(
+        all,
+        "from_service",
+        "oif lo "
+            + ENDS
+            + " tcp dport @wires add @broken { tcp dport } delete @wires { tcp dport } accept",
+        RESETS_PASS,
+        "oif lo tcp dport @own accept",
+        "oif lo tcp dport @wires accept",
+        "jump lease");
+    chain(all, "input", "tcp dport " + gated + " jump to_service");
+    chain(all, "output", "tcp sport " + gated + " jump from_service");
+    if (wire != 0) {
+      all.addAll(watching(wire));
+    }
+    return all;
+  }
+
+  private static void chain(List<String> commands, String name, String... rules) {
+    commands.add("add chain $T " + name);
+    commands.add("flush chain $T " + name);
+    for (String rule : rules) {
+      commands.add("add rule $T " + name + " " + rule);
+    }
+  }
+
+  private static List<String> watching(int port) {
+    return List.of(
+        "flush chain $T wire",
+        "add element $T wires { " + port + " }",
+        "add rule $T wire tcp dport & 0 | " + port + " @broken goto tripped");
+  }
+
+  /** From the moment that the service ends the connection from this port, new ones are held. */
+  void watch(int port) throws IOException {
+    List<String> commands = new ArrayList<>(NO_WIRE);
+    commands.addAll(watching(port));
+    wire = port;
+    table.change(commands);
+  }
+
+  void unwatch() throws IOException {
+    wire = 0;
+    table.change(NO_WIRE);
+  }
+
+  boolean tripped() throws IOException {
+    return table.list("set $T broken").contains("elements = ");
+  }
+
+  /** Lets these local connections through, for as long as they last. */
+  void admit(Collection<Integer> clientPorts) throws IOException {
+    table.change(List.of("add element $T own " + braced(clientPorts)));
+  }
+
+  void shut(String note) throws IOException {
+    wire = 0;
+    table.shut(note, List.of("flush chain $T wire", "flush set $T wires"));
+  }
+
+  /** For a standby. */
+  void open() throws IOException {
+    wire = 0;
+    table.open(NO_WIRE);
+  }
+
+  private static String braced(Collection<Integer> numbers) {
+    return numbers.stream().map(String::valueOf).collect(joining(", ", "{ ", " }"));
+  }
+}

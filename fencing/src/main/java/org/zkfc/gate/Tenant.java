@@ -1,0 +1,54 @@
+package org.zkfc.gate;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The activation that the gate is there for. It is noted in the table, for the next sidecar.
+ *
+ * @param process a digest of the service's instance, whose own text is not safe in a rule
+ * @param until on the {@link BootClock}; 0 once it can get no more time
+ */
+record Tenant(long epoch, String process, long until) {
+  private static final Pattern NOTE = Pattern.compile("epoch (\\d+) process (\\S+) until (\\d+)");
+
+  static Tenant of(long epoch, String instance, long until) {
+    return new Tenant(epoch, digest(instance), until);
+  }
+
+  /** Null if the listing has no note. */
+  static @Nullable Tenant notedIn(String listing) {
+    Matcher note = NOTE.matcher(listing);
+    return note.find()
+        ? new Tenant(Long.parseLong(note.group(1)), note.group(2), Long.parseLong(note.group(3)))
+        : null;
+  }
+
+  String note() {
+    return "epoch " + epoch + " process " + process + " until " + until;
+  }
+
+  boolean is(String instance) {
+    return process.equals(digest(instance));
+  }
+
+  Tenant until(long next) {
+    return new Tenant(epoch, process, next);
+  }
+
+  boolean evicted() {
+    return until == 0;
+  }
+
+  boolean lapsed() {
+    return BootClock.now() >= until;
+  }
+
+  private static String digest(String instance) {
+    return UUID.nameUUIDFromBytes(instance.getBytes(UTF_8)).toString();
+  }
+}

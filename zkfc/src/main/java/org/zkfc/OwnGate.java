@@ -1,0 +1,82 @@
+package org.zkfc;
+
+import java.io.IOException;
+import org.apache.logging.log4j.LogManager;
+import org.apache.logging.log4j.Logger;
+import org.jspecify.annotations.Nullable;
+import org.zkfc.config.ConfigException;
+import org.zkfc.config.Member;
+import org.zkfc.controller.ZKFailoverController;
+import org.zkfc.elector.state.Suspect;
+import org.zkfc.elector.state.Term;
+import org.zkfc.fencing.NetAdmin;
+import org.zkfc.gate.Netfence;
+import org.zkfc.plumbing.Daemons;
+
+/** Starts and stops this member's netfence, or removes the one that it no longer has. */
+final class OwnGate {
+  private static final Logger LOG = LogManager.getLogger(OwnGate.class);
+
+  private final Member self;
+  private final ZKFailoverController controller;
+  private final @Nullable Netfence netfence;
+
+  /** The epoch in which ZooKeeper was last seen to count on this member's lease. */
+  private long leasedIn = -1;
+
+  OwnGate(Member self, ZKFailoverController controller) {
+    this.self = self;
+    this.controller = controller;
+    netfence = self.ownService().ability(Netfence.class).orElse(null);
+  }
+
+  void start() {
+    if (netfence == null) {
+      controller.subscribe(status -> observe(controller.snapshot().term()));
+      return;
+    }
+    NetAdmin.reserve();
+    try {
+      netfence.start();
+    } catch (IOException e) {
+      throw new ConfigException("netfence cannot start: " + e.getMessage() + ".", e);
+    }
+    LOG.info("netfence guards port {}", Netfence.text(netfence.ports()));
+  }
+
+  /** The last sidecar may have had a gate, which can go once no successor would count on it. */
+  private void observe(@Nullable Term term) {
+    Suspect own = term == null ? null : term.suspect(self.id());
+    if (own != null && own.bound() == Suspect.Bound.SERVICE) {
+      leasedIn = own.epoch();
+    } else if (own != null && own.epoch() == leasedIn && !own.presumed()) {
+      leasedIn = -1;
+      Daemons.start("netfence-removal", this::removeLeftover);
+    }
+  }
+
+  private void removeLeftover() {
+    try {
+      if (Netfence.removeLeftover(self.cluster(), self.id())) {
+        LOG.info("removed the gate that netfence had left");
+      }
+    } catch (IOException e) {
+      LOG.error(
+          "if this member had netfence, its port is about to shut, as the gate cannot be removed:"
+              + " {}. Delete the table zkfc/{}/{}/PORT with nft",
+          e.getMessage(),
+          self.cluster(),
+          self.id());
+    }
+  }
+
+  void stop() {
+    try {
+      if (netfence != null) {
+        netfence.stop();
+      }
+    } catch (IOException e) {
+      LOG.warn("netfence leaves its table behind, open: {}", e.getMessage());
+    }
+  }
+}

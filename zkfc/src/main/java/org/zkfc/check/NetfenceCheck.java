@@ -1,0 +1,60 @@
+package org.zkfc.check;
+
+import java.io.IOException;
+import java.util.Set;
+import org.zkfc.config.Member;
+import org.zkfc.config.Setup;
+import org.zkfc.gate.Netfence;
+
+/** Tries netfence on this host, and says what it cannot stop. */
+final class NetfenceCheck {
+  private static final String SUBJECT = "netfence";
+
+  private NetfenceCheck() {}
+
+  /**
+   * Returns whether it is listed, works here, and is known to miss no member's clients.
+   *
+   * @param answering the members whose services gave a status
+   */
+  static boolean run(Setup setup, Member self, Set<String> answering, Findings findings)
+      throws InterruptedException {
+    Netfence own = self.service().ability(Netfence.class).orElse(null);
+    if (own == null) {
+      return false;
+    }
+    try {
+      own.trial();
+    } catch (IOException e) {
+      findings.fail(SUBJECT, e.getMessage() + ". The sidecar does not start without that.");
+      return false;
+    }
+    findings.ok(
+        SUBJECT,
+        ("a trial gate let a reply out during its lease, and none after. It guards port %s, and"
+                + " cannot stop Unix sockets, shared disks or connections that the service opens")
+            .formatted(Netfence.text(own.ports())));
+    boolean tight = true;
+    for (Member member : setup.members()) {
+      if (answering.contains(member.id())) {
+        tight &= tight(member, member.equals(self), findings);
+      }
+    }
+    return tight;
+  }
+
+  private static boolean tight(Member member, boolean local, Findings findings) {
+    Netfence netfence = member.service().ability(Netfence.class).orElseThrow();
+    try {
+      String leak = netfence.leak(local, Preflight.PATIENCE);
+      if (leak != null) {
+        findings.fail(SUBJECT, "it is no proof for %s: %s.".formatted(member.id(), leak));
+      }
+      return leak == null;
+    } catch (IOException e) {
+      findings.warn(
+          SUBJECT, "cannot tell whether it covers %s: %s".formatted(member.id(), e.getMessage()));
+      return false;
+    }
+  }
+}
