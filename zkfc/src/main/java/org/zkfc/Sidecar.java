@@ -15,6 +15,7 @@ import org.zkfc.controller.ZKFailoverController;
 import org.zkfc.core.turn.Effect;
 import org.zkfc.core.turn.StatusReport;
 import org.zkfc.core.turn.Timing;
+import org.zkfc.health.HAService.HoldsAddress;
 import org.zkfc.logging.Logging;
 import org.zkfc.metrics.JmxExport;
 import org.zkfc.plumbing.Daemons;
@@ -48,10 +49,22 @@ public final class Sidecar {
    * @throws StartException if the port cannot be had
    */
   public static Sidecar bind(Setup setup, Member self) {
+    requireFloatingIp(self);
     try {
       return new Sidecar(setup, self, StatusServer.bind(self.bind(), self.tls()));
     } catch (IOException e) {
       throw new StartException(whyNotBound(self, e), e);
+    }
+  }
+
+  private static void requireFloatingIp(Member self) {
+    HoldsAddress address = self.service().ability(HoldsAddress.class).orElse(null);
+    try {
+      if (address != null) {
+        address.tryAddress(ASK_LIMIT.multipliedBy(5));
+      }
+    } catch (IOException e) {
+      throw new StartException("cannot hold the floating IP " + address + ": " + e.getMessage(), e);
     }
   }
 

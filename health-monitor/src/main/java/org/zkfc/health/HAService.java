@@ -41,6 +41,25 @@ public interface HAService extends PeerService, AutoCloseable {
     OptionalLong clock();
   }
 
+  /**
+   * A service with a floating IP. Calls may overtake each other, so one with a lower {@code order}
+   * than any before it is refused. Its {@code toString} is the address.
+   */
+  interface HoldsAddress {
+    /**
+     * Shows that this process could hold the address, and changes nothing.
+     *
+     * @throws IOException saying what to install or grant
+     */
+    void tryAddress(Duration timeout) throws IOException;
+
+    /** Lets the address answer here until {@link System#nanoTime} reads {@code until}. */
+    void holdAddress(long order, long until, Duration timeout) throws IOException;
+
+    /** Returns only once the address is off this host. */
+    void dropAddress(long order, Duration timeout) throws IOException;
+  }
+
   /** A service that lets a handover's target catch up while it is still active. */
   interface PausesWrites {
     /**

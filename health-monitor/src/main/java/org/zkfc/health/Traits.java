@@ -6,7 +6,21 @@ package org.zkfc.health;
  * @param binding what stops an activation that is still in flight
  * @param storageFences the store rejects a former active's writes once a new one has started
  */
-public record Traits(Binding binding, boolean storageFences) {
+public record Traits(Binding binding, boolean storageFences, Address address) {
+  public Traits(Binding binding, boolean storageFences) {
+    this(binding, storageFences, Address.FIXED);
+  }
+
+  /** What a floating IP is to the service. */
+  public enum Address {
+    /** There is none. */
+    FIXED,
+    /** One way to reach it. That the address has stopped does not prove that the service has. */
+    FLOATING,
+    /** All that its role consists of, so the lease on the address is one on the service. */
+    IS_THE_ROLE
+  }
+
   /** What stops an activation that is still in flight from landing late. */
   public enum Binding {
     /** Any acknowledged step-down, or the exit of the process. */
@@ -20,6 +34,14 @@ public record Traits(Binding binding, boolean storageFences) {
      * fence method brought it about.
      */
     SENDER
+  }
+
+  public boolean hasFloatingIp() {
+    return address != Address.FIXED;
+  }
+
+  public boolean addressIsTheRole() {
+    return address == Address.IS_THE_ROLE;
   }
 
   /** Whether its own sidecar runs an activation, as a program that it can also end. */

@@ -1,5 +1,6 @@
 package org.zkfc.check;
 
+import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.List;
@@ -16,6 +17,7 @@ import org.zkfc.elector.client.ClusterView;
 import org.zkfc.fencing.FenceCheck.Reach;
 import org.zkfc.fencing.FenceException;
 import org.zkfc.fencing.ShellCheck;
+import org.zkfc.health.HAService.HoldsAddress;
 import org.zkfc.health.ServiceStatus;
 
 /** {@code zkfc -check}, from the place of one member's sidecar. */
@@ -60,6 +62,7 @@ public final class Preflight {
     Grip grip = own == null ? Grip.UNKNOWN : new ProcessCheck(self, findings).run(own);
     Set<Reach> methods = fences.methods();
     boolean gated = NetfenceCheck.run(setup, self, services.keySet(), findings);
+    checkFloatingIp();
     checkHook();
     takeovers.conclude();
 
@@ -80,7 +83,10 @@ public final class Preflight {
     if (grip == Grip.UNKNOWN) {
       return List.of("unknown, because this check could not try the service. See the lines above.");
     }
-    boolean leased = gated || services.values().stream().allMatch(status -> status.clock() != null);
+    boolean leased =
+        self.service().traits().addressIsTheRole()
+            || gated
+            || services.values().stream().allMatch(status -> status.clock() != null);
     Survival survival =
         new Survival(
             self.service().traits(),
@@ -97,6 +103,19 @@ public final class Preflight {
       return Tone.BAD;
     }
     return verdict.contains(": yes") && !verdict.contains(": yes, if") ? Tone.PLAIN : Tone.DOUBTFUL;
+  }
+
+  private void checkFloatingIp() {
+    HoldsAddress address = self.service().ability(HoldsAddress.class).orElse(null);
+    if (address == null) {
+      return;
+    }
+    try {
+      address.tryAddress(PATIENCE);
+      findings.ok("floating IP", "this host can hold " + address + ", and the lease binds it");
+    } catch (IOException e) {
+      findings.fail("floating IP", "this check cannot hold " + address + ": " + e.getMessage());
+    }
   }
 
   private void checkHook() throws InterruptedException {

@@ -36,6 +36,9 @@ final class ProcessCheck {
   }
 
   Grip run(ServiceStatus status) throws InterruptedException {
+    if (self.service().traits().addressIsTheRole()) {
+      return Grip.NONE; // It is the address that is stopped, never the process.
+    }
     String sidecar = userAt(self.bind());
     if (sidecar != null && !sidecar.equals(user)) {
       besideAnotherUsersSidecar(sidecar);

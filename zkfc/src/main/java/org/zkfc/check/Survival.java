@@ -43,6 +43,9 @@ record Survival(
   }
 
   private String crash() {
+    if (traits.addressIsTheRole()) {
+      return "yes, its port stops accepting";
+    }
     if (!traits.exitIsProof()) {
       return "yes, if script.status notices it, and script.standby then succeeds";
     }
@@ -61,6 +64,9 @@ record Survival(
   }
 
   private String hang() {
+    if (traits.addressIsTheRole()) {
+      return "only if its port stops accepting. To ask the program more, use scripts.";
+    }
     if (grip == Grip.KILLS) {
       return traits.exitIsProof() ? "yes, its sidecar kills it" : KILLED_SCRIPT;
     }
@@ -107,7 +113,7 @@ record Survival(
 
   private String outage() {
     return "yes, the active stays"
-        + (leased || selfFences ? " while it reaches every member" : "")
+        + (leased || selfFences || traits.hasFloatingIp() ? " while it reaches every member" : "")
         + ", but nothing fails over until ZooKeeper is back";
   }
 

@@ -24,6 +24,7 @@ final class KnownKeys {
     Set<String> known = new TreeSet<>(CommonKeys.FIXED);
     known.addAll(List.of("cluster", "members"));
     known.addAll(TlsKeys.ALL);
+    known.addAll(FloatingIpKeys.ALL);
     known.addAll(serviceKeys);
     for (Setting setting : settings.all()) {
       String key = setting.key();

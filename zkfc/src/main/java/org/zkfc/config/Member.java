@@ -34,6 +34,10 @@ public record Member(
     return ownService;
   }
 
+  Member with(HAService wrapped) {
+    return new Member(cluster, id, controller, bind, uri, priority, wrapped, fencer, tls);
+  }
+
   /** See {@link HasStandbyTest}. Null if the service needs none. */
   public @Nullable String standbyTest() {
     return service().ability(HasStandbyTest.class).map(HasStandbyTest::standbyTest).orElse(null);

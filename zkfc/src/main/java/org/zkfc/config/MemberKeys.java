@@ -50,7 +50,7 @@ final class MemberKeys {
           .wrong("every member has priority 0, so none could be elected. Raise one.");
     }
     kinds.refuseUnread(settings, members);
-    return List.copyOf(members);
+    return FloatingIpKeys.addTo(List.copyOf(members), settings);
   }
 
   static List<String> listed(Settings settings) {

@@ -88,6 +88,7 @@ final class ServiceKinds {
   /** A password that is silently ignored would pass for protection. */
   void refuseUnread(Settings settings, List<Member> members) {
     Set<String> unread = new TreeSet<>(keys);
+    FloatingIpKeys.ALL.forEach(unread::remove);
     members.forEach(member -> unread.removeAll(kindOf(member.uri()).keys()));
     for (Setting setting : settings.all()) {
       if (unread.contains(setting.key())) {

@@ -15,6 +15,7 @@ import org.zkfc.fencing.FenceException;
 import org.zkfc.fencing.FenceTarget;
 import org.zkfc.health.Activation;
 import org.zkfc.health.HAService;
+import org.zkfc.health.HAService.HoldsAddress;
 import org.zkfc.health.HAService.PausesWrites;
 import org.zkfc.health.HAService.TakesGrants;
 import org.zkfc.health.HAService.Unblocks;
@@ -43,6 +44,7 @@ final class RequestCalls {
   private final String self;
   private final HAService local;
   private final @Nullable TakesGrants grants;
+  private final @Nullable HoldsAddress address;
   private final @Nullable PausesWrites pauses;
   private final @Nullable Unblocks unblocks;
   private final HealthMonitor monitor;
@@ -53,6 +55,7 @@ final class RequestCalls {
     this.self = self.id();
     this.local = self.ownService();
     this.grants = local.ability(TakesGrants.class).orElse(null);
+    this.address = local.ability(HoldsAddress.class).orElse(null);
     this.pauses = local.ability(PausesWrites.class).orElse(null);
     this.unblocks = local.ability(Unblocks.class).orElse(null);
     this.monitor = monitor;
@@ -115,6 +118,10 @@ final class RequestCalls {
         throw new ServiceRefusedException("this kind of service does not enforce a lease");
       }
       grants.grant(grant.epoch(), grant.instance(), grant.until(), grant.timeout());
+    } else if (request instanceof Request.HoldAddress hold) {
+      requireNonNull(address).holdAddress(id, hold.until(), hold.timeout());
+    } else if (request instanceof Request.DropAddress drop) {
+      requireNonNull(address).dropAddress(id, drop.timeout());
     } else if (request instanceof Request.ResumeWrites resume) {
       if (pauses != null) {
         pauses.resumeWrites(resume.timeout());

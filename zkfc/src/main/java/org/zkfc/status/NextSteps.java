@@ -71,7 +71,7 @@ final class NextSteps {
               "haadmin -getAllServiceState");
       case FENCE_FAILED, SUSPECT_UNKNOWN, AWAITING_RELEASE -> confirmFenced(suspectsBeside(id));
       case SURVEYING -> hearFromEveryone(id);
-      case FENCING, ASKING_TO_STEP_DOWN, AWAITING_LEASE ->
+      case FENCING, ASKING_TO_STEP_DOWN, AWAITING_LEASE, AWAITING_ADDRESS ->
           add(
               Rank.UNDER_WAY,
               "Wait: " + id + " is making sure that the old active has stopped.",

@@ -13,6 +13,7 @@ import org.zkfc.config.Setup;
 import org.zkfc.config.Values;
 import org.zkfc.core.turn.Timing;
 import org.zkfc.fencing.NodeFencer;
+import org.zkfc.health.HAService.HoldsAddress;
 
 /**
  * The body of {@code /settings}: the values in force that members must agree on. Secrets, commands
@@ -48,6 +49,9 @@ public record SharedSettings(Map<String, String> settings) {
     all.put(
         "fencing",
         members.stream().map(m -> methods(m.fencer())).distinct().sorted().collect(joining(" / ")));
+    all.put(
+        "floating-ip",
+        members.get(0).service().ability(HoldsAddress.class).map(Object::toString).orElse("none"));
     for (Member member : members) {
       String prefix = "member." + member.id();
       all.put(prefix + ".controller", Addresses.text(member.controller()));

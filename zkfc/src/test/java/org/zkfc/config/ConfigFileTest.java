@@ -310,6 +310,14 @@ class ConfigFileTest {
           member.b.service = host-b:9000 | with one of the schemes [http, script]
           member.b.service = http://host-b | :7: member.b.service = http://host-b: the port is
           member.b.service = script://host-b:1 | Use one kind for all
+          floating-ip = 192.0.2.10 | floating-ip = 192.0.2.10: this is not a numeric address with
+          floating-ip = host-a/24 | Write ADDRESS/PREFIX
+          floating-ip = 192.0.2.256/24 | Write ADDRESS/PREFIX
+          floating-ip = 1:2:3/64 | this is not an IPv6 address
+          floating-ip = 192.0.2.10/33 | the prefix must be from 1 to 32
+          floating-ip = 192.0.2.255/24 | this address cannot move between hosts
+          floating-ip = ::1/128 | this address cannot move between hosts
+          floating-ip.interface = eth0 | this has no effect without floating-ip
           script.status = true | http:// services do not use this key
           zookeeper.parent = zkfc | this is not a znode path
           zookeeper.parent = /a/../b | this is not a znode path

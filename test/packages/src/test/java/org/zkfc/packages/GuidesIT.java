@@ -136,6 +136,15 @@ class GuidesIT {
   }
 
   @Test
+  void floatingIp() throws Exception {
+    follow(Step.of("floating-ip.md", "Set up"));
+    eventually("host-c", "curl -fsm 1 10.0.0.100:8080");
+    succeed("host-b", "systemctl stop web");
+    eventually("host-a", "ip address | grep 10.0.0.100");
+    succeed("host-a", "systemctl stop zkfc; systemctl stop web; ! ip address | grep 10.0.0.100");
+  }
+
+  @Test
   void sparkWithAStandInForTheMaster() throws Exception {
     follow(Step.of("spark.md", "Set up"));
   }

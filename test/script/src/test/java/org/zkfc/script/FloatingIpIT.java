@@ -1,157 +1,276 @@
 package org.zkfc.script;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.zookeeper.server.ZooKeeperServerMain;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.zkfc.rig.Await;
 import org.zkfc.rig.Child;
 import org.zkfc.rig.Command;
+import org.zkfc.rig.Lan;
 import org.zkfc.rig.Programs;
 import org.zkfc.rig.Rig;
 import org.zkfc.rig.SidecarConfig;
 
-/** Two hosts on a bridge. ZooKeeper and the client are on the bridge's side, the "lan". */
+/** Each host runs a Redis server, whose file name tells a client which host it has reached. */
 class FloatingIpIT {
-  private static final String FLOATING = "10.78.0.100";
-  private static final String HOLD = "echo ready; exec sleep 600";
+  private static final List<String> HOSTS = List.of("a", "b");
+  private static Rig rig;
+  private static Lan lan;
 
-  private final Map<String, Child> namespaces = new HashMap<>();
   private final Map<String, Child> services = new HashMap<>();
-  private Rig rig;
+  private final Map<String, Child> sidecars = new HashMap<>();
+  private String cidr;
+  private String floating;
+  private Path config;
+
+  @BeforeAll
+  static void connect() throws Exception {
+    Programs.assumeInstalled("ip", "iproute2");
+    Programs.assumeInstalled("nft", "nftables");
+    Programs.assumeInstalled("redis-server", "redis-server");
+    rig = new Rig("FloatingIpIT");
+    lan = Lan.apart(rig);
+  }
+
+  @AfterEach
+  void stop() throws Exception {
+    for (String host : sidecars.keySet()) {
+      sidecars.get(host).kill();
+      services.get(host).kill();
+      lan.reconnect(host);
+    }
+  }
+
+  @AfterAll
+  static void close() {
+    if (rig != null) {
+      rig.close();
+    }
+  }
 
   @Test
-  void theAddressMovesAndClientsFollowIt() throws Exception {
-    Programs.assumeInstalled("ip", "iproute2");
-    Programs.assumeInstalled("arping", "iputils-arping");
-    Programs.assumeInstalled("redis-server", "redis-server");
-    try (Rig opened = new Rig("FloatingIpIT")) {
-      rig = opened;
-      assumeTrue(
-          rig.run(Command.of("unshare", "-Urn", "true")).exit() == 0,
-          "this user cannot make network namespaces");
-      Path config = start();
+  void theAddressOfAPlainProgramMovesWhateverFails() throws Exception {
+    start("tcp", "10.78.0.100/24");
+    assertThat(check("a").output())
+        .containsPattern("ok +floating IP")
+        .contains("dead host: yes", "cut-off host: yes", "0 failures, 0 warnings");
 
-      Await.until("the address on a", () -> whoAnswers().equals("a"));
-      assertThat(holders()).containsExactly("a");
+    services.get("a").kill();
+    awaitMoveTo("b");
+    assertThat(lan.shell("a", "ip address; nft list tables")).doesNotContain(floating, "zkfc");
+    startService("a");
 
-      rig.run(in("lan", Command.haadmin("--config", config, "-failover", "b"))).output();
-      assertThat(holders()).containsExactly("b");
-      Await.until("the client to reach b", () -> whoAnswers().equals("b"));
+    lan.shell("b", "nft flush ruleset");
+    Await.until("the rules", () -> lan.shell("b", "nft list ruleset").contains("table arp"));
+    awaitCandidate("a");
+    sidecars.get("b").kill();
+    awaitMoveTo("a");
+    assertSilentThoughItHasTheAddress("b");
+    startSidecar("b");
+    Await.until("the leftovers to go", () -> lan.shell("b", "nft list tables").isEmpty());
+    assertThat(has("b")).isFalse();
 
-      // b loses its cable, so it hears of nothing, and must give the address up by itself.
-      shell("lan", "ip link set to-b down");
-      Await.until("the client to reach a", () -> whoAnswers().equals("a"));
-      assertThat(holders()).containsExactly("a");
+    awaitCandidate("b");
+    sidecars.get("a").freeze();
+    services.get("a").freeze();
+    awaitMoveTo("b");
+    assertSilentThoughItHasTheAddress("a");
+    services.get("a").thaw();
+    sidecars.get("a").thaw();
 
-      shell("lan", "ip link set to-b up");
-      Await.until(
-          "b to be able to take over", () -> check(config).out().contains("b could take over now"));
-      services.get("a").kill();
-      Await.until("the address to leave the dead service", () -> whoAnswers().equals("b"));
-      assertThat(holders()).containsExactly("b");
-      assertThat(check(config).out())
-          .containsPattern("FAIL +service a .*nothing listens on port 6379")
-          .contains("any fault: no");
+    awaitCandidate("a");
+    lan.cutOff("b");
+    awaitMoveTo("a");
+    assertSilent("b");
+    lan.reconnect("b");
+
+    awaitCandidate("b");
+    lan.shell("lan", "ip link set to-a down");
+    sidecars.get("a").kill();
+    services.get("a").kill();
+    awaitMoveTo("b");
+    lan.shell("lan", "ip link set to-a up");
+
+    restartUnderPauseWithAClient("b");
+  }
+
+  @Test
+  void theAddressOfARedisMasterFollowsItButIsNoProof() throws Exception {
+    start("redis", "fd78::100/64");
+    assertThat(check("a").out()).contains("dead host: no");
+
+    haadmin("-failover", "b");
+    assertThat(has("a")).isFalse();
+    assertThat(has("b")).isTrue();
+    awaitMoveTo("b");
+
+    awaitCandidate("a");
+    sidecars.get("b").kill();
+    awaitMoveTo("a");
+    assertSilentThoughItHasTheAddress("b");
+    startSidecar("b");
+
+    awaitCandidate("b");
+    lan.cutOff("a");
+    Await.until("b to find no proof", () -> status("b").contains("FENCE_FAILED"));
+    assertSilent("a");
+    assertThat(has("b")).isFalse();
+    assertThat(lan.shell("b", "redis-cli role")).startsWith("slave");
+
+    lan.reconnect("a");
+    Await.until(
+        "one master",
+        () ->
+            (status("a") + status("b")).contains("\"code\":\"FOLLOWING\"")
+                && redis("set back again").equals("OK"));
+
+    restartUnderPauseWithAClient(has("a") ? "a" : "b");
+  }
+
+  @Test
+  void aSidecarThatCannotHoldTheAddressDoesNotStart() throws Exception {
+    configure("tcp", "10.78.0.100/24");
+    assertRefused(zkfc("a").under("setpriv", "--bounding-set=-net_raw"), "CAP_NET_RAW");
+    configure("tcp", "10.79.0.100/24");
+    assertRefused(zkfc("a"), "no interface is on the subnet of the floating IP 10.79.0.100");
+    configure("tcp", Lan.address("a") + "/24");
+    assertRefused(zkfc("a"), "it is the address of the member at 10.78.0.1");
+  }
+
+  private static void assertRefused(Command sidecar, String why) throws Exception {
+    Rig.Result result = rig.run(lan.in("a", sidecar));
+    assertThat(result.exit()).isNotZero();
+    assertThat(result.err()).contains(why);
+  }
+
+  /**
+   * One connection outlasts more than a lease with no sidecar, and then the new sidecar's start. It
+   * comes last, as the standby then waits 30 s before it takes a lease for expired.
+   */
+  private void restartUnderPauseWithAClient(String host) throws Exception {
+    haadmin("-pause");
+    Await.until("the pause", () -> status(host).contains("\"paused\":true"));
+    Command ask = Command.of("redis-cli", "-h", floating, "-r", -1, "-i", 0.1, "client", "id");
+    Child client = rig.start("client", lan.in("client", ask));
+    assertThat(sidecars.get(host).terminate()).isZero();
+    long before = client.log().lines().count();
+    Await.until("2.5 s of answers", () -> client.log().lines().count() > before + 25);
+    startSidecar(host);
+    Await.until("the new sidecar", () -> status(host).contains("\"code\":\"ACTIVE"));
+    haadmin("-resume");
+    assertThat(client.isAlive()).isTrue();
+    assertThat(client.log().lines().distinct()).hasSize(1);
+    client.kill();
+  }
+
+  /** As after a command that landed late. */
+  private void assertSilentThoughItHasTheAddress(String old) throws Exception {
+    lan.shell(old, "ip address replace " + cidr + " dev eth0 nodad");
+    assertSilent(old);
+  }
+
+  private void assertSilent(String old) throws Exception {
+    assertThat(answersSolicitation(old)).as("%s answers its neighbours", old).isFalse();
+    remember(old, "permanent");
+    String tried = "timeout 0.5 bash -c ': </dev/tcp/" + floating + "/6379' || echo $?";
+    assertThat(lan.shell("client", tried)).as("neither accepted nor refused").isEqualTo("124");
+    remember(old.equals("a") ? "b" : "a", "stale");
+  }
+
+  /** Asks this one host, by ARP or a neighbour solicitation. */
+  private boolean answersSolicitation(String host) throws Exception {
+    remember(host, "probe");
+    String entry = lan.shell("client", "sleep 0.2; ip neighbour show " + floating);
+    return entry.contains(Lan.mac(host) + " REACHABLE");
+  }
+
+  private void remember(String host, String state) throws Exception {
+    String entry = "%s dev eth0 lladdr %s nud %s".formatted(floating, Lan.mac(host), state);
+    lan.shell("client", "ip neighbour flush dev eth0 nud all; ip neighbour replace " + entry);
+  }
+
+  /** The client sends nothing meanwhile, so only an announcement can correct what it remembers. */
+  private void awaitMoveTo(String host) throws Exception {
+    Await.until(
+        "the announcement of " + host,
+        () -> lan.shell("client", "ip neighbour show " + floating).contains(Lan.mac(host)));
+    Await.until("the client to reach " + host, () -> redis("config get dbfilename").endsWith(host));
+    Await.until(host + " to answer its neighbours", () -> answersSolicitation(host));
+  }
+
+  private void start(String kind, String address) throws Exception {
+    configure(kind, address);
+    remember("client", "stale");
+    for (String host : HOSTS) {
+      startService(host);
+      startSidecar(host);
     }
+    awaitMoveTo("a");
+    awaitCandidate("b");
   }
 
-  private Rig.Result check(Path config) throws IOException, InterruptedException {
-    return rig.run(in("a", Command.zkfc("--config", config, "--id", "a", "-check")));
-  }
-
-  private Path start() throws IOException, InterruptedException {
-    hold("lan", Command.of("unshare", "-Urn", "sh", "-c", HOLD));
-    // Only an announcement can correct the client's ARP cache within the test.
-    shell(
-        "lan",
-        """
-        ip link set lo up
-        ip link add name lan type bridge
-        ip address add 10.78.0.254/24 dev lan
-        ip link set lan up
-        echo 3600000 >/proc/sys/net/ipv4/neigh/lan/base_reachable_time_ms
-        """);
-    String zoo = "tickTime=500\ndataDir=zookeeper\nclientPort=2181\nadmin.enableServer=false\n";
-    Path zooConfig = rig.write("zoo.cfg", zoo + "forceSync=no\npreAllocSize=1024\n");
-    rig.start("zookeeper", in("lan", Command.java(ZooKeeperServerMain.class, zooConfig)));
+  private void configure(String kind, String address) throws Exception {
+    cidr = address;
+    floating = address.replaceFirst("/.*", "");
     SidecarConfig settings =
-        new SidecarConfig("address", "10.78.0.254:2181")
-            .member("a", "10.78.0.1:8019", "script://10.78.0.1:6379")
-            .member("b", "10.78.0.2:8019", "script://10.78.0.2:6379")
-            .setAll(
-                """
-            zookeeper.auth = digest:test:test
-            member.a.priority = 200
-            script.status = '%1$s' status %2$s/24 eth0
-            script.active = '%1$s' active %2$s/24 eth0
-            script.standby = '%1$s' standby %2$s/24 eth0
-            election.lease = 5s
-            health.timeout = 20s
-            fencing.1 = selffence
-            fencing.grace = 4s
-            """
-                    .formatted(Command.build().resolve("conf/scripts/floating-ip"), FLOATING));
-    Path config = rig.write("zkfc.properties", settings.text());
-    addHost("a", "10.78.0.1", config);
-    addHost("b", "10.78.0.2", config);
-    return config;
-  }
-
-  private void addHost(String id, String address, Path config)
-      throws IOException, InterruptedException {
-    hold(id, in("lan", Command.of("unshare", "-n", "sh", "-c", HOLD)));
-    shell(
-        "lan",
-        "ip link add name to-%1$s type veth peer name eth0 netns %2$d; ip link set to-%1$s master lan up"
-            .formatted(id, namespaces.get(id).pid()));
-    shell(id, "ip link set lo up; ip link set eth0 up; ip address add " + address + "/24 dev eth0");
-    Command redis = Command.of("redis-server", "--protected-mode", "no", "--dbfilename", id);
-    services.put(id, rig.start("redis-" + id, in(id, redis)));
-    Await.until("Redis " + id, () -> services.get(id).log().contains("Ready to accept"));
-    rig.start("sidecar-" + id, in(id, Command.zkfc("--config", config, "--id", id)));
-  }
-
-  private void hold(String name, Command command) throws IOException, InterruptedException {
-    Child holder = rig.start("namespace-" + name, command);
-    Await.until("the namespace " + name, () -> holder.log().contains("ready"));
-    namespaces.put(name, holder);
-  }
-
-  private Command in(String namespace, Command command) {
-    return command.under(
-        "nsenter",
-        "--target",
-        namespaces.get(namespace).pid(),
-        "-U",
-        "-n",
-        "--preserve-credentials");
-  }
-
-  private String shell(String namespace, String script) throws IOException, InterruptedException {
-    return rig.run(in(namespace, Command.of("sh", "-ec", "PATH=$PATH:/usr/sbin:/sbin\n" + script)))
-        .output();
-  }
-
-  private String whoAnswers() throws IOException, InterruptedException {
-    return shell(
-        "lan", "timeout 2 redis-cli -h " + FLOATING + " config get dbfilename | tail -n 1");
-  }
-
-  private List<String> holders() throws IOException, InterruptedException {
-    List<String> holders = new ArrayList<>();
-    for (String id : List.of("a", "b")) {
-      if (shell(id, "ip -4 address").contains(FLOATING)) {
-        holders.add(id);
-      }
+        new SidecarConfig(kind, Lan.ZOOKEEPER)
+            .set("zookeeper.auth", "digest:test:test")
+            .set("member.a.priority", "200")
+            .set("election.lease", "2s")
+            .set("floating-ip", address);
+    for (String host : HOSTS) {
+      settings.member(
+          host, Lan.address(host) + ":8019", kind + "://" + Lan.address(host) + ":6379");
     }
-    return holders;
+    config = rig.write("zkfc.properties", settings.text());
+  }
+
+  private void startService(String host) throws Exception {
+    Command redis =
+        Command.of("redis-server", Command.build().resolve("conf/redis/redis.conf"))
+            .plus("--protected-mode", "no", "--dbfilename", floating + host);
+    services.put(host, rig.start("redis-" + host, lan.in(host, redis)));
+    Await.until("Redis " + host, () -> services.get(host).log().contains("Ready to accept"));
+  }
+
+  private void startSidecar(String host) throws Exception {
+    sidecars.put(host, rig.start("sidecar-" + host, lan.in(host, zkfc(host))));
+  }
+
+  private Command zkfc(String host) {
+    return Command.zkfc("--config", config, "--id", host);
+  }
+
+  private Rig.Result check(String host) throws Exception {
+    return rig.run(lan.in(host, zkfc(host).plus("-check")));
+  }
+
+  private void haadmin(Object... arguments) throws Exception {
+    rig.run(lan.in("lan", Command.haadmin("--config", config).plus(arguments))).output();
+  }
+
+  private static void awaitCandidate(String host) {
+    Await.until(
+        host + " to be able to take over",
+        () -> status(host).matches("(?s)(?=.*\"candidate\":true).*\"code\":\"FOLLOWING\".*"));
+  }
+
+  private static String status(String host) throws Exception {
+    return lan.shell("client", "curl -sm 1 " + Lan.address(host) + ":8019/status || :");
+  }
+
+  private String redis(String command) throws Exception {
+    return lan.shell("client", "timeout 1 redis-cli -h " + floating + " " + command + " || :");
+  }
+
+  private boolean has(String host) throws Exception {
+    return lan.shell(host, "ip address").contains(floating + "/");
   }
 }

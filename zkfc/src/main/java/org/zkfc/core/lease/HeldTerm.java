@@ -142,7 +142,9 @@ public final class HeldTerm {
   /** Each renewal stays in ZooKeeper's log. Only an active that the lease binds needs more room. */
   private long renewalInterval() {
     Suspect own = wanted.active() == null ? null : wanted.suspect(facts.self());
-    return own != null && own.bound() == Suspect.Bound.NOTHING
+    return own != null
+            && own.bound() == Suspect.Bound.NOTHING
+            && !facts.config().traits().hasFloatingIp()
         ? facts.timing().idleRenewalInterval()
         : facts.timing().renewalInterval();
   }

@@ -127,6 +127,7 @@ public final class Lease {
   }
 
   private void keepGranting(long activeIn, String instance) {
+    facts.service().holdAddress(validUntil);
     LocalService.Reading reading = facts.service().reading();
     if (reading == null) {
       return;
@@ -168,6 +169,12 @@ public final class Lease {
   /** Whether the service has acknowledged all that it may be granted. */
   public boolean delivered() {
     return grant != null && grant.succeeded() && Objects.equals(allowance, sent);
+  }
+
+  /** As {@link #delivered}, for the floating IP too, which may be all that takes the lease. */
+  public boolean deliveredToAll() {
+    boolean addressOnly = allowance == null && facts.config().traits().hasFloatingIp();
+    return (addressOnly || delivered()) && facts.service().address().heldUntil(validUntil);
   }
 
   private void spend(Allowance spent) {

@@ -83,6 +83,7 @@ public final class Demotion {
 
   /** The proof that the service has stopped, once there is one. */
   @Nullable Reason step() {
+    service.address().stepDrop();
     if (stepDown == null
         && (!turn.config().traits().onlyAnExitEndsActivation() || !service.activating())) {
       ask();
@@ -90,6 +91,10 @@ public final class Demotion {
     Reason proof = proof();
     if (proof == null && stepDown != null) {
       proof = escalate(stepDown);
+    }
+    // Whatever became of the service, its floating IP answers until it is dropped or lapses.
+    if (proof != null && !service.address().gone() && !(wasSuspect && service.grantsExpired())) {
+      return null;
     }
     if (proof != null) {
       cancel();

@@ -24,6 +24,7 @@ public final class LocalService {
   public record Reading(String instance, long clock, long receivedAt) {}
 
   private final Turn turn;
+  private final LocalAddress address;
   private HealthReport report =
       new HealthReport(Health.INITIALIZING, null, null, Turn.LONG_AGO, "");
 
@@ -51,6 +52,17 @@ public final class LocalService {
 
   public LocalService(Turn turn) {
     this.turn = turn;
+    address = new LocalAddress(turn);
+  }
+
+  public LocalAddress address() {
+    return address;
+  }
+
+  public void holdAddress(long until) {
+    if (address.stepHold(until)) {
+      granted(until);
+    }
   }
 
   public void polled(HealthReport next) {

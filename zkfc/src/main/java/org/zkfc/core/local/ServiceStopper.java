@@ -82,6 +82,9 @@ public final class ServiceStopper {
     if ((service.ownSuspect() != null || service.mayAct()) && anotherIsMeantToLead()) {
       stopService(false);
     }
+    if (!service.address().gone() && anotherIsMeantToLead()) {
+      service.address().stepDrop();
+    }
     if (stopping) {
       demote();
     } else {

@@ -71,7 +71,8 @@ final class Activating extends Holding {
       held.lease.keepGrantingUntilAdopted();
     }
     if (identify == null) {
-      if (stopper.idle()) {
+      // An earlier sidecar may have given the address more time than the term is about to say.
+      if (stopper.idle() && (!adopting || !service.mayAct() || service.address().held())) {
         identify = turn.start(new Request.Identify(turn.timing().healthTimeout()));
       }
     } else if (suspect == null) {

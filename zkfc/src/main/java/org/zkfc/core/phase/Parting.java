@@ -21,7 +21,7 @@ final class Parting extends Serving {
     Suspect own = own();
     extending =
         cluster.paused()
-            && own.bound() == Suspect.Bound.SERVICE
+            && (own.bound() == Suspect.Bound.SERVICE || turn.config().traits().hasFloatingIp())
             && own.leaseMillis() <= RESTART_ALLOWANCE.toMillis();
   }
 
@@ -29,7 +29,9 @@ final class Parting extends Serving {
   public void enter() {
     Suspect own = own();
     if (extending) {
-      describe(own.boundBy(own.bound(), RESTART_ALLOWANCE.toMillis()));
+      Suspect.Bound left =
+          own.bound() == Suspect.Bound.SIDECAR ? Suspect.Bound.NOTHING : own.bound();
+      describe(own.boundBy(left, RESTART_ALLOWANCE.toMillis()));
       held.grantFor(RESTART_ALLOWANCE);
     } else if (own.bound() == Suspect.Bound.SIDECAR) {
       // Until this is written, a successor still counts on us to fence ourselves.
@@ -40,7 +42,7 @@ final class Parting extends Serving {
 
   @Override
   Phase serve() {
-    boolean done = held.written() && (!extending || troubled() || held.lease.delivered());
+    boolean done = held.written() && (!extending || troubled() || held.lease.deliveredToAll());
     if (exited || !(done || turn.reached(startedAt + turn.timing().leaseNanos()))) {
       return this;
     }

@@ -41,7 +41,7 @@ final class Recovering extends Serving {
       return Active.promoted(claim);
     }
     if (status != null && service.current() && !troubled()) {
-      if (status.role() == Role.ACTIVE) {
+      if (status.role() == Role.ACTIVE && service.address().held()) {
         announce();
         return Active.promoted(claim);
       }

@@ -28,7 +28,7 @@ abstract sealed class Serving extends Holding permits Recovering, Active, Handin
   }
 
   static Suspect.Bound bound(ControllerConfig config, ServiceStatus status) {
-    if (status.clock() != null) {
+    if (status.clock() != null || config.traits().addressIsTheRole()) {
       return Suspect.Bound.SERVICE;
     }
     return config.selfFences() ? Suspect.Bound.SIDECAR : Suspect.Bound.NOTHING;

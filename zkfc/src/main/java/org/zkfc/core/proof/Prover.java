@@ -44,7 +44,7 @@ public final class Prover {
     if (boundBy(Suspect.Bound.SERVICE) && wait.ranOut()) {
       return ReasonCode.LEASE_EXPIRED.with(member);
     }
-    if (!isPeer()) {
+    if (!isPeer() || addressMayAnswer()) {
       return null;
     }
     if (stepDown.step()) {
@@ -65,6 +65,12 @@ public final class Prover {
     }
     long demotedBy = wait.endsAt() + facts.timing().fenceGrace().toNanos();
     return fencesItself() && turn.reached(demotedBy) ? ReasonCode.SELF_FENCED.with(member) : null;
+  }
+
+  /** What we can do to its service leaves its floating IP to the lease. */
+  private boolean addressMayAnswer() {
+    return facts.config().traits().hasFloatingIp()
+        && !(wait.ranOut() && held.term().members().contains(facts.self()));
   }
 
   private long released() {
@@ -101,6 +107,9 @@ public final class Prover {
   public Reason reason() {
     if (!facts.config().knows(member)) {
       return ReasonCode.SUSPECT_UNKNOWN.with(member);
+    }
+    if (isPeer() && addressMayAnswer()) {
+      return ReasonCode.AWAITING_ADDRESS.with(member);
     }
     if (!isPeer() || !stepDown.hadItsChance()) {
       return ReasonCode.ASKING_TO_STEP_DOWN.with(member);

@@ -67,6 +67,7 @@ public enum ReasonCode {
   AWAITING_RELEASE(
       "not promoting: %s may be active, and is not fenced when nothing is known of it (%s); start it, or if it is down run haadmin -confirmFenced %1$s"),
   AWAITING_LEASE("not promoting yet: waiting for the lease of %s to run out, which fences it"),
+  AWAITING_ADDRESS("not promoting yet: the floating IP may still answer on %s"),
   FENCING("not promoting yet: fencing %s with %s"),
   FENCE_FAILED(
       "not promoting: %s may still be active and could not be fenced (%s); make sure that it is down, then run haadmin -confirmFenced %1$s"),

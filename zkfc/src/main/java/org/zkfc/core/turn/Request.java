@@ -61,6 +61,12 @@ public sealed interface Request<R> {
   record Grant(long epoch, String instance, long until, Duration timeout)
       implements Blocking<Done> {}
 
+  /** Lets the floating IP answer on this host until this instant. */
+  record HoldAddress(long until, Duration timeout) implements Blocking<Done> {}
+
+  /** Takes the floating IP off this host, and cancels every {@link HoldAddress} before it. */
+  record DropAddress(Duration timeout) implements Blocking<Done> {}
+
   /** Pauses the local service's writes for at most {@code limit}, and then asks for its status. */
   record PauseWrites(Duration limit, Duration timeout) implements Blocking<ServiceStatus> {}
 
