@@ -141,13 +141,14 @@ final class Cluster implements AutoCloseable {
   }
 
   @Override
-  public void close() throws InterruptedException {
+  public void close() throws IOException, InterruptedException {
     recorder.close();
     for (Member member : members) {
       member.sidecar().kill();
     }
     for (Member member : members) {
       member.service().kill();
+      member.node().shell("nft flush ruleset; ip address flush to " + Network.FLOATING);
     }
     for (Daemon sshd : sshds) {
       sshd.kill();

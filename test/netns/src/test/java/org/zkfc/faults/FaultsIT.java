@@ -65,6 +65,13 @@ class FaultsIT {
   }
 
   @Test
+  void theKernelKeepsTheLeaseOfRedisAndOfAFloatingIp() throws Exception {
+    Programs.assumeInstalled("redis-server", "redis-server");
+
+    assertPasses(start("--service", "gate", "--rounds", 1, "--only", "late-timer,late-rule"));
+  }
+
+  @Test
   void stoppingARunEndsItsProcesses() throws Exception {
     Child run = start("--service", "plain");
     ProcessHandle script = ProcessHandle.of(run.pid()).orElseThrow();

@@ -24,11 +24,24 @@ public final class Network {
       return rig.start(log, command.under("setsid", "nsenter", "--net=/run/netns/" + name));
     }
 
+    /** This process's address on the link to it. What is sent from there goes by that link. */
+    public String gateway() {
+      return address.replaceFirst("2$", "1");
+    }
+
+    String shell(String script) throws IOException, InterruptedException {
+      return rig.run(Command.of("nsenter", "--net=/run/netns/" + name, "sh", "-ec", script))
+          .output();
+    }
+
     /** Signals every process in it; some may be gone already. */
     void signalAll(String signal) throws IOException, InterruptedException {
       rig.run(Command.of("sh", "-c", "kill -s $0 $(ip netns pids $1)", signal, name));
     }
   }
+
+  /** An address that any node may take. */
+  public static final String FLOATING = "10.78.0.100";
 
   /** Servers' ports lie below the range that the kernel gives to clients. */
   private static final int CLIENT_PORTS = 32768;
@@ -64,8 +77,11 @@ public final class Network {
         ip -n %1$s link set eth0 up
         ip -n %1$s link set lo up
         ip -n %1$s route add 10.77.0.0/16 via %2$s.1
+        ip rule add from %2$s.1 lookup %3$d
+        ip route add %4$s via %2$s.2 table %3$d
+        ip netns exec %1$s sh -c 'echo 0 >/proc/sys/net/ipv4/ip_forward'
         """
-            .formatted(name, subnet));
+            .formatted(name, subnet, nodes, FLOATING));
     return new Node(rig, name, subnet + ".2");
   }
 

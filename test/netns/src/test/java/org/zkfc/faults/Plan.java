@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 import org.apache.commons.cli.CommandLine;
 import org.apache.commons.cli.Options;
 import org.apache.commons.cli.ParseException;
+import org.zkfc.faults.address.Floaters;
 import org.zkfc.faults.ledger.Ledgers;
 import org.zkfc.faults.redis.Redises;
 import org.zkfc.rig.Command;
@@ -31,8 +32,9 @@ record Plan(
   static final String USAGE =
       """
       usage: test/faults [OPTION]...
-        --service NAME        ledger (default) or redis, whose two set-ups get half of the time each;
-                              or one set-up: leased, plain, redis-rdb or redis-aof
+        --service NAME        ledger (default), redis or gate, whose two set-ups get half of the time each;
+                              or one set-up: leased, plain, redis-rdb, redis-aof, redis-netfence
+                              or floating-ip
         --seed N              picks the faults, their order and their lengths (default: random)
         --minutes N           how long to deal faults (default: 2)
         --rounds N            instead deals each fault N times to each set-up
@@ -45,7 +47,13 @@ record Plan(
 
   /** A new kind of service adds its set-ups here. */
   private static final List<Setup> SETUPS =
-      List.of(Ledgers.LEASED, Ledgers.PLAIN, Redises.SNAPSHOTS, Redises.APPEND_ONLY);
+      List.of(
+          Ledgers.LEASED,
+          Ledgers.PLAIN,
+          Redises.SNAPSHOTS,
+          Redises.APPEND_ONLY,
+          Redises.GATED,
+          Floaters.SETUP);
 
   private static final long MAX_MINUTES = 240;
   private static final long MAX_ROUNDS = 500;
@@ -87,7 +95,9 @@ record Plan(
     }
     Path build = build(line, "build", Command.home());
     return new Plan(
-        setups,
+        setups.stream()
+            .filter(s -> s.faults().stream().anyMatch(f -> only.contains(f.name())))
+            .toList(),
         only,
         number(line, "seed", ThreadLocalRandom.current().nextInt(1, 1 << 30), 1L << 48),
         number(line, "minutes", 2, MAX_MINUTES),

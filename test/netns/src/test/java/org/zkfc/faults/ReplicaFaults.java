@@ -21,7 +21,7 @@ public final class ReplicaFaults {
   /** Until the healing. */
   private static final Duration FOR_GOOD = Duration.ofMinutes(2);
 
-  static final Fault UPGRADE = paced("upgrade", STAYS, ReplicaFaults::upgrade);
+  public static final Fault UPGRADE = paced("upgrade", STAYS, ReplicaFaults::upgrade);
 
   public static final List<Fault> ALL =
       List.of(

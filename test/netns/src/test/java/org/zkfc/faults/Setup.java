@@ -24,6 +24,7 @@ public record Setup(
 
   /** The fence methods that a site has. */
   public enum Fence {
+    NETFENCE,
     KILL,
     SSH,
     POWER_OFF

@@ -57,6 +57,25 @@ public final class Site {
         "ssh",
         "exec '%s' -F none -oIdentityAgent=none -oUserKnownHostsFile=known_hosts \"$@\""
             .formatted(Programs.assumeInstalled("ssh", "openssh-client")));
+    // While a file of nftHold exists, a command of that kind waits on its way to the kernel.
+    program(
+        "nft",
+        """
+        PATH=/usr/sbin:/usr/bin:/sbin:/bin
+        [ "$1" = -i ] || exec nft "$@"
+        holds='%s'/hold-$(ip netns identify)
+        while IFS= read -r line; do
+          case $line in
+            *' @timers '*) hold=$holds-rule ;;
+            *' timers { '[0-9]*) hold=$holds-timer ;;
+            *) hold= ;;
+          esac
+          [ ! -e "$hold" ] || echo held >>"$hold"
+          while [ -e "$hold" ]; do sleep 0.05; done
+          printf '%%s\\n' "$line"
+        done | nft -i
+        """
+            .formatted(rig.dir()));
     powerOff =
         program(
             "power-off",
@@ -72,6 +91,10 @@ public final class Site {
     ensemble.leader();
   }
 
+  Path nftHold(Node host, String step) {
+    return rig.dir().resolve("hold-" + host.name() + "-" + step);
+  }
+
   Command sshd() {
     return Command.of(
         Programs.assumeInstalled("sshd", "openssh-server"), "-D", "-e", "-f", sshdConfig);
@@ -80,6 +103,7 @@ public final class Site {
   /** The value of {@code fencing.N}, and any lines that go with it. */
   String fenceMethod(Setup.Fence fence) {
     return switch (fence) {
+      case NETFENCE -> "netfence";
       case KILL -> "kill";
       case SSH -> "sshfence\nfencing.ssh.key = " + sshKey + "\nfencing.ssh.connect-timeout = 2s";
       case POWER_OFF -> "shell('" + powerOff + "' \"$target_id\")";

@@ -23,7 +23,8 @@ public record Ledgers(boolean enforceLease, Journal journal) implements Service 
   public static final Setup LEASED = setup("leased", List.of());
 
   /** A silent active must be fenced. */
-  public static final Setup PLAIN = setup("plain", List.of(Setup.Fence.values()));
+  public static final Setup PLAIN =
+      setup("plain", List.of(Setup.Fence.KILL, Setup.Fence.SSH, Setup.Fence.POWER_OFF));
 
   private static Setup setup(String name, List<Setup.Fence> fencing) {
     return new Setup(

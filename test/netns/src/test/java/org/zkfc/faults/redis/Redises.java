@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.zkfc.faults.Fault;
+import org.zkfc.faults.GateFaults;
 import org.zkfc.faults.HostFaults;
 import org.zkfc.faults.Member;
 import org.zkfc.faults.Network.Node;
@@ -41,6 +42,16 @@ public final class Redises implements Service {
   /** One member has priority 0, and a master with no replica takes no writes. */
   public static final Setup APPEND_ONLY =
       setup("redis-aof", Set.of("c"), "appendonly yes\nmin-replicas-to-write 1\n");
+
+  /** As the shipped sample: no fence device. */
+  public static final Setup GATED =
+      new Setup(
+          "gate",
+          "redis-netfence",
+          List.of(Setup.Fence.NETFENCE, Setup.Fence.KILL),
+          Set.of(),
+          Stream.concat(FAULTS.stream(), GateFaults.ALL.stream()).toList(),
+          (site, folder) -> new Redises(site, folder, ""));
 
   private final Site site;
   private final Path folder;
