@@ -30,6 +30,8 @@ public final class AgentOptions {
   private final Map<String, Map<String, String>> byMember = new HashMap<>();
 
   /**
+   * Sets an option.
+   *
    * @param member null for all members
    * @throws IllegalArgumentException with the cause and the fix, and without the value
    */

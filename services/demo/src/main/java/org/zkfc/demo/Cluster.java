@@ -1,6 +1,7 @@
 package org.zkfc.demo;
 
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +19,11 @@ final class Cluster {
   record Event(long epoch, String kind, String member, String cause, String proof) {}
 
   record History(List<Event> entries) {}
+
+  /** A sidecar's status server. */
+  interface Pages {
+    <T> Optional<T> ask(String page, Class<T> type) throws IOException;
+  }
 
   static final String NAME = "notebook";
 
@@ -41,7 +47,7 @@ final class Cluster {
         members = a, b
         service.token = @%s
         """
-            .formatted(NAME, workspace.startZooKeeper(), token);
+            .formatted(NAME, workspace.startZooKeeper(InetAddress.getLoopbackAddress()), token);
     Files.writeString(config(), common + a.settings() + b.settings());
     a.startSidecar(home.resolve("bin/zkfc"), config());
     b.startSidecar(home.resolve("bin/zkfc"), config());
@@ -80,8 +86,8 @@ final class Cluster {
         () -> leads(a) ? Optional.of(a) : leads(b) ? Optional.of(b) : Optional.empty());
   }
 
-  /** The history's account of how this host came to be active in its present epoch. */
-  Event promotionOf(Host active) throws IOException, InterruptedException {
+  /** The history's account of how this member came to be active in its present epoch. */
+  static Event promotionOf(Pages active) throws IOException, InterruptedException {
     long epoch = Waiting.until("a status", () -> active.ask("status", Status.class)).epoch();
     return Waiting.until(
         "the history to show epoch " + epoch,
@@ -93,12 +99,16 @@ final class Cluster {
   }
 
   private boolean leads(Host host) throws IOException {
-    return host.ask("status", Status.class)
-            .filter(own -> host.id().equals(own.active()) && own.state().equals("active"))
+    return leads(host.id(), host::ask, other(host)::ask);
+  }
+
+  static boolean leads(String id, Pages own, Pages other) throws IOException {
+    return own.ask("status", Status.class)
+            .filter(status -> id.equals(status.active()) && status.state().equals("active"))
             .isPresent()
-        && other(host)
+        && other
             .ask("status", Status.class)
-            .filter(peer -> host.id().equals(peer.active()) && peer.state().equals("standby"))
+            .filter(peer -> id.equals(peer.active()) && peer.state().equals("standby"))
             .filter(Status::candidate)
             .isPresent();
   }

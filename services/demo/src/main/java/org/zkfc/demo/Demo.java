@@ -27,6 +27,7 @@ public final class Demo {
           Starting ZooKeeper and two hosts, a and b. Each is a service and its zkfc sidecar.""");
       Cluster cluster = new Cluster(Path.of(args[0]), workspace);
       new Tour(cluster).run();
+      CutOff.show(Path.of(args[0]), workspace);
       if (List.of(args).contains("--stay")) {
         stay(cluster, workspace.dir());
       }
@@ -86,7 +87,7 @@ public final class Demo {
     return text.matches("[\\w/.-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
   }
 
-  private static void cleanUp(Workspace workspace) {
+  static void cleanUp(Workspace workspace) {
     try {
       workspace.close();
     } catch (IOException | InterruptedException e) {

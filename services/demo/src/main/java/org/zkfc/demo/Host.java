@@ -1,22 +1,13 @@
 package org.zkfc.demo;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.gson.Gson;
 import java.io.IOException;
-import java.io.InputStream;
-import java.net.Proxy;
 import java.net.URI;
-import java.net.URL;
-import java.net.URLConnection;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
 /** What one machine would run: a copy of the service, and its sidecar. */
 final class Host {
-  private static final Gson GSON = new Gson();
-
   private final String id;
   private final Workspace workspace;
   private final URI archive;
@@ -92,32 +83,19 @@ final class Host {
     if (!sidecar.orElseThrow().isAlive()) {
       throw new DemoFailure("the sidecar of " + id + " has exited; see sidecar-" + id + ".log");
     }
-    URLConnection connection = new URL(statusUrl() + page).openConnection(Proxy.NO_PROXY);
-    connection.setConnectTimeout(1000);
-    connection.setReadTimeout(1000);
-    try (InputStream in = connection.getInputStream()) {
-      return Optional.of(GSON.fromJson(new String(in.readAllBytes(), UTF_8), type));
-    } catch (IOException e) {
-      return Optional.empty();
-    }
+    return Http.json(statusUrl() + page, type);
   }
 
   private Process launchService() throws IOException {
     return workspace.start(
         "service-" + id,
-        List.of(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "-XX:+UseSerialGC",
-            "-XX:TieredStopAtLevel=1",
-            "-XX:-UsePerfData",
-            "-Xmx32m",
-            "-cp",
-            System.getProperty("java.class.path"),
-            Notebook.class.getName(),
-            id,
-            Integer.toString(clientPort),
-            Integer.toString(controlPort),
-            archive.toString(),
-            token.toString()));
+        workspace.java(
+            Notebook.class,
+            List.of(
+                id,
+                Integer.toString(clientPort),
+                Integer.toString(controlPort),
+                archive.toString(),
+                token.toString())));
   }
 }

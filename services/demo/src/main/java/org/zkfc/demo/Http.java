@@ -2,13 +2,19 @@ package org.zkfc.demo;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.gson.Gson;
 import com.sun.net.httpserver.HttpExchange;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InterruptedIOException;
+import java.net.Proxy;
+import java.net.URL;
+import java.net.URLConnection;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.Optional;
 
 /** Text over HTTP, for the example. */
 final class Http {
@@ -18,7 +24,21 @@ final class Http {
           .proxy(HttpClient.Builder.NO_PROXY)
           .build();
 
+  private static final Gson GSON = new Gson();
+
   private Http() {}
+
+  /** Empty if the server does not answer. */
+  static <T> Optional<T> json(String url, Class<T> type) throws IOException {
+    URLConnection connection = new URL(url).openConnection(Proxy.NO_PROXY);
+    connection.setConnectTimeout(1000);
+    connection.setReadTimeout(1000);
+    try (InputStream in = connection.getInputStream()) {
+      return Optional.of(GSON.fromJson(new String(in.readAllBytes(), UTF_8), type));
+    } catch (IOException e) {
+      return Optional.empty();
+    }
+  }
 
   static HttpResponse<String> send(HttpRequest.Builder request, Duration timeout)
       throws IOException {

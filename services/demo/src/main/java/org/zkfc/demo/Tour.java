@@ -84,14 +84,18 @@ final class Tour {
 
   private void explain(Host next, long nanos, String since)
       throws IOException, InterruptedException {
-    Cluster.Event promotion = cluster.promotionOf(next);
+    Cluster.Event promotion = Cluster.promotionOf(next::ask);
     say("   %s took its first note %,d ms after %s.", next.id(), nanos / 1_000_000, since);
+    explain(promotion);
+  }
+
+  static void explain(Cluster.Event promotion) {
     say("     why:   %s", promotion.cause());
     say("     proof: %s", promotion.proof());
   }
 
   @SuppressWarnings("AnnotateFormatMethod") // The annotation is not on the demo's class path.
-  private static void say(String format, Object... values) {
+  static void say(String format, Object... values) {
     System.out.println(String.format(Locale.ROOT, format, values));
   }
 }

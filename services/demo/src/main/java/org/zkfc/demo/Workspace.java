@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** All that the demo must clean up: a folder, the embedded servers and the child processes. */
 final class Workspace {
-  private static final int WAIT_SECONDS = 60;
+  private static final int WAIT_SECONDS = 120;
 
   private final Path dir = Files.createTempDirectory("zkfc-demo-");
   private final List<Process> children = new ArrayList<>();
@@ -55,10 +56,10 @@ final class Workspace {
   }
 
   /** Returns its port. */
-  synchronized int startZooKeeper() throws IOException, InterruptedException {
+  synchronized int startZooKeeper(InetAddress host) throws IOException, InterruptedException {
     requireOpen();
     var data = Files.createDirectory(dir.resolve("zookeeper")).toFile();
-    var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+    var address = new InetSocketAddress(host, 0);
     zookeeper = ServerCnxnFactory.createFactory(address, 100);
     zookeeper.startup(new ZooKeeperServer(data, data, 2000));
     return zookeeper.getLocalPort();
@@ -70,13 +71,38 @@ final class Workspace {
     return archive.url();
   }
 
+  /** The command for a small JVM, whose temporary files go with this folder. */
+  List<String> java(Class<?> main, List<String> arguments) {
+    Stream<String> jvm =
+        Stream.of(
+            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+            "-XX:+UseSerialGC",
+            "-XX:TieredStopAtLevel=1",
+            "-XX:-UsePerfData",
+            "-Xmx64m",
+            "-Djava.io.tmpdir=" + dir,
+            "-Dslf4j.provider=org.slf4j.helpers.NOP_FallbackServiceProvider",
+            "-Dslf4j.internal.verbosity=WARN",
+            "-Dzookeeper.forceSync=no",
+            "-Dzookeeper.preAllocSize=1024",
+            "-cp",
+            System.getProperty("java.class.path"),
+            main.getName());
+    return Stream.concat(jvm, arguments.stream()).toList();
+  }
+
   /** Its output goes to {@code NAME.log}, and its id to {@code NAME.pid}. */
-  synchronized Process start(String name, List<String> command) throws IOException {
+  Process start(String name, List<String> command) throws IOException {
+    return launch(name, command, Redirect.appendTo(log(name).toFile()));
+  }
+
+  private synchronized Process launch(String name, List<String> command, Redirect output)
+      throws IOException {
     requireOpen();
     Process process =
         new ProcessBuilder(command)
-            .redirectErrorStream(true)
-            .redirectOutput(Redirect.appendTo(dir.resolve(name + ".log").toFile()))
+            .redirectOutput(output)
+            .redirectError(Redirect.appendTo(log(name).toFile()))
             .start();
     children.removeIf(child -> !child.isAlive());
     children.add(process);
@@ -86,10 +112,32 @@ final class Workspace {
 
   /** Runs a command that must succeed. */
   void run(String name, List<String> command) throws IOException, InterruptedException {
-    Process process = start(name, command);
-    if (!process.waitFor(WAIT_SECONDS, TimeUnit.SECONDS) || process.exitValue() != 0) {
+    if (!succeeds(start(name, command))) {
       throw new DemoFailure(String.join(" ", command) + " failed; see " + name + ".log");
     }
+  }
+
+  /** The same, with its standard output on ours. */
+  void show(String name, List<String> command) throws IOException, InterruptedException {
+    if (!succeeds(launch(name, command, Redirect.INHERIT))) {
+      throw new DemoFailure("this scene failed; see " + name + ".log");
+    }
+  }
+
+  /** Runs a command that may fail. If it does, returns the first line that it printed. */
+  Optional<String> failureOf(String name, List<String> command)
+      throws IOException, InterruptedException {
+    return succeeds(start(name, command))
+        ? Optional.empty()
+        : Optional.of(Files.readString(log(name)).lines().findFirst().orElse("nothing"));
+  }
+
+  private static boolean succeeds(Process process) throws InterruptedException {
+    return process.waitFor(WAIT_SECONDS, TimeUnit.SECONDS) && process.exitValue() == 0;
+  }
+
+  private Path log(String name) {
+    return dir.resolve(name + ".log");
   }
 
   /** Keeps the logs of a failure. False if the clean-up, which makes things fail, has begun. */
@@ -100,7 +148,9 @@ final class Workspace {
 
   synchronized void close() throws IOException, InterruptedException {
     closed = true;
+    List<ProcessHandle> theirs = children.stream().flatMap(Process::descendants).toList();
     children.forEach(Process::destroyForcibly);
+    theirs.forEach(ProcessHandle::destroyForcibly);
     for (Process child : children) {
       child.waitFor(WAIT_SECONDS, TimeUnit.SECONDS);
     }

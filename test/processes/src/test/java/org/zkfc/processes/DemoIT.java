@@ -51,7 +51,16 @@ class DemoIT {
               "No two wrote",
               "each in a higher epoch",
               "no error",
+              "A cut-off host",
               "still running");
+      Command trial = Command.of("unshare", "-Urn", "nft", "add table inet trial");
+      boolean allowed =
+          rig.run(trial.with("PATH", System.getenv("PATH") + ":/usr/sbin:/sbin")).exit() == 0;
+      assertThat(demo.log())
+          .containsSubsequence(
+              allowed
+                  ? List.of("netfence", "took its last request", "took its first", "lease expired")
+                  : List.of("not shown", "user namespaces"));
 
       List<String> suggested =
           demo.log()
