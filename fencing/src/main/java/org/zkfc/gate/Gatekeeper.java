@@ -67,6 +67,9 @@ final class Gatekeeper {
     tenant = left != null && gate.tripped() ? left.until(0) : left;
     upkeepAt = System.nanoTime();
     usher.start();
+    service
+        .ability(HAService.NamesItsConnections.class)
+        .ifPresent(own -> own.onConnect(usher::admitAtOnce));
   }
 
   boolean guarding() {
@@ -327,8 +330,16 @@ final class Gatekeeper {
     stopped = true;
     unwatch();
     usher.close();
-    if (tenant == null) {
+    Tenant left = tenant;
+    if (left == null) {
       gate.table.remove();
+    } else {
+      LOG.warn(
+          "netfence shuts port {} in {} ms, unless a sidecar is back by then. To go on without zkfc,"
+              + " stop every sidecar, and run: nft delete table {}",
+          ports(),
+          Math.max(0, left.until() - BootClock.now()),
+          gate.table);
     }
   }
 

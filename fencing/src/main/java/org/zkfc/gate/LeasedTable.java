@@ -133,6 +133,12 @@ public final class LeasedTable {
     return send(List.of("list " + part));
   }
 
+  /** Its family and name. */
+  @Override
+  public String toString() {
+    return table;
+  }
+
   /** A reload of the firewall takes the table away, and nft may have been killed. */
   private void mending(Work work) throws IOException {
     if (installed) {

@@ -35,6 +35,17 @@ public final class Nft implements AutoCloseable {
     WATCHDOG.setRemoveOnCancelPolicy(true);
   }
 
+  /** The kernel will not let this process at the rules. */
+  public static final class NotPermitted extends IOException {
+    private static final long serialVersionUID = 1;
+
+    NotPermitted() {
+      super(
+          "this process lacks CAP_NET_ADMIN. Under systemd, install the drop-in net-admin.conf; in"
+              + " a container, add NET_ADMIN");
+    }
+  }
+
   private final byte[] buffer = new byte[4096];
   private @Nullable Process process;
   private int runs;
@@ -76,9 +87,7 @@ public final class Nft implements AutoCloseable {
       output = bytes.toString(US_ASCII);
     }
     if (output.contains("Operation not permitted")) {
-      throw new IOException(
-          "this process lacks CAP_NET_ADMIN. Under systemd, install the drop-in net-admin.conf; in"
-              + " a container, add NET_ADMIN");
+      throw new NotPermitted();
     }
     Matcher error = ERROR.matcher(output);
     if (error.find()) {

@@ -59,6 +59,11 @@ final class PortGate {
         "iif lo tcp dport " + gated + " " + HOLD,
         "iif lo tcp sport @held drop",
         "oif lo tcp flags & (syn|ack) == syn|ack tcp dport @held accept",
+        // An idle client must hear that it was dismissed. These lengths leave no room for data.
+        bareFin("ipv4", 20, 20),
+        bareFin("ipv4", 20, 32),
+        bareFin("ipv6", 40, 20),
+        bareFin("ipv6", 40, 32),
         "meta l4proto tcp reject with tcp reset");
     chain(
         all, "tripped", HOLD, "tcp sport @held drop", "tcp sport @newcomers reject with tcp reset");
@@ -90,6 +95,11 @@ final class PortGate {
       all.addAll(watching(wire));
     }
     return all;
+  }
+
+  private String bareFin(String family, int ipHeader, int tcpHeader) {
+    return "meta nfproto %s tcp sport %s tcp flags & fin == fin tcp doff %d meta length %d accept"
+        .formatted(family, braced(ports), tcpHeader / 4, ipHeader + tcpHeader);
   }
 
   private static void chain(List<String> commands, String name, String... rules) {

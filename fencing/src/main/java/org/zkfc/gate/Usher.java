@@ -13,7 +13,7 @@ import org.zkfc.plumbing.Daemons;
 /**
  * Lets the sidecar's own connections through a gate that is shut. It knows them by who holds the
  * socket, which no client can share, and which needs nothing of a script or a library. A connection
- * that was held goes on at TCP's next try, after 0.2 s.
+ * that was held goes on at TCP's next try, after 0.2 s, unless the service names it first.
  */
 final class Usher implements AutoCloseable {
   private static final long LOOK_EVERY_MILLIS = 50;
@@ -71,6 +71,21 @@ final class Usher implements AutoCloseable {
     } catch (IOException e) {
       LogManager.getLogger(Usher.class)
           .warn("netfence cannot let the sidecar reach its service: {}", e.getMessage());
+    }
+  }
+
+  /** For a connection that has just been made, and has sent nothing. */
+  void admitAtOnce(int localPort) {
+    if (needed.getAsBoolean()) {
+      synchronized (this) {
+        try {
+          if (!closed) {
+            gate.admit(List.of(localPort));
+          }
+        } catch (IOException e) {
+          LogManager.getLogger(Usher.class).debug("left for the next look: {}", e.getMessage());
+        }
+      }
     }
   }
 

@@ -3,6 +3,7 @@ package org.zkfc.health;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.OptionalLong;
+import java.util.function.IntConsumer;
 
 /** A service as its own sidecar drives it. The rules of {@link PeerService} hold here too. */
 public interface HAService extends PeerService, AutoCloseable {
@@ -58,6 +59,12 @@ public interface HAService extends PeerService, AutoCloseable {
 
     /** Returns only once the address is off this host. */
     void dropAddress(long order, Duration timeout) throws IOException;
+  }
+
+  /** A service that names the sidecar's connections to it, so that a gate need not hold them up. */
+  interface NamesItsConnections {
+    /** The listener gets the local port of each new one, before anything is sent over it. */
+    void onConnect(IntConsumer listener);
   }
 
   /** A service that lets a handover's target catch up while it is still active. */

@@ -5,6 +5,9 @@ import java.util.Set;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
 import org.zkfc.gate.Netfence;
+import org.zkfc.gate.Nft;
+import org.zkfc.health.ServiceStatus;
+import org.zkfc.status.PeerClient;
 
 /** Tries netfence on this host, and says what it cannot stop. */
 final class NetfenceCheck {
@@ -23,17 +26,20 @@ final class NetfenceCheck {
     if (own == null) {
       return false;
     }
+    String evidence = "a trial gate let a reply out during its lease, and none after";
     try {
       own.trial();
     } catch (IOException e) {
-      findings.fail(SUBJECT, e.getMessage() + ". The sidecar does not start without that.");
-      return false;
+      if (!(e instanceof Nft.NotPermitted) || !sidecarHasGate(self)) {
+        findings.fail(SUBJECT, e.getMessage() + ". The sidecar does not start without that.");
+        return false;
+      }
+      evidence = "the running sidecar has its gate; for a trial, run this check as root";
     }
     findings.ok(
         SUBJECT,
-        ("a trial gate let a reply out during its lease, and none after. It guards port %s, and"
-                + " cannot stop Unix sockets, shared disks or connections that the service opens")
-            .formatted(Netfence.text(own.ports())));
+        "%s. It guards port %s, and cannot stop Unix sockets, shared disks or connections that the service opens"
+            .formatted(evidence, Netfence.text(own.ports())));
     boolean tight = true;
     for (Member member : setup.members()) {
       if (answering.contains(member.id())) {
@@ -41,6 +47,15 @@ final class NetfenceCheck {
       }
     }
     return tight;
+  }
+
+  private static boolean sidecarHasGate(Member self) {
+    try {
+      ServiceStatus polled = PeerClient.ask(self, false, Preflight.PATIENCE).service();
+      return polled != null && polled.clock() != null;
+    } catch (IOException notRunning) {
+      return false;
+    }
   }
 
   private static boolean tight(Member member, boolean local, Findings findings) {

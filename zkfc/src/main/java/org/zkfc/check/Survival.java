@@ -29,8 +29,6 @@ record Survival(
   private static final String PRETENCE =
       "no, because a fence method reports success and stops nothing, so there can be two actives";
   private static final String SEE_PROCESS = " See the line \"process\" above.";
-  private static final String POWER_OFF =
-      " Add an agent or a shell method that powers the host off, or be ready to run haadmin -confirmFenced.";
 
   List<String> lines() {
     return List.of(
@@ -100,7 +98,7 @@ record Survival(
     }
     return selfFences && !traits.storageFences() && !methods.contains(Reach.HOST)
         ? "yes, selffence takes it to have stopped"
-        : ofWhatIsGone("no, because " + noProof() + "." + POWER_OFF);
+        : ofWhatIsGone("no, because " + noProof() + "." + hostRemedy());
   }
 
   private String cutOffHost() {
@@ -108,7 +106,7 @@ record Survival(
         false,
         selfFences
             ? "yes, if its sidecar is running and can demote it"
-            : "no, because " + noProof() + "." + POWER_OFF);
+            : "no, because " + noProof() + "." + hostRemedy());
   }
 
   private String outage() {
@@ -144,6 +142,11 @@ record Survival(
       return traits.exitIsProof() ? SSH : KILLED_SCRIPT;
     }
     return ofWhatIsGone(otherwise);
+  }
+
+  private String hostRemedy() {
+    return (traits.binding() == Traits.Binding.EXIT ? " Add" : " Add netfence, or")
+        + " an agent or a shell method that powers the host off, or be ready to run haadmin -confirmFenced.";
   }
 
   private String noProof() {

@@ -5,6 +5,7 @@ import java.io.InterruptedIOException;
 import java.net.ConnectException;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.function.IntConsumer;
 import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.health.LockedOutException;
@@ -27,6 +28,7 @@ final class Endpoint implements AutoCloseable {
   private final Pool pool = new Pool();
   private volatile boolean lacksRights;
   private volatile long pid;
+  private volatile IntConsumer onConnect = port -> {};
 
   Endpoint(String member, Address address, @Nullable SSLSocketFactory tls, Accounts accounts) {
     this.member = HexFormat.of().toHexDigits(member.hashCode());
@@ -57,9 +59,13 @@ final class Endpoint implements AutoCloseable {
     pid = process;
   }
 
+  void onConnect(IntConsumer listener) {
+    onConnect = listener;
+  }
+
   /** A new connection of the caller's own. */
   Connection connect(Deadline deadline) throws IOException {
-    return Connection.open(address, tls, accounts.login(), deadline);
+    return Connection.open(address, tls, accounts.login(), onConnect, deadline);
   }
 
   /** Opens connections until the pool is full. */

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.health.Activation;
 import org.zkfc.health.Finding;
@@ -23,6 +24,7 @@ final class RedisService
     implements HAService,
         HAService.PausesWrites,
         HAService.Unblocks,
+        HAService.NamesItsConnections,
         PeerService.CountsBytes,
         PeerService.ServesCopies,
         PeerService.TellsItsProcess,
@@ -157,6 +159,11 @@ final class RedisService
       }
     }
     return null;
+  }
+
+  @Override
+  public void onConnect(IntConsumer listener) {
+    endpoint.onConnect(listener);
   }
 
   @Override

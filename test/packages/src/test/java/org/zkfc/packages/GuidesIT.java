@@ -35,6 +35,7 @@ class GuidesIT {
   static void install() throws Exception {
     Programs.assumeInstalled("systemctl", "systemd");
     Programs.assumeInstalled("redis-server", "redis-server");
+    Programs.assumeInstalled("nft", "nftables");
     Programs.assumeInstalled("curl", "curl");
     Programs.assumeInstalled("haproxy", "haproxy");
     Programs.assumeInstalled("sshd", "openssh-server");
@@ -56,6 +57,7 @@ class GuidesIT {
         systemctl stop zkfc zkfc@yarn haproxy
         systemctl stop ticker reports spark-master || true
         rm -f /etc/default/zkfc /etc/zkfc/zkfc.properties /etc/zkfc/token
+        rm -f /etc/systemd/system/zkfc.service.d/net-admin.conf
         chown root /etc/zkfc/*
         """;
     onEach(Hosts.ALL, host -> hosts.run(host, forget).output());
@@ -91,7 +93,16 @@ class GuidesIT {
     assertThat(redis("host-b", "role")).startsWith("slave");
     assertThat(redis("host-c", "-p 6380 set after zkfc")).isEqualTo("OK");
 
+    // Its restart under a pause takes netfence away, whose proof would come first.
+    String tables = "nft list tables";
+    for (String host : Hosts.ALL) {
+      assertThat(succeed(host, tables)).contains("zkfc/cache/");
+      succeed(host, "sed -i /netfence/d /etc/zkfc/zkfc.properties");
+    }
     follow(Step.of("fencing.md", "sshfence"));
+    for (String host : Hosts.ALL) {
+      Await.until(host + "'s gate to go", () -> succeed(host, tables).isEmpty());
+    }
     String master = redis("host-a", "role").startsWith("master") ? "host-a" : "host-c";
     succeed(master, "systemctl kill --signal=STOP zkfc redis-server");
     eventually("host-b", "curl -s host-b:8019/history | grep 'by sshfence'");

@@ -1,0 +1,331 @@
+package org.zkfc.gate;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.SocketException;
+import java.time.Duration;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.zkfc.health.Activation;
+import org.zkfc.health.HAService;
+import org.zkfc.health.Role;
+import org.zkfc.health.ServiceRefusedException;
+import org.zkfc.health.ServiceStatus;
+import org.zkfc.health.Traits;
+import org.zkfc.health.Upstream;
+import org.zkfc.plumbing.Daemons;
+
+/** The real kernel, and a service that echoes. {@link NetfenceTest} runs this in a namespace. */
+final class GateCases {
+  private static final Duration LIMIT = Duration.ofSeconds(20);
+  private static final long LONG = 60_000;
+  private static final long SHORT = 800;
+  private static int nextPort = 7000;
+
+  private final Echo echo;
+  private final HAService service;
+  private final Netfence netfence;
+  private long end;
+
+  private GateCases(Traits.Binding binding) throws IOException {
+    nextPort += 2;
+    echo = new Echo(nextPort, binding);
+    service = Netfence.around(echo, "c", "m" + nextPort, Set.of(nextPort + 1), LIMIT);
+    netfence = service.ability(Netfence.class).orElseThrow();
+    netfence.start();
+    service.poll(LIMIT);
+  }
+
+  private static GateCases fresh() throws IOException {
+    return new GateCases(Traits.Binding.STEP_DOWN);
+  }
+
+  public static void main(String[] arguments) throws Exception {
+    assertThat(NetworkInterface.networkInterfaces()).as("a namespace of its own").hasSize(1);
+    fresh().aStandbyLeavesNothingBehind();
+    fresh().aReplyAfterTheLeaseIsNeverDelivered();
+    fresh().anIdleClientHearsOfItsDismissal();
+    fresh().aGrantThatIsHeldUpGivesNoTime();
+    fresh().aFlushIsMendedByTheNextGrant();
+    fresh().aRestartFindsItShutAndAnIdleCloseDoesNot();
+    fresh().onlyAStepDownInTheEpochOpensIt();
+    new GateCases(Traits.Binding.SENDER).aScriptGetsThroughAndAStrangerDoesNot();
+  }
+
+  private void aStandbyLeavesNothingBehind() throws Exception {
+    sh("nft add table inet theirs");
+    netfence.trial();
+    HAService rival = Netfence.around(echo, "other", "m", Set.of(), LIMIT);
+    assertThatThrownBy(rival.ability(Netfence.class).orElseThrow()::start)
+        .hasMessageContaining("gates the same port");
+    activate(LONG);
+    service.transitionToStandby(1, null, LIMIT);
+    netfence.stop();
+    assertThat(sh("nft list tables")).isEqualTo("table inet theirs");
+  }
+
+  private void aReplyAfterTheLeaseIsNeverDelivered() throws Exception {
+    try (ServerSocket listener = new ServerSocket(echo.port + 1)) {
+      activate(LONG);
+      Socket[] clients = {connect("127.0.0.1", echo.port + 1), connect("::1", echo.port + 1)};
+      Socket[] servers = {listener.accept(), listener.accept()};
+      activate(SHORT);
+      awaitTheEnd();
+      for (Socket server : servers) {
+        server.getOutputStream().write(1);
+      }
+      service.transitionToStandby(1, null, LIMIT);
+      assertThat(answers()).as("a standby answers").isTrue();
+      for (Socket client : clients) {
+        client.getOutputStream().write(1);
+        assertThatThrownBy(client.getInputStream()::read).isInstanceOf(SocketException.class);
+      }
+    }
+  }
+
+  private void anIdleClientHearsOfItsDismissal() throws Exception {
+    Socket[] clients = {connect("127.0.0.1", echo.port), connect("::1", echo.port)};
+    for (Socket client : clients) {
+      assertThat(echoes(client)).isTrue();
+    }
+    activate(SHORT);
+    awaitTheEnd();
+    echo.hangUp();
+    for (Socket client : clients) {
+      try {
+        assertThat(client.getInputStream().read()).isEqualTo(-1);
+      } catch (SocketException expected) {
+        // Its acknowledgement of the close was answered with a reset.
+      }
+    }
+  }
+
+  private void aGrantThatIsHeldUpGivesNoTime() throws Exception {
+    activate(SHORT);
+    awaitTheEnd();
+    String nfts = sh("cat /proc/" + ProcessHandle.current().pid() + "/task/*/children");
+    String signal = "for p in %s; do [ \"$(cat /proc/$p/comm)\" != nft ] || kill -%s $p; done";
+    sh(signal.formatted(nfts, "STOP"));
+    new ProcessBuilder("sh", "-c", "sleep 1.2; " + signal.formatted(nfts, "CONT")).start();
+    assertThatThrownBy(() -> grant(1000)).isInstanceOf(ServiceRefusedException.class);
+    assertThat(answers()).isFalse();
+    grant(LONG);
+    assertThat(answers()).as("with a grant that is in time").isTrue();
+  }
+
+  private void aFlushIsMendedByTheNextGrant() throws Exception {
+    activate(SHORT);
+    sh("nft flush ruleset");
+    grant(SHORT);
+    awaitTheEnd();
+  }
+
+  private void aRestartFindsItShutAndAnIdleCloseDoesNot() throws Exception {
+    activate(LONG);
+    echo.hangUp();
+    Socket client = connect("127.0.0.1", echo.port);
+    assertThat(echoes(client)).isTrue();
+    service.poll(LIMIT);
+    until(() -> echo.connections.size() == 2);
+    echo.connections.remove(1).close();
+    assertThat(echoes(client)).isTrue();
+    assertThat(answers()).isTrue();
+
+    // No answer reaches the sidecar, so this is the kernel's doing.
+    until(() -> echo.connections.size() == 2);
+    synchronized (echo) {
+      echo.restart();
+      assertThat(sh(stranger())).isEmpty();
+    }
+    until(() -> !service.poll(LIMIT).role().mayAct() && answers());
+    assertThatThrownBy(() -> grant(LONG)).isInstanceOf(ServiceRefusedException.class);
+  }
+
+  private void onlyAStepDownInTheEpochOpensIt() throws Exception {
+    activate(SHORT);
+    service.transitionToStandby(0, null, LIMIT);
+    awaitTheEnd();
+    assertThat(service.status(LIMIT).obstacle()).contains("netfence has shut its port");
+    until(() -> service.poll(LIMIT).obstacle() == null);
+    assertThat(answers()).isTrue();
+  }
+
+  private void aScriptGetsThroughAndAStrangerDoesNot() throws Exception {
+    activate(SHORT);
+    awaitTheEnd();
+    echo.script = () -> sh(stranger()) + "," + sh(ask());
+    assertThat(service.status(LIMIT).instance()).isEqualTo(",x");
+  }
+
+  private String ask() {
+    return "bash -c 'exec 2>&- 3<>/dev/tcp/127.0.0.1/%d; echo x >&3; head -n1 <&3' || :"
+        .formatted(echo.port);
+  }
+
+  /** No descendant of this process. */
+  private String stranger() {
+    return "setsid -f " + ask().replace(" || :", " | cat");
+  }
+
+  private void activate(long millis) throws IOException {
+    try (Activation activation = service.prepareActivation(LIMIT)) {
+      end = activation.identified().clock() + millis;
+      activation.transitionToActive(1, OptionalLong.of(end), LIMIT);
+    }
+  }
+
+  private void awaitTheEnd() {
+    // One tick of the kernel's clock.
+    until(() -> BootClock.now() > end + 10);
+    assertThat(answers()).as("answers after its lease").isFalse();
+  }
+
+  private void grant(long millis) throws IOException {
+    end = BootClock.now() + millis;
+    service.ability(HAService.TakesGrants.class).orElseThrow().grant(1, echo.instance, end, LIMIT);
+  }
+
+  private boolean answers() {
+    try (Socket client = connect("127.0.0.1", echo.port)) {
+      return echoes(client);
+    } catch (IOException e) {
+      assertThat(e)
+          .as("a client is refused, and does not hang")
+          .isInstanceOf(SocketException.class);
+      return false;
+    }
+  }
+
+  private static boolean echoes(Socket client) throws IOException {
+    client.getOutputStream().write(7);
+    return client.getInputStream().read() == 7;
+  }
+
+  private static Socket connect(String host, int port) throws IOException {
+    Socket client = new Socket(host, port);
+    client.setSoTimeout((int) LIMIT.toMillis());
+    return client;
+  }
+
+  private static void until(Callable<Boolean> condition) {
+    await().atMost(LIMIT).pollInterval(Duration.ofMillis(20)).until(condition);
+  }
+
+  private static String sh(String script) throws IOException {
+    Process shell = new ProcessBuilder("sh", "-c", script).start();
+    return new String(shell.getInputStream().readAllBytes(), UTF_8).strip();
+  }
+
+  /** It echoes in any role. */
+  private static final class Echo implements HAService {
+    final int port;
+    final List<Socket> connections = new CopyOnWriteArrayList<>();
+    volatile String instance = "first";
+    volatile Usher.Call<String> script = () -> instance;
+    private final Traits traits;
+    private volatile Role role = Role.STANDBY;
+    private ServerSocket listener;
+
+    Echo(int port, Traits.Binding binding) throws IOException {
+      this.port = port;
+      traits = new Traits(binding, false);
+      listener = listen();
+    }
+
+    private ServerSocket listen() throws IOException {
+      ServerSocket bound = new ServerSocket(port);
+      Daemons.start(
+          "accept",
+          () -> {
+            try {
+              while (true) {
+                Socket socket = bound.accept();
+                connections.add(socket);
+                Daemons.start("echo", () -> serve(socket));
+              }
+            } catch (IOException expected) {
+              // It was restarted.
+            }
+          });
+      return bound;
+    }
+
+    private void serve(Socket socket) {
+      try (socket) {
+        socket.getInputStream().transferTo(socket.getOutputStream());
+      } catch (IOException expected) {
+        // Either side may reset it.
+      } finally {
+        connections.remove(socket);
+      }
+    }
+
+    void hangUp() throws IOException {
+      for (Socket socket : connections) {
+        socket.close();
+      }
+      until(connections::isEmpty);
+    }
+
+    /** It comes back active. */
+    void restart() throws IOException {
+      listener.close();
+      instance = "second";
+      hangUp();
+      listener = listen();
+    }
+
+    @Override
+    public InetSocketAddress address() {
+      return InetSocketAddress.createUnresolved("127.0.0.1", port);
+    }
+
+    @Override
+    public Traits traits() {
+      return traits;
+    }
+
+    @Override
+    public synchronized ServiceStatus status(Duration timeout) throws IOException {
+      return new ServiceStatus(role, true, true, script.call(), 0, null, null, "");
+    }
+
+    @Override
+    public void transitionToStandby(long epoch, Upstream follow, Duration timeout) {
+      role = Role.STANDBY;
+    }
+
+    @Override
+    public Activation prepareActivation(Duration timeout) throws IOException {
+      ServiceStatus status = status(timeout);
+      return new Activation() {
+        @Override
+        public ServiceStatus identified() {
+          return status;
+        }
+
+        @Override
+        public void transitionToActive(long epoch, OptionalLong until, Duration limit) {
+          role = Role.ACTIVE;
+        }
+
+        @Override
+        public void close() {}
+      };
+    }
+
+    @Override
+    public void close() {}
+  }
+}
