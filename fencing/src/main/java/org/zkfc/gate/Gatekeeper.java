@@ -48,6 +48,9 @@ final class Gatekeeper {
   /** The instance that the last poll found acting. */
   private @Nullable String acting;
 
+  /** Until it has, only ZooKeeper knows which process is active. */
+  private boolean everAnswered;
+
   /** The latest end of a lease that this sidecar has been given for the tenant. */
   private long granted;
 
@@ -110,6 +113,7 @@ final class Gatekeeper {
     if (before != transitions || activating > 0 || steppingDown > 0 || stopped) {
       return;
     }
+    everAnswered = true;
     acting = status.role().mayAct() ? status.instance() : null;
     Tenant now = tenant;
     if (now == null) {
@@ -166,7 +170,7 @@ final class Gatekeeper {
   /** An active that a sidecar without netfence left gets its gate with the first grant. */
   synchronized void grant(long epoch, String instance, long until) throws IOException {
     Tenant now = tenant;
-    if (now == null && instance.equals(acting) && steppingDown == 0) {
+    if (now == null && (instance.equals(acting) || !everAnswered) && steppingDown == 0) {
       activations++;
       let(Tenant.of(epoch, instance, until));
     } else if (now == null || !now.is(instance)) {
@@ -225,6 +229,7 @@ final class Gatekeeper {
 
   /** A step-down cancels only an activation that began before it, and in no later epoch. */
   private synchronized void stoodBy(long epoch, long activationsBefore) {
+    everAnswered = true;
     acting = null;
     Tenant now = tenant;
     if (now == null || activations != activationsBefore || epoch < now.epoch() || stopped) {
@@ -300,8 +305,10 @@ final class Gatekeeper {
         gate.open();
       } else if (now.evicted()) {
         gate.shut(now.note());
-      } else {
+      } else if (granted != 0) {
         renewOrShut(now);
+      } else if (now.lapsed()) {
+        gate.table.shut(now.note(), List.of());
       }
     } catch (IOException e) {
       upkeepAt = System.nanoTime() + UPKEEP;

@@ -20,16 +20,21 @@ record Tenant(long epoch, String process, long until) {
     return new Tenant(epoch, digest(instance), until);
   }
 
-  /** Null if the listing has no note. */
+  /** Null if the listing has no note. Its time says what to expect, and must grant nothing. */
   static @Nullable Tenant notedIn(String listing) {
     Matcher note = NOTE.matcher(listing);
-    return note.find()
-        ? new Tenant(Long.parseLong(note.group(1)), note.group(2), Long.parseLong(note.group(3)))
-        : null;
+    if (!note.find()) {
+      return null;
+    }
+    long date = Long.parseLong(note.group(3));
+    long until = date == 0 ? 0 : Math.max(1, date - System.currentTimeMillis() + BootClock.now());
+    return new Tenant(Long.parseLong(note.group(1)), note.group(2), until);
   }
 
+  /** By the wall clock, as a container's uptime may start again with the container. */
   String note() {
-    return "epoch " + epoch + " process " + process + " until " + until;
+    long date = evicted() ? 0 : until - BootClock.now() + System.currentTimeMillis();
+    return "epoch " + epoch + " process " + process + " until " + date;
   }
 
   boolean is(String instance) {

@@ -58,6 +58,7 @@ final class GateCases {
     fresh().anIdleClientHearsOfItsDismissal();
     fresh().aGrantThatIsHeldUpGivesNoTime();
     fresh().aFlushIsMendedByTheNextGrant();
+    fresh().theNextSidecarTakesItOverAndAddsNoTime();
     fresh().aRestartFindsItShutAndAnIdleCloseDoesNot();
     fresh().onlyAStepDownInTheEpochOpensIt();
     new GateCases(Traits.Binding.SENDER).aScriptGetsThroughAndAStrangerDoesNot();
@@ -129,6 +130,16 @@ final class GateCases {
     sh("nft flush ruleset");
     grant(SHORT);
     awaitTheEnd();
+  }
+
+  private void theNextSidecarTakesItOverAndAddsNoTime() throws Exception {
+    activate(2 * SHORT);
+    netfence.stop();
+    HAService next = Netfence.around(echo, "c", "m" + echo.port, Set.of(), LIMIT);
+    next.ability(Netfence.class).orElseThrow().start();
+    next.poll(LIMIT);
+    awaitTheEnd();
+    until(() -> !next.poll(LIMIT).role().mayAct() && answers());
   }
 
   private void aRestartFindsItShutAndAnIdleCloseDoesNot() throws Exception {
