@@ -15,6 +15,8 @@ final class AddressGate implements AutoCloseable {
   /** The reset by which {@code reject} ends a connection comes back through the loopback. */
   private static final String RESET = "tcp flags & rst == rst";
 
+  private static final long TRIAL_MILLIS = 10_000;
+
   private final Cidr cidr;
   private final String hex;
   private final Nft nft = new Nft();
@@ -28,9 +30,14 @@ final class AddressGate implements AutoCloseable {
 
   /** Has the kernel take the rules, in tables of their own that stop nothing. */
   void trial() throws IOException {
-    for (LeasedTable table : tables("zkfc-trial-" + hex + "-" + ProcessHandle.current().pid())) {
+    String name = "zkfc-trial-" + hex + "-" + ProcessHandle.current().pid();
+    for (LeasedTable table : tables(name)) {
       table.remove();
     }
+    // A lease is tried apart from the rules, as it would end and stop an address that is in use.
+    LeasedTable bare = new LeasedTable(nft, "ip " + name, List::of);
+    bare.runUntil(BootClock.now() + TRIAL_MILLIS, "a trial");
+    bare.remove();
   }
 
   /** {@code until} is by {@link System#nanoTime}. This also undoes a flush of the rules. */

@@ -13,16 +13,16 @@ final class Announcement {
   private static final HexFormat HEX = HexFormat.of();
   private static final String ALL_NODES = "ff020000000000000000000000000001";
 
-  /** AF_PACKET is 17, and SOCK_RAW 3. With no arguments it only opens the socket. */
+  /** AF_PACKET is 17, and SOCK_RAW 3. With no interface it only opens the socket. */
   private static final String SEND =
-      "socket(S, 17, 3, 0) or die qq($!\\n); exit unless @ARGV; $frame = pack('H*', $ARGV[1]);"
+      "socket(S, 17, 3, 0) or die qq($!\\n); exit unless $ARGV[0]; $frame = pack('H*', $ARGV[1]);"
           + " send(S, $frame, 0, pack('S a2 i x12', 17, substr($frame, 12, 2), $ARGV[0]))"
           + " or die qq($!\\n)";
 
   private Announcement() {}
 
-  static List<String> trial() {
-    return List.of("perl", "-e", SEND);
+  static List<String> trial(Cidr cidr) {
+    return command(cidr, 0, new byte[6]);
   }
 
   static List<String> command(Cidr cidr, int interfaceIndex, byte[] mac) {

@@ -95,8 +95,7 @@ public final class FloatingIp implements HoldsAddress, AutoCloseable {
                 .formatted(name));
       }
     }
-    link.find();
-    link.trial(timeout);
+    link.trial(link.find(), timeout);
     gate.trial();
   }
 
@@ -110,25 +109,26 @@ public final class FloatingIp implements HoldsAddress, AutoCloseable {
 
   @Override
   public void holdAddress(long order, long until, Duration timeout) throws IOException {
+    admit(order, Wanted.HERE);
     try {
+      Future<?> needed;
       synchronized (gate) {
+        // Of those that queued behind a slow nft, only the last need go on.
         admit(order, Wanted.HERE);
         gate.openUntil(until);
+        needed = opened(until, timeout);
       }
-      Future<?> needed = opened(order, until, timeout);
       if (needed != null) {
         await(needed, timeout);
       }
     } catch (IOException e) {
-      failed(e);
+      failed(order, e);
       throw e;
     }
   }
 
   /** Returns the change without which the address would not last until then; null if it will. */
-  private synchronized @Nullable Future<?> opened(long order, long until, Duration timeout)
-      throws IOException {
-    admit(order, Wanted.HERE);
+  private synchronized @Nullable Future<?> opened(long until, Duration timeout) {
     placed &= System.nanoTime() - openUntil < 0;
     openUntil = until;
     lapse.cancel(false);
@@ -249,10 +249,13 @@ public final class FloatingIp implements HoldsAddress, AutoCloseable {
         : null;
   }
 
-  private synchronized void failed(IOException e) {
+  private synchronized void failed(long order, IOException e) {
+    if (order != lastOrder) {
+      return;
+    }
     if (wanted == Wanted.HERE) {
       failure = e.getMessage();
-    } else if (!(e instanceof ServiceRefusedException)) {
+    } else {
       LOG.warn("the floating IP {}: {}", cidr, e.getMessage());
     }
   }
@@ -262,6 +265,7 @@ public final class FloatingIp implements HoldsAddress, AutoCloseable {
   }
 
   private synchronized void change(Change change) {
+    long order = lastOrder;
     lastChange =
         upkeep.submit(
             () -> {
@@ -269,7 +273,7 @@ public final class FloatingIp implements HoldsAddress, AutoCloseable {
                 change.make();
                 return null;
               } catch (IOException e) {
-                failed(e);
+                failed(order, e);
                 throw e;
               }
             });

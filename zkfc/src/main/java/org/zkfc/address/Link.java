@@ -60,10 +60,10 @@ final class Link {
     return device.getInterfaceAddresses().stream().anyMatch(cidr::isBeside);
   }
 
-  /** Changes nothing. */
-  void trial(Duration timeout) throws IOException {
-    run(List.of("ip", "-Version"), timeout);
-    run(Announcement.trial(), timeout);
+  /** Changes nothing, and leaves the code of a takeover loaded. */
+  void trial(NetworkInterface device, Duration timeout) throws IOException {
+    run(List.of("ip", "address", "show", "dev", device.getName()), timeout);
+    run(Announcement.trial(cidr), timeout);
   }
 
   /** Adds the address, or renews it. The kernel removes it after {@code seconds}. */

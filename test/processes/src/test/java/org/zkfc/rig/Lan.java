@@ -52,7 +52,8 @@ public final class Lan {
         """);
     String zoo = "dataDir=zookeeper\nclientPort=2181\nadmin.enableServer=false\n";
     Path zooConfig = rig.write("zoo.cfg", zoo + zooKeeperSettings);
-    rig.start("zookeeper", in("lan", Command.java(ZooKeeperServerMain.class, zooConfig)));
+    rig.start(
+        "zookeeper", in("lan", Command.java(ZooKeeperServerMain.class, zooConfig).under("setsid")));
     for (String node : NODES) {
       hold(node, in("lan", Command.of("unshare", "-n", "sh", "-c", HOLD)));
       shell(

@@ -27,13 +27,14 @@ public final class LocalAddress {
 
   /** Has the address answer here until this instant. Returns whether that was asked for now. */
   boolean stepHold(long until) {
-    if (unused() || turn.now() >= until || (hold != null && hold.pending())) {
+    if (unused() || turn.now() >= until) {
       return false;
     }
     held = held();
     if (hold != null && until == sent && !dueAgain(hold)) {
       return false;
     }
+    // One that is still out may be waiting for the interface, which must not cost a renewal.
     drop = null;
     sent = until;
     hold = turn.start(new Request.HoldAddress(until, turn.timing().lease()));

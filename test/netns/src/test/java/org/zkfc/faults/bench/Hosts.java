@@ -124,7 +124,8 @@ final class Hosts implements AutoCloseable {
 
   private Child start(String host, String name, Command command)
       throws IOException, InterruptedException {
-    Child child = rig.start(name + "-" + host, lan.in(host, command));
+    // Linux shares the CPU out by session, so in its own a JVM that starts starves no other.
+    Child child = rig.start(name + "-" + host, lan.in(host, command.under("setsid")));
     running.computeIfAbsent(host, unused -> new ArrayList<>()).add(child);
     return child;
   }
