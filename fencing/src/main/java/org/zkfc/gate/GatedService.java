@@ -88,7 +88,8 @@ final class GatedService implements HAService, HAService.TakesGrants, HAService.
       return;
     }
     try {
-      String leak = keeper.reach(() -> netfence.leak(true, timeout));
+      String leak =
+          keeper.reach(() -> Optional.ofNullable(netfence.leak(true, timeout))).orElse(null);
       inspected = new Inspected(status.instance(), leak);
       if (leak != null) {
         LogManager.getLogger(GatedService.class).warn(noProof(leak));

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 import org.jspecify.annotations.Nullable;
@@ -255,13 +256,13 @@ final class Gatekeeper {
     }
   }
 
-  private @Nullable Boolean isStill(String instance) {
+  private Optional<Boolean> isStill(String instance) {
     try {
       return instance.isEmpty()
-          ? null
-          : Boolean.valueOf(reach(() -> service.status(ASK_LIMIT)).instance().equals(instance));
+          ? Optional.empty()
+          : Optional.of(reach(() -> service.status(ASK_LIMIT)).instance().equals(instance));
     } catch (IOException e) {
-      return null;
+      return Optional.empty();
     }
   }
 

@@ -4,10 +4,13 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.Collections;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +29,7 @@ final class Tripwire {
   /** Keeps this work out of the failover that has just made the service active, or ended it. */
   private static final long AFTER_FAILOVER_MILLIS = 30;
 
+  private static final long AFTER_RELEASE_MILLIS = 3;
   private static final long NO_LISTENER_MILLIS = 250;
 
   /** A server that sends us away at once is full, and needs the place. */
@@ -33,7 +37,7 @@ final class Tripwire {
 
   private final PortGate gate;
   private final InetSocketAddress address;
-  private final Usher.Call<@Nullable Boolean> sameInstance;
+  private final Supplier<Optional<Boolean>> sameInstance;
   private final Runnable replaced;
   private final Thread thread = Daemons.unstarted("netfence-tripwire", this::run);
   private Set<String> listeners = Set.of();
@@ -42,13 +46,13 @@ final class Tripwire {
   private volatile boolean broken;
 
   /**
-   * @param sameInstance asks the service; null if it cannot tell
+   * @param sameInstance asks the service; empty if it cannot tell
    * @param replaced the process is gone, and new connections are still being held
    */
   Tripwire(
       PortGate gate,
       InetSocketAddress address,
-      Usher.Call<@Nullable Boolean> sameInstance,
+      Supplier<Optional<Boolean>> sameInstance,
       Runnable replaced) {
     this.gate = gate;
     this.address = address;
@@ -112,6 +116,11 @@ final class Tripwire {
       LOG.trace("the idle connection to {} broke: {}", address, e.getMessage());
     }
     broken = true;
+    // A successor that asks a restarted process must be refused, and not held.
+    Thread.sleep(AFTER_RELEASE_MILLIS);
+    if (!stopped() && portIsClosed()) {
+      return false;
+    }
     Thread.sleep(AFTER_FAILOVER_MILLIS);
     if (!stopped() && System.nanoTime() - laidAt < SECONDS.toNanos(1)) {
       if (!sameProcess()) {
@@ -123,15 +132,24 @@ final class Tripwire {
     return true;
   }
 
+  private boolean portIsClosed() {
+    try (Socket probe = new Socket()) {
+      Sockets.connect(probe, address);
+      return false;
+    } catch (IOException e) {
+      return e instanceof ConnectException;
+    }
+  }
+
   /** A service that gives no status is known by the socket that it listens on. */
   private boolean sameProcess() throws IOException {
-    Boolean same = sameInstance.call();
+    Optional<Boolean> same = sameInstance.get();
     Set<String> now = Sockets.listeners(address.getPort());
     if (Collections.disjoint(listeners, now)) {
       // The kernel may skip a row while sockets come and go.
       now = Sockets.listeners(address.getPort());
     }
-    if (same != null ? !same : Collections.disjoint(listeners, now)) {
+    if (!same.orElse(!Collections.disjoint(listeners, now))) {
       return false;
     }
     listeners = now;
