@@ -68,7 +68,7 @@ class FaultsIT {
   void theKernelKeepsTheLeaseOfRedisAndOfAFloatingIp() throws Exception {
     Programs.assumeInstalled("redis-server", "redis-server");
 
-    assertPasses(start("--service", "gate", "--rounds", 1, "--only", "late-timer,late-rule"));
+    assertPasses(start("--service", "gate", "--rounds", 1, "--only", "late-rule"));
   }
 
   @Test

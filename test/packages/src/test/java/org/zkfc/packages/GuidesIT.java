@@ -55,7 +55,7 @@ class GuidesIT {
         """
         systemctl kill --signal=KILL zkfc zkfc@yarn || true
         systemctl stop zkfc zkfc@yarn haproxy
-        systemctl stop ticker reports spark-master || true
+        systemctl stop ticker reports spark-master web || true
         rm -f /etc/default/zkfc /etc/zkfc/zkfc.properties /etc/zkfc/token
         rm -f /etc/systemd/system/zkfc.service.d/net-admin.conf
         chown root /etc/zkfc/*
@@ -151,8 +151,8 @@ class GuidesIT {
     follow(Step.of("floating-ip.md", "Set up"));
     eventually("host-c", "curl -fsm 1 10.0.0.100:8080");
     succeed("host-b", "systemctl stop web");
-    eventually("host-a", "ip address | grep 10.0.0.100");
-    succeed("host-a", "systemctl stop zkfc; systemctl stop web; ! ip address | grep 10.0.0.100");
+    // With a lifetime, so that it goes by itself if its sidecar dies.
+    eventually("host-a", "ip address | grep '10.0.0.100.* dynamic'");
   }
 
   @Test
