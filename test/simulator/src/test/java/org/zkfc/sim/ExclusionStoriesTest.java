@@ -6,6 +6,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
 import org.zkfc.core.turn.Request;
 
@@ -69,6 +70,36 @@ final class ExclusionStoriesTest {
 
     story.settlesOn("a");
     assertThat(story.cluster.promotions).isOne();
+  }
+
+  @Test
+  void anActivationThatLandsBehindARestoredTermIsAdopted() {
+    Story story = Story.of(Scenario.redis("a", "b"));
+    SimService active = story.host("a").service;
+    long lost = story.epoch() + 5;
+    active.activate(active.connect(), lost, OptionalLong.empty());
+
+    story.until("a later term", () -> story.epoch() > lost);
+    story.settlesOn("a");
+  }
+
+  @Test
+  void epochsGrowAfterARestoreOfTheVeryFirstTerm() {
+    Story story = Story.cold(Scenario.of("a", "b").kind(Kind.SCRIPT));
+    story.cluster.hosts().forEach(Host::boot);
+    story.until("a term", () -> story.cluster.term() != null);
+    story.cluster.backups.take();
+    story.settlesOn("a");
+    story.failover("b", false);
+    story.runFor(ofSeconds(5));
+    long latest = story.epoch();
+
+    story.cluster.hosts().forEach(host -> host.sidecar.kill());
+    story.strike(Fault.ZOOKEEPER_IS_RESTORED, "a");
+    story.cluster.hosts().forEach(Host::startSidecar);
+
+    story.settlesOn("a");
+    assertThat(story.epoch()).isGreaterThan(latest);
   }
 
   @Test

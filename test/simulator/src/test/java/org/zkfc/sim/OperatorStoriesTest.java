@@ -48,6 +48,35 @@ final class OperatorStoriesTest {
   }
 
   @Test
+  void anOutageThatBeginsWhileZooKeeperStandsStillCountsInFull() {
+    for (int seconds : List.of(2, 15)) {
+      Story story = Story.of(Scenario.of("a", "b"));
+      story.cluster.world.after(
+          2 * seconds * World.SECOND, story.strike(Fault.ZOOKEEPER_STALLS, "a"));
+      story.runFor(ofSeconds(seconds));
+      story.strike(Fault.SERVICE_CRASHES, "a");
+      long truth = story.untilActs("b").toMillis();
+
+      assertThat(story.lastPromotion().outageMillis())
+          .satisfiesAnyOf(
+              told -> assertThat(told).isNull(),
+              told -> assertThat(told).isBetween(truth - 10, truth + 2500));
+    }
+  }
+
+  @Test
+  void aServiceThatWasGoneBeforeTheKillIsNotSaidToHaveBeenKilled() {
+    Story story = Story.of(Scenario.redis("a", "b"));
+    story.when("a", Request.Kill.class::isInstance, story.host("a")::killService);
+    story.host("a").service.pauseWrites(20 * World.SECOND);
+    story.runFor(ofSeconds(1));
+    story.strike(Fault.SERVICE_FREEZES, "a");
+    story.untilActs("b");
+
+    assertThat(story.lastPromotion().proof()).contains("exited");
+  }
+
+  @Test
   void aSidecarThatStartsDuringAnOutageKnowsItsLengthToo() {
     Story story = Story.of(Scenario.of("a", "b"));
     story.strike(Fault.SIDECAR_CRASHES, "b");

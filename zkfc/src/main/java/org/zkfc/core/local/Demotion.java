@@ -35,7 +35,7 @@ public final class Demotion {
   private OptionalLong graceEndsAt = OptionalLong.empty();
   private @Nullable Call<ServiceStatus> stepDown;
   private @Nullable Call<ProcessState> exit;
-  private @Nullable Call<Request.Done> kill;
+  private @Nullable Call<Boolean> kill;
   private @Nullable ServiceStatus acknowledged;
   private boolean hurried;
   private boolean askedAgain;
@@ -118,14 +118,16 @@ public final class Demotion {
     if (gone() == null || !(turn.config().traits().exitIsProof() || leftNothingBehind())) {
       return null;
     }
-    return (kill == null || kill.failed() ? ReasonCode.EXITED : ReasonCode.KILLED)
+    return (kill != null && Boolean.TRUE.equals(kill.value())
+            ? ReasonCode.KILLED
+            : ReasonCode.EXITED)
         .with(turn.config().self());
   }
 
   /** The call that showed the process to be gone; null if none has. */
   private @Nullable Call<?> gone() {
-    if (kill != null && kill.succeeded()) {
-      return kill;
+    if (kill != null && !kill.failed()) {
+      return kill.pending() ? null : kill;
     }
     return processState() == ProcessState.EXITED ? exit : null;
   }

@@ -1,7 +1,5 @@
 package org.zkfc.core.turn;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Set;
@@ -28,9 +26,8 @@ public enum ReasonCode {
   HOLDER_SPARED(
       "standby: the sidecar of %s is silent, but its service may be working, and is left alone as %s; start that sidecar, or run haadmin -failover %s --forceactive"),
   DISCARDED(
-      "rejoins, and discards %d of its position (%d to %d of epoch %d): writes that the active never received"),
-  DISCARDED_ALL(
-      "rejoins, and discards its own data (%s), of which the active's is no continuation"),
+      "rejoins, and discards %d of its position (%d to %d of epoch %d; bytes, for Redis): writes that the active never received"),
+  DISCARDED_ALL("rejoins, and discards its own data (%s), which is unrelated to the active's"),
   STARTING("starting: waiting for the first answer of the service"),
   NO_ZOOKEEPER("cannot take over: %s"),
   REGISTERING("registering in ZooKeeper"),
@@ -47,7 +44,7 @@ public enum ReasonCode {
   AILING("cannot be active: %s"),
   BACKING_OFF("holding back so that others go first, after: %s"),
   STALE(
-      "not eligible: it has %s, and a successor needs %s, which %s had; bring that member back, or accept the loss with haadmin -failover %s --forceactive"),
+      "not eligible: it has %s, and a successor needs %s, which %s had; bring that member back if it still has that, or accept the loss with haadmin -failover %s --forceactive, or with the member that has more"),
 
   // With no term.
   ASKING_EVERYONE("ZooKeeper does not say who is active in %s; waiting to hear from %s"),
@@ -199,14 +196,15 @@ public enum ReasonCode {
   }
 
   private static String oneLine(String words, int limit) {
-    char[] line =
-        (words.length() > limit ? words.substring(0, limit) + "..." : words).toCharArray();
-    for (int i = 0; i < line.length; i++) {
-      if (Character.isISOControl(line[i]) || line[i] == '\u2028' || line[i] == '\u2029') {
-        line[i] = ' ';
-      }
+    String cut = words.length() > limit ? words.substring(0, limit) + "..." : words;
+    StringBuilder line = new StringBuilder(cut.length());
+    for (int i = 0; i < cut.length(); i = cut.offsetByCodePoints(i, 1)) {
+      int c = cut.codePointAt(i);
+      // Half a surrogate pair would not come back from a znode as it was written.
+      boolean half = Character.getType(c) == Character.SURROGATE;
+      line.appendCodePoint(
+          half || Character.isISOControl(c) || c == '\u2028' || c == '\u2029' ? ' ' : c);
     }
-    // Half a surrogate pair would not come back from a znode as it was written.
-    return new String(new String(line).getBytes(UTF_8), UTF_8);
+    return line.toString();
   }
 }
