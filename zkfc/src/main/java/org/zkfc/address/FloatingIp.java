@@ -255,7 +255,7 @@ public final class FloatingIp implements HoldsAddress, AutoCloseable {
     }
     if (wanted == Wanted.HERE) {
       failure = e.getMessage();
-    } else {
+    } else if (!(e instanceof ServiceRefusedException)) {
       LOG.warn("the floating IP {}: {}", cidr, e.getMessage());
     }
   }

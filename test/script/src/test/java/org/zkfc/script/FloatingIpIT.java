@@ -241,7 +241,8 @@ class FloatingIpIT {
   }
 
   private void startSidecar(String host) throws Exception {
-    sidecars.put(host, rig.start("sidecar-" + host, lan.in(host, zkfc(host))));
+    // Linux shares the CPU out by session, so in its own no other test starves it of its lease.
+    sidecars.put(host, rig.start("sidecar-" + host, lan.in(host, zkfc(host).under("setsid"))));
   }
 
   private Command zkfc(String host) {
