@@ -113,7 +113,7 @@ public final class PositionQuery {
       }
       return false;
     }
-    if (question == null && last.answered()) {
+    if (question == null && (last.answered() || mayBeShutIn())) {
       // Its own sidecar may hold a connection to a service that turns us away.
       askSidecar();
       return false;
@@ -131,6 +131,11 @@ public final class PositionQuery {
       }
     }
     return false;
+  }
+
+  /** A shut gate looks like a closed port, though the service behind it has all of its data. */
+  private boolean mayBeShutIn() {
+    return facts.service().gated() && !facts.peers().saidToBeDown(member);
   }
 
   /** Null unless it has answered. */

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.core.cluster.Freshness;
 import org.zkfc.core.cluster.RecentPosition;
 import org.zkfc.core.local.Facts;
 import org.zkfc.core.local.LocalService;
@@ -18,6 +19,7 @@ import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.core.turn.Request;
 import org.zkfc.core.turn.StatusReport;
 import org.zkfc.core.turn.Turn;
+import org.zkfc.elector.state.Term;
 import org.zkfc.health.Position;
 import org.zkfc.health.ProcessState;
 import org.zkfc.health.ServiceStatus;
@@ -128,6 +130,11 @@ public final class SuccessorSearch {
     // One that is not ready is still better than one that does not answer.
     if (!status.ready() && !service.silent()) {
       return "it is not ready (" + status.detail() + ")";
+    }
+    // It has judged itself by the term as it last read it, which may be long ago.
+    Term term = facts.cluster().term();
+    if (term != null && !Freshness.suffices(status.position(), term)) {
+      return LAGS;
     }
     RecentPosition goal = goals.get(standby.id());
     return goal != null && goal.reachedBy(status.position()) ? null : LAGS;

@@ -84,11 +84,17 @@ public final class PeerWatch {
 
   /** How long an election waits for this member's position: a lease, less its silence so far. */
   public long patienceWith(String member) {
-    MemberRecord said = cluster.snapshot().members().get(member);
-    boolean down = said != null && said.state().equals(StatusReport.UNKNOWN_ROLE);
     long silence = turn.now() - peer(member).silentSince.orElse(turn.now());
     long shortest = turn.timing().moment();
-    return down ? shortest : Math.max(shortest, turn.timing().leaseNanos() - silence);
+    return saidToBeDown(member)
+        ? shortest
+        : Math.max(shortest, turn.timing().leaseNanos() - silence);
+  }
+
+  /** Whether its own sidecar says that its service does not answer. */
+  public boolean saidToBeDown(String member) {
+    MemberRecord said = cluster.snapshot().members().get(member);
+    return said != null && said.state().equals(StatusReport.UNKNOWN_ROLE);
   }
 
   public void answered(String member) {

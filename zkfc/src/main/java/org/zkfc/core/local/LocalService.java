@@ -36,6 +36,7 @@ public final class LocalService {
   private long floor;
   private @Nullable Reading reading;
   private @Nullable Reading gateReading;
+  private boolean gated;
   private boolean everAnswered;
   private String instance = "";
   private @Nullable Position lastPosition;
@@ -208,7 +209,13 @@ public final class LocalService {
 
   /** See {@link org.zkfc.core.Controller#gateClock}. */
   public void gateClock(OptionalLong clock, long now) {
+    gated = true;
     gateReading = clock.isPresent() ? new Reading("", clock.getAsLong(), now) : null;
+  }
+
+  /** Whether it has a gate, and so the other members' services presumably have too. */
+  public boolean gated() {
+    return gated;
   }
 
   /** Null unless it enforces the lease. Behind a gate, that takes no answer from the service. */
