@@ -70,7 +70,8 @@ final class Coverage {
     HAS_ALL_THAT_ANSWERS,
     DISCARD_WAS_NOTED,
     UNFIT_IS_NO_CANDIDATE,
-    STRAY_IS_NO_CANDIDATE
+    STRAY_IS_NO_CANDIDATE,
+    ONE_HOST_HAS_THE_ADDRESS
   }
 
   /** What the models did. */
@@ -78,6 +79,9 @@ final class Coverage {
     FULL_COPY,
     UNBLOCKED,
     LOSS_ACCEPTED,
+    GATE_DEMOTED,
+    GATE_REOPENED,
+    GRANT_CAME_TOO_LATE,
     BEYOND_THE_PROMISE
   }
 

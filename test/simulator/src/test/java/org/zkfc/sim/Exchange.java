@@ -3,6 +3,7 @@ package org.zkfc.sim;
 import java.time.Duration;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.zkfc.core.turn.Outcome;
 
 /** One call. It ends once, but what it has sent goes on. */
@@ -11,6 +12,7 @@ final class Exchange<R> {
   private final SimSidecar sidecar;
   private final Host host;
   private final World world;
+  private UnaryOperator<Outcome<R>> wrappers = outcome -> outcome;
   boolean ended;
 
   Exchange(SimSidecar sidecar, Duration timeout, Consumer<Outcome<R>> onEnd) {
@@ -26,8 +28,23 @@ final class Exchange<R> {
   void end(Outcome<R> outcome) {
     if (!ended) {
       ended = true;
-      onEnd.accept(outcome);
+      onEnd.accept(wrappers.apply(outcome));
     }
+  }
+
+  void cancel() {
+    ended = true;
+    Outcome<R> unused = wrappers.apply(new Outcome.Failed<>("cancelled", false));
+  }
+
+  /** Wraps the call, outside of the earlier wrappers. Each sees its end, even by a cancellation. */
+  void passThrough(UnaryOperator<Outcome<R>> outer) {
+    UnaryOperator<Outcome<R>> inner = wrappers;
+    wrappers = outcome -> outer.apply(inner.apply(outcome));
+  }
+
+  void mapValue(UnaryOperator<R> change) {
+    passThrough(end -> end instanceof Outcome.Ok<R> ok ? ok(change.apply(ok.value())) : end);
   }
 
   /** A worker may be frozen just before it sends. */
@@ -59,10 +76,22 @@ final class Exchange<R> {
           SimService service = to.listener();
           if (service == null) {
             reply.accept(refused());
+          } else if (shutOutBy(to)) {
+            reply.accept(new Outcome.Failed<>("connection reset", false));
           } else {
-            service.thread.run(() -> handler.accept(service, reply));
+            Consumer<Outcome<R>> throughTheGate =
+                outcome -> {
+                  if (!shutOutBy(to)) {
+                    reply.accept(outcome);
+                  }
+                };
+            service.thread.run(() -> handler.accept(service, throughTheGate));
           }
         });
+  }
+
+  private boolean shutOutBy(Host to) {
+    return to != host && to.kernel.shut();
   }
 
   /** As {@link #reachService}, for a call that needs a login and a service that is not busy. */

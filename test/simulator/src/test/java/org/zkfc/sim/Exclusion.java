@@ -9,6 +9,9 @@ final class Exclusion {
   /** For stories in which an operator breaks the rules by hand. */
   boolean waived;
 
+  /** A service has outlived its lease because its gate's rules were gone. */
+  boolean breached;
+
   long highestTerm;
 
   private final SimCluster cluster;
@@ -62,9 +65,17 @@ final class Exclusion {
 
   void check() {
     if (activated.size() > 1) {
-      activated.removeIf(service -> !service.acting());
-      if (activated.size() > 1 && !waived && cluster.scenario.kind != Kind.STORAGE_FENCED) {
-        throw new Violation("P1", "two services act at once: " + activated);
+      activated.removeIf(service -> !service.promoted());
+      List<SimService> acting = activated.stream().filter(SimService::acting).toList();
+      if (acting.size() > 1 && !waived && cluster.scenario.kind != Kind.STORAGE_FENCED) {
+        throw new Violation("P1", "two services act at once: " + acting);
+      }
+    }
+    if (cluster.scenario.floats) {
+      List<Host> answering =
+          cluster.hosts().stream().filter(host -> host.kernel.answersForAddress()).toList();
+      if (answering.size() > 1) {
+        throw new Violation("P1", "two hosts answer for the address: " + answering);
       }
     }
   }

@@ -62,7 +62,9 @@ enum Fault {
       once(host -> host.wallOffsetMillis = host.cluster.world.between(-900_000, 900_000))),
   OPERATOR_PAUSES(Fault::pause),
   OPERATOR_FAILS_OVER(once(host -> host.cluster.operator.failover(host.id, false))),
-  OPERATOR_CONFIRMS(once(Fault::switchOffAndConfirm));
+  OPERATOR_CONFIRMS(once(Fault::switchOffAndConfirm)),
+  GRANTS_ARE_LATE(quirk(Quirk.LATE_GRANTS)),
+  RULES_ARE_FLUSHED(once(host -> host.kernel.flush()));
 
   private static final Layout LAYOUT = SimSidecar.LAYOUT;
 
@@ -82,6 +84,10 @@ enum Fault {
       world.log("fault ends", this + " at " + host);
       end.run();
     };
+  }
+
+  boolean needsTheKernel() {
+    return this == GRANTS_ARE_LATE || this == RULES_ARE_FLUSHED;
   }
 
   boolean losesTheTerm() {

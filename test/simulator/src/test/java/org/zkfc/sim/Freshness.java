@@ -38,6 +38,8 @@ final class Freshness {
   }
 
   void observe() {
+    // A gate may open again.
+    stopped = stopped && !(cluster.scenario.gated && last.acting());
     if (last != null && !stopped && !last.acting()) {
       stopped = true;
       stoppedAt = world.now();

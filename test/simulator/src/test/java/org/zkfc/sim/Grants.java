@@ -35,15 +35,17 @@ final class Grants {
   }
 
   void aboutTo(Host host, Request<?> request) {
-    if (!(request instanceof Request.Grant grant) || !host.service.name.equals(grant.instance())) {
+    boolean gated = cluster.scenario.gated;
+    if (!(request instanceof Request.Grant grant)
+        || !(gated || host.service.name.equals(grant.instance()))) {
       return;
     }
-    SimClock clock = host.service.clock;
+    SimClock clock = gated ? host.clock : host.service.clock;
     long endsAt =
         world.now() + clock.trueTimeFor(grant.until() * World.MILLISECOND - clock.nanos());
     // An adoption holds a later epoch than the one that its service still acts in.
     boolean adopting = Set.of("activating", "unadopted").contains(host.sidecar.report().phase());
-    long epoch = adopting ? host.sidecar.report().epoch() : grant.epoch();
+    long epoch = adopting || gated ? host.sidecar.report().epoch() : grant.epoch();
     if (endsAt <= writtenUntil.get(epoch)) {
       return;
     }

@@ -14,6 +14,7 @@ final class Host {
   final ZooKeeperRoute route;
   final SimClock clock;
   final int priority;
+  final Kernel kernel = new Kernel(this);
   final Vitals vitals = new Vitals(this);
 
   /** Anything wrong with its processes. */
@@ -77,6 +78,16 @@ final class Host {
   Runnable give(Quirk quirk) {
     quirks.add(quirk);
     return () -> quirks.remove(quirk);
+  }
+
+  /** How long a grant takes to reach the kernel. */
+  long lateness() {
+    if (!has(Quirk.LATE_GRANTS)) {
+      return 0;
+    }
+    long time = cluster.slowTime();
+    trouble.lasts(time);
+    return time;
   }
 
   boolean troubledSince(long instant) {
@@ -208,6 +219,7 @@ final class Host {
     killService();
     endScripts();
     dropAddress();
+    kernel.powerOff();
     processes.clear();
     restartSoon(this::boot);
   }

@@ -38,6 +38,14 @@ final class Nemesis {
   private static final List<Fault> FORCE_A_FAILOVER =
       List.of(Fault.HOST_IS_ISOLATED, Fault.SERVICE_CRASHES, Fault.OPERATOR_FAILS_OVER);
 
+  private static final List<Fault> TRY_THE_KERNEL =
+      List.of(
+          Fault.GRANTS_ARE_LATE,
+          Fault.RULES_ARE_FLUSHED,
+          Fault.SIDECAR_FREEZES,
+          Fault.SIDECAR_CRASHES,
+          Fault.HOST_LOSES_POWER);
+
   private static final List<String> STEPS =
       List.of(
           "PROVING",
@@ -115,6 +123,9 @@ final class Nemesis {
     if (cluster.scenario.replicates && world.chance(0.5)) {
       faults.add(Fault.REPLICA_LAGS);
     }
+    if (cluster.scenario.gated || cluster.scenario.floats) {
+      faults.add(world.oneOf(TRY_THE_KERNEL));
+    }
     // With no term, epochs rest on the wall clock, every member must be known to all, and an
     // activation that only an exit can stop is known to its own sidecar alone.
     boolean keepTerm =
@@ -122,9 +133,11 @@ final class Nemesis {
             || cluster.scenario.newcomer != null
             || cluster.scenario.kind == Kind.PROCESS_BOUND;
     Predicate<Fault> barred =
-        fault -> !possible.contains(fault) || (keepTerm && fault.losesTheTerm());
+        fault ->
+            !(possible.contains(fault) || fault.needsTheKernel())
+                || (keepTerm && fault.losesTheTerm());
     faults.removeIf(barred);
-    boolean leased = cluster.scenario.kind == Kind.LEASE_ENFORCING && cluster.hosts().size() > 2;
+    boolean leased = cluster.scenario.leased() && cluster.hosts().size() > 2;
     Combination drawn = leased && world.chance(0.3) ? PEER_TRAILS : world.oneOf(COMBINATIONS);
     combination = drawn.faults().noneMatch(barred) && world.chance(0.6) ? drawn : null;
     for (long i = world.between(0, 3); i > 0; i--) {
@@ -134,7 +147,7 @@ final class Nemesis {
 
   private static List<Fault> possible(Scenario scenario) {
     if (!scenario.trustsSelfFence()) {
-      return List.of(Fault.values());
+      return Stream.of(Fault.values()).filter(fault -> !fault.needsTheKernel()).toList();
     }
     boolean killStops = scenario.kills && scenario.processesVisible && !scenario.lingers;
     return SELF_FENCE_SURVIVES.stream()

@@ -20,6 +20,8 @@ enum Quirk {
   LOCKED_OUT,
   /** It is healthy, but says that an activation would fail, and it would. */
   OBSTACLE,
+  /** Its sidecar's grants are held up on their way to the kernel. */
+  LATE_GRANTS,
   LAGS,
   SLOW_COPIES,
   FENCING_FAILS,

@@ -99,14 +99,15 @@ final class Replica {
   }
 
   void step() {
-    if (service.upstream == null || service.acting() || !service.running()) {
+    if (service.upstream == null || service.promoted() || !service.running()) {
       return;
     }
     Host from = cluster.host(service.upstream);
-    if (source != from.listener() || !from.to(host).open()) {
+    boolean open = from.to(host).open() && !from.kernel.shut();
+    if (source != from.listener() || !open) {
       disconnect();
     }
-    if (from.listener() == null || !from.service.running() || !from.to(host).open()) {
+    if (from.listener() == null || !from.service.running() || !open) {
       return;
     }
     if (source != null && copiedAt == 0 && !from.data.continues(host.data)) {

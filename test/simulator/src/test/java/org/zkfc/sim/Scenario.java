@@ -4,6 +4,7 @@ import static java.time.Duration.ofMillis;
 
 import java.util.List;
 import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.zkfc.core.turn.Timing;
@@ -30,6 +31,10 @@ final class Scenario {
   /** A script's effect, such as an address or a mount, outlives the service's process. */
   boolean lingers;
 
+  /** It has {@code netfence}. */
+  boolean gated;
+
+  boolean floats;
   boolean processesVisible = true;
   boolean sharedWithStock;
   int drift;
@@ -56,6 +61,12 @@ final class Scenario {
           id, world.oneOf(List.of(100, 100, 100, 50, 200, id.equals("c") ? 0 : 100)));
     }
     scenario.kind = world.chance(0.25) ? Kind.LEASE_ENFORCING : world.oneOf(List.of(Kind.values()));
+    SplittableRandom aside = world.aside();
+    if (aside.nextInt(5) == 0) {
+      scenario.kind = aside.nextInt(3) == 0 ? Kind.SCRIPT : Kind.CONNECTION_BOUND;
+      scenario.gated = aside.nextInt(6) != 0;
+      scenario.floats = !scenario.gated || aside.nextInt(4) == 0;
+    }
     long lease = world.oneOf(List.of(1000L, 3000L, 3000L, 10_000L));
     scenario.timing =
         timing(
@@ -72,8 +83,8 @@ final class Scenario {
     // Without these two, only an operator can end an unanswered activation of this kind.
     scenario.kills = scenario.kind == Kind.PROCESS_BOUND || world.chance(0.5);
     scenario.processesVisible = scenario.kind == Kind.PROCESS_BOUND || world.chance(0.85);
-    scenario.selfFences = world.chance(0.15);
-    scenario.lingers = scenario.kind == Kind.SCRIPT && world.chance(0.4);
+    scenario.selfFences = !scenario.gated && world.chance(0.15);
+    scenario.lingers = scenario.kind == Kind.SCRIPT && !scenario.gated && world.chance(0.4);
     scenario.replicates =
         scenario.kind.traits().binding() != Traits.Binding.EXIT
             && !scenario.lingers
@@ -105,9 +116,19 @@ final class Scenario {
     return timing.lease().toNanos();
   }
 
+  /** The service stops when its lease ends, by itself or by its gate. */
+  boolean leased() {
+    return gated || kind == Kind.LEASE_ENFORCING;
+  }
+
+  Traits traits() {
+    Traits own = kind.traits();
+    return floats ? new Traits(own.binding(), own.storageFences(), Traits.Address.FLOATING) : own;
+  }
+
   /** A service that enforces the lease has no need of it. */
   boolean trustsSelfFence() {
-    return selfFences && kind != Kind.LEASE_ENFORCING;
+    return selfFences && !leased();
   }
 
   Scenario kind(Kind chosen) {
@@ -124,6 +145,21 @@ final class Scenario {
 
   Scenario kill() {
     kills = true;
+    return this;
+  }
+
+  Scenario healthTimeout(long millis) {
+    timing = timing(3000, 10_000, 60_000, 1000, millis, 10_000);
+    return this;
+  }
+
+  Scenario netfence() {
+    gated = true;
+    return this;
+  }
+
+  Scenario floatingIp() {
+    floats = true;
     return this;
   }
 
@@ -149,10 +185,12 @@ final class Scenario {
 
   @Override
   public String toString() {
-    return ("%s %s fence=%s kill=%s selffence=%s replicates=%s link=%s lingers=%s visible=%s"
+    return ("%s%s%s %s fence=%s kill=%s selffence=%s replicates=%s link=%s lingers=%s visible=%s"
             + " drift=%d%% newcomer=%s poll=%dms %s")
         .formatted(
             kind,
+            gated ? " netfence" : "",
+            floats ? " floating-ip" : "",
             priorities,
             fenceMethods,
             kills,

@@ -25,6 +25,11 @@ final class SimCalls {
   private final Map<Long, Exchange<?>> running = new HashMap<>();
   private final Map<Long, Prepared> prepared = new HashMap<>();
   private final SimFencing fencing;
+  private final SimAddress address;
+
+  /** Null with no {@code netfence}. */
+  private final SimGatekeeper keeper;
+
   private Exchange<Done> activation;
   private long transitions;
 
@@ -34,29 +39,63 @@ final class SimCalls {
     cluster = host.cluster;
     world = cluster.world;
     fencing = new SimFencing(sidecar);
+    address = new SimAddress(sidecar);
+    keeper = cluster.scenario.gated ? new SimGatekeeper(sidecar, this::demote) : null;
+  }
+
+  void connectionClosed() {
+    if (keeper != null) {
+      keeper.gone();
+    }
+  }
+
+  private void demote(long epoch) {
+    Duration limit = cluster.scenario.timing.stepDown();
+    stepDown(
+        new Exchange<>(sidecar, limit, outcome -> keeper.demoted()),
+        new Request.StepDown(host.id, epoch, null, limit));
   }
 
   void cancel(long id) {
     Exchange<?> exchange = running.remove(id);
     if (exchange != null) {
-      exchange.ended = true;
+      exchange.cancel();
     }
   }
 
   void identify(Duration timeout, Consumer<Outcome<Request.Identity>> onEnd) {
-    identify(new Exchange<>(sidecar, timeout, onEnd), service -> {});
+    Exchange<Request.Identity> poll = new Exchange<>(sidecar, timeout, onEnd);
+    if (keeper != null) {
+      keeper.poll(poll);
+    }
+    identify(gated(poll), service -> {});
+  }
+
+  private Exchange<Request.Identity> gated(Exchange<Request.Identity> exchange) {
+    if (keeper != null) {
+      exchange.mapValue(it -> new Request.Identity(keeper.gated(it.status()), it.process()));
+    }
+    return exchange;
+  }
+
+  private Exchange<ServiceStatus> openForStatus(long id, Duration timeout, String member) {
+    Exchange<ServiceStatus> exchange = open(id, timeout);
+    if (keeper != null && member.equals(host.id)) {
+      keeper.gate(exchange);
+    }
+    return exchange;
   }
 
   void start(long id, Request<?> request) {
     if (request instanceof Request.AskPeer ask) {
       askPeer(open(id, ask.timeout()), ask);
     } else if (request instanceof Request.Probe probe) {
-      this.<ServiceStatus>open(id, probe.timeout())
+      openForStatus(id, probe.timeout(), probe.member())
           .askService(
               cluster.host(probe.member()), (service, reply) -> reply.accept(ok(service.status())));
     } else if (request instanceof Request.Identify identify) {
       identify(
-          open(id, identify.timeout()),
+          gated(open(id, identify.timeout())),
           service -> {
             host.identifiedWith = host.data;
             prepared.put(id, new Prepared(service, service.connect()));
@@ -74,6 +113,12 @@ final class SimCalls {
     } else if (request instanceof Request.Unblock unblock) {
       this.<Boolean>open(id, unblock.timeout())
           .reachService(host, (service, reply) -> reply.accept(ok(service.unblock())));
+    } else if (request instanceof Request.HoldAddress hold) {
+      address.hold(open(id, hold.timeout()), hold.until());
+    } else if (request instanceof Request.DropAddress drop) {
+      address.drop(open(id, drop.timeout()));
+    } else if (request instanceof Request.Grant grant && keeper != null) {
+      keeper.grant(open(id, grant.timeout()), grant);
     } else if (request instanceof Request.Grant grant) {
       this.<Done>open(id, grant.timeout())
           .askService(
@@ -81,7 +126,7 @@ final class SimCalls {
               (service, reply) ->
                   reply.accept(service.grant(grant.epoch(), grant.instance(), grant.until())));
     } else if (request instanceof Request.PauseWrites pause) {
-      this.<ServiceStatus>open(id, pause.timeout())
+      openForStatus(id, pause.timeout(), host.id)
           .askService(
               host,
               (service, reply) -> {
@@ -184,10 +229,25 @@ final class SimCalls {
 
   private void activate(long id, Request.Activate request) {
     Prepared bound = prepared.remove(request.identifyId());
-    if (cluster.scenario.kind == Kind.SCRIPT) {
-      activateByScript(id, request);
+    boolean script = cluster.scenario.kind == Kind.SCRIPT;
+    String refusal =
+        keeper == null ? null : keeper.admit(request, script ? "" : bound.service().name);
+    if (refusal != null) {
+      Exchange<Done> refused = open(id, request.timeout());
+      sidecar.workers.after(0, () -> refused.end(new Outcome.Failed<>(refusal, true)));
       return;
     }
+    if (script) {
+      activateByScript(id, request);
+    } else {
+      activateProcess(id, request, bound);
+    }
+    if (keeper != null) {
+      keeper.during(running.get(id));
+    }
+  }
+
+  private void activateProcess(long id, Request.Activate request, Prepared bound) {
     this.<Done>open(id, request.timeout())
         .askService(
             host,
@@ -254,6 +314,9 @@ final class SimCalls {
   private void stepDown(Exchange<ServiceStatus> exchange, Request.StepDown request) {
     Host target = cluster.host(request.member());
     long decidedAt = world.now();
+    if (keeper != null && target == host) {
+      keeper.stepDown(exchange, request.epoch());
+    }
     endScripts();
     if (scriptAlone()) {
       exchange.send(host, this::standByAlone);
@@ -283,7 +346,7 @@ final class SimCalls {
               () -> {
                 boolean overtaken =
                     service.epoch != epochAtLook
-                        || (service.acting() && service.epoch > request.epoch());
+                        || (service.promoted() && service.epoch > request.epoch());
                 if (bound && overtaken) {
                   reply.accept(new Outcome.Failed<>("connection closed", false));
                   return;

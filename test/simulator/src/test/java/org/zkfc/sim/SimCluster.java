@@ -68,6 +68,9 @@ final class SimCluster {
     world.afterEachEvent(
         () -> {
           for (Host host : hosts) {
+            if (scenario.gated && host.service != null) {
+              host.service.observeGate();
+            }
             host.vitals.observe(world.now());
           }
           exclusion.check();
@@ -230,7 +233,8 @@ final class SimCluster {
         return null;
       }
     }
-    return active;
+    Kernel kernel = host(active).kernel;
+    return kernel.shut() || (scenario.floats && !kernel.answersForAddress()) ? null : active;
   }
 
   private boolean follows(Host host, String active) {

@@ -32,6 +32,10 @@ final class SimService {
   private final Kind kind;
   final SimClock clock;
   private boolean activated;
+
+  /** It was activated behind a shut gate, which has not opened since. */
+  private boolean unseen;
+
   private long recoveredAt;
   private long floor;
   private long until;
@@ -56,6 +60,11 @@ final class SimService {
 
   /** A frozen process counts: it may be thawed at any moment. */
   boolean acting() {
+    return promoted() && !unseen && !host.kernel.shut();
+  }
+
+  /** It takes itself for the active, even if its gate lets nobody hear it. */
+  boolean promoted() {
     if (activated && kind == Kind.LEASE_ENFORCING && clock.millis() >= until) {
       activated = false;
       world.log(this, "lets its lease lapse");
@@ -64,7 +73,7 @@ final class SimService {
   }
 
   Role role() {
-    if (acting()) {
+    if (promoted()) {
       return world.now() < recoveredAt ? Role.RECOVERING : Role.ACTIVE;
     }
     if (host.lingering != null
@@ -169,7 +178,7 @@ final class SimService {
     if (host.has(Quirk.OBSTACLE) || (fails && world.chance(0.5))) {
       return refuse("activation failed");
     }
-    boolean wasActing = acting();
+    boolean wasActing = promoted() && !unseen;
     boolean hostActed = wasActing || host.lingering != null;
     host.dropAddress();
     floor = newEpoch;
@@ -178,18 +187,35 @@ final class SimService {
     activated = true;
     connections++;
     stepDownsAtActivation = stepDowns;
-    if (acting()) {
-      world.log(this, "ACTS in epoch " + epoch + " with " + host.data);
-      if (!wasActing) {
-        actingSince = world.now();
-        recoveredAt = world.now() + (host.has(Quirk.SLOW_RECOVERY) ? cluster.slowTime() : 0);
-      }
-      cluster.exclusion.activated(this, hostActed);
-      cluster.activated(this, wasActing);
+    unseen = host.kernel.shut();
+    if (unseen) {
+      world.log(this, "is activated behind a shut gate in epoch " + epoch);
       replica.feed(epoch);
-      cluster.replication.activated(this);
+    } else if (acting()) {
+      beginToAct(wasActing, hostActed);
     }
     return fails ? refuse("activation failed half way") : ok();
+  }
+
+  private void beginToAct(boolean wasActing, boolean hostActed) {
+    world.log(this, "ACTS in epoch " + epoch + " with " + host.data);
+    if (!wasActing) {
+      actingSince = world.now();
+      recoveredAt = world.now() + (host.has(Quirk.SLOW_RECOVERY) ? cluster.slowTime() : 0);
+    }
+    cluster.exclusion.activated(this, hostActed);
+    cluster.activated(this, wasActing);
+    replica.feed(epoch);
+    cluster.replication.activated(this);
+  }
+
+  /** Call it after each event. */
+  void observeGate() {
+    cluster.exclusion.breached |= activated && host.kernel.leaks();
+    if (unseen && activated && !host.kernel.shut()) {
+      unseen = false;
+      beginToAct(false, false);
+    }
   }
 
   Outcome<Done> standBy(long newEpoch, String follow) {
@@ -200,7 +226,7 @@ final class SimService {
       return refuse("demotion failed");
     }
     cluster.replication.write(this);
-    if (acting()) {
+    if (promoted()) {
       world.log(this, "stands by in epoch " + newEpoch);
       replica.admitNobody();
     }
@@ -217,7 +243,7 @@ final class SimService {
   }
 
   Outcome<Done> serveCopies(long inEpoch, Position least) {
-    if (acting()) {
+    if (promoted()) {
       return refuse("it is active");
     }
     if (kind == Kind.CONNECTION_BOUND) {

@@ -3,6 +3,7 @@ package org.zkfc.sim;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.zkfc.core.Controller;
 import org.zkfc.core.report.ControllerStatus;
@@ -90,7 +91,7 @@ final class SimSidecar {
             LAYOUT.base(),
             members,
             scenario.timing,
-            scenario.kind.traits(),
+            scenario.traits(),
             methods,
             scenario.kills,
             scenario.selfFences);
@@ -136,6 +137,9 @@ final class SimSidecar {
       return;
     }
     long wall = SimCluster.WALL_AT_START + world.now() / World.MILLISECOND + host.wallOffsetMillis;
+    if (host.cluster.scenario.gated) {
+      controller.gateClock(OptionalLong.of(host.clock.millis()), host.clock.nanos());
+    }
     List<Effect> effects = controller.on(event, host.clock.nanos(), wall);
     if (!report().phase().equals(phase)) {
       phase = report().phase();
@@ -223,6 +227,7 @@ final class SimSidecar {
   }
 
   void connectionClosed() {
+    calls.connectionClosed();
     monitor.pollNow();
   }
 

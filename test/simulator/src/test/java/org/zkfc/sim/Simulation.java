@@ -40,11 +40,11 @@ final class Simulation {
     try {
       simulation.run();
     } catch (Violation e) {
-      if (!simulation.cluster.backups.unwitnessed) {
+      if (!simulation.cluster.backups.unwitnessed && !simulation.cluster.exclusion.breached) {
         throw e;
       }
       world.coverage.count(Coverage.Event.BEYOND_THE_PROMISE);
-      world.log("END", "nothing is promised after that restore: " + e.getMessage());
+      world.log("END", "nothing is promised after that restore or flush: " + e.getMessage());
     }
   }
 

@@ -120,7 +120,7 @@ final class Sparing {
     if (scenario.kind == Kind.LEASE_ENFORCING && !host.vitals.answered(host, lately)) {
       return true;
     }
-    return (scenario.kind == Kind.LEASE_ENFORCING || scenario.selfFences)
+    return (scenario.leased() || scenario.selfFences)
         && (cluster.zookeeper.trouble.since(lately) || host.route.troubledSince(lately));
   }
 

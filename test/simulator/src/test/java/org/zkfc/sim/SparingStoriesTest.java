@@ -13,6 +13,21 @@ import org.zkfc.elector.state.Term;
 /** P7: ways to stop a working service for nobody. */
 final class SparingStoriesTest {
   @Test
+  void aStandbyThatJudgesItsDataByAnOldTermIsNoSuccessor() {
+    Story story =
+        Story.of(Scenario.of("a", "b").kind(Kind.SCRIPT).replicating().healthTimeout(1000));
+    story.strike(Fault.REPLICA_LAGS, "b");
+    Host b = story.host("b");
+    story.until("b to be stale", () -> story.cluster.term().needs().offset() > b.data.offset());
+
+    b.route.down.cut();
+    story.strike(Fault.SERVICE_IS_BUSY, "a");
+
+    story.staysWith("a", ofSeconds(15));
+    assertThat(story.cluster.term().active()).isEqualTo("a");
+  }
+
+  @Test
   void thePeersRenewALeaseBetweenTheLossOfTheTermAndTheAdoption() {
     Story story = Story.of(Scenario.of("a", "b").kind(Kind.LEASE_ENFORCING));
     story.when(

@@ -94,7 +94,7 @@ final class Stability {
         cluster.zookeeper.trouble.since(zookeeperSince) || host.route.troubledSince(zookeeperSince);
     boolean termLost = termLostAt >= zookeeperSince;
     // A service that cannot be adopted gets no grants in the new epoch.
-    boolean unadoptable = scenario.kind == Kind.LEASE_ENFORCING && !host.vitals.fitSince(since);
+    boolean unadoptable = scenario.leased() && !host.vitals.fitSince(since);
     return (termLost && (zookeeperTrouble || unadoptable))
         || ((zookeeperTrouble || termLost) && peerTrouble(host, since));
   }

@@ -6,6 +6,7 @@ final class Vitals {
   private long serviceSilentAt;
   private long sidecarSilentAt;
   private long sidecarStillAt;
+  private long shutAt = Long.MIN_VALUE;
   private long unfitAt;
   private long fitAt;
   private long serviceFitAt;
@@ -21,6 +22,9 @@ final class Vitals {
   void observe(long now) {
     if (!serviceAnswers()) {
       serviceSilentAt = now;
+    }
+    if (host.kernel.shut()) {
+      shutAt = now;
     }
     if (!sidecarRuns()) {
       sidecarStillAt = now;
@@ -98,7 +102,8 @@ final class Vitals {
 
   /** Whether all along the asker could have had the service's status, one way or the other. */
   boolean answered(Host asker, long since) {
-    boolean direct = asker == host || host.cluster.scenario.kind.traits().reachableByPeers();
+    boolean direct =
+        asker == host || (host.cluster.scenario.kind.traits().reachableByPeers() && shutAt < since);
     return serviceSilentAt < since
         && reached(asker, since)
         && (direct || (sidecarSilentAt < since && reached(host, since)));

@@ -22,14 +22,21 @@ final class World {
   final Coverage coverage = new Coverage();
   private final PriorityQueue<Task> tasks = new PriorityQueue<>();
   private final SplittableRandom random;
+  private final long seed;
   private final List<String> trace;
   private Runnable afterEachEvent = () -> {};
   private long now;
   private long order;
 
   World(long seed, boolean traced) {
+    this.seed = seed;
     random = new SplittableRandom(seed);
     trace = traced ? new ArrayList<>() : null;
+  }
+
+  /** Randomness that leaves the rest of the seed's draws as they are. */
+  SplittableRandom aside() {
+    return new SplittableRandom(seed).split();
   }
 
   long now() {
