@@ -52,7 +52,7 @@ final class OperatorStoriesTest {
     for (int seconds : List.of(2, 15)) {
       Story story = Story.of(Scenario.of("a", "b"));
       story.cluster.world.after(
-          2 * seconds * World.SECOND, story.strike(Fault.ZOOKEEPER_STALLS, "a"));
+          2L * seconds * World.SECOND, story.strike(Fault.ZOOKEEPER_STALLS, "a"));
       story.runFor(ofSeconds(seconds));
       story.strike(Fault.SERVICE_CRASHES, "a");
       long truth = story.untilActs("b").toMillis();
