@@ -109,7 +109,11 @@ public final class Prover {
       return ReasonCode.SUSPECT_UNKNOWN.with(member);
     }
     if (isPeer() && addressMayAnswer()) {
-      return ReasonCode.AWAITING_ADDRESS.with(member);
+      return held.term().members().contains(facts.self())
+          ? ReasonCode.AWAITING_ADDRESS.with(member)
+          : ReasonCode.FENCE_FAILED.with(
+              member,
+              "it may hold the floating IP, and did not know of this member, so waiting proves nothing");
     }
     if (!isPeer() || !stepDown.hadItsChance()) {
       return ReasonCode.ASKING_TO_STEP_DOWN.with(member);
