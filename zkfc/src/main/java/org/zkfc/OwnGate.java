@@ -1,12 +1,16 @@
 package org.zkfc;
 
 import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.concurrent.TimeUnit;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.config.ConfigException;
 import org.zkfc.config.Member;
 import org.zkfc.controller.ZKFailoverController;
+import org.zkfc.core.report.ControllerStatus;
+import org.zkfc.core.turn.Turn;
 import org.zkfc.elector.state.Suspect;
 import org.zkfc.elector.state.Term;
 import org.zkfc.fencing.NetAdmin;
@@ -16,6 +20,7 @@ import org.zkfc.plumbing.Daemons;
 /** Starts and stops this member's netfence, or removes the one that it no longer has. */
 final class OwnGate {
   private static final Logger LOG = LogManager.getLogger(OwnGate.class);
+  private static final long LOOK_EVERY = TimeUnit.SECONDS.toNanos(10);
 
   private final Member self;
   private final ZKFailoverController controller;
@@ -23,6 +28,9 @@ final class OwnGate {
 
   /** The epoch in which ZooKeeper was last seen to count on this member's lease. */
   private long leasedIn = -1;
+
+  private long lookAt = System.nanoTime();
+  private volatile boolean told;
 
   OwnGate(Member self, ZKFailoverController controller) {
     this.self = self;
@@ -33,6 +41,7 @@ final class OwnGate {
   void start() {
     if (netfence == null) {
       controller.subscribe(status -> observe(controller.snapshot().term()));
+      controller.subscribe(this::explainAilment);
       return;
     }
     NetAdmin.reserve();
@@ -67,6 +76,34 @@ final class OwnGate {
           e.getMessage(),
           self.cluster(),
           self.id());
+    }
+  }
+
+  /** A gate that has shut is only named: the service behind it may be active, and replaced. */
+  private void explainAilment(ControllerStatus status) {
+    if (status.report().healthy()) {
+      told = false;
+    } else if (!told && status.polledAt() != Turn.LONG_AGO && System.nanoTime() - lookAt >= 0) {
+      lookAt = System.nanoTime() + LOOK_EVERY;
+      Daemons.start("port-check", this::nameShutLeftover);
+    }
+  }
+
+  private void nameShutLeftover() {
+    InetSocketAddress service = self.ownService().address();
+    try {
+      String table = Netfence.shutLeftover(self.cluster(), self.id(), service).orElse(null);
+      if (table != null) {
+        told = true;
+        LOG.error(
+            "port {} is shut, it seems by the gate that netfence left, and the service behind it may"
+                + " still be active. Restart the service as a standby, or make sure that no other"
+                + " member is active, and then run: nft delete table {}",
+            service.getPort(),
+            table);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
     }
   }
 

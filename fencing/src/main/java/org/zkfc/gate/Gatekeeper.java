@@ -4,8 +4,10 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 import org.jspecify.annotations.Nullable;
@@ -16,8 +18,8 @@ import org.zkfc.plumbing.Daemons;
 
 /**
  * Decides the gate's state. It is open on a standby. From before an activation it has a {@link
- * Tenant}, and follows the lease. Only an acknowledged step-down opens it again, and once it has
- * shut, the gatekeeper asks for that itself, as a service on the SDK would.
+ * Tenant}, and follows the lease. Only a step-down that a status bears out opens it again, and once
+ * it has shut, the gatekeeper asks for that itself, as a service on the SDK would.
  */
 final class Gatekeeper {
   private static final Logger LOG = LogManager.getLogger(Gatekeeper.class);
@@ -34,11 +36,15 @@ final class Gatekeeper {
   private final HAService service;
   private final Duration stepDownLimit;
   private final Usher usher;
+  private final OldConnections old;
   private volatile @Nullable Tenant tenant;
   private volatile @Nullable Tripwire wire;
 
   /** Counts the starts and ends of transitions. A status from across one says nothing. */
   private volatile long transitions;
+
+  /** What a tenant that names no instance listened on. Empty if that is not known. */
+  private volatile Set<String> listeners = Set.of();
 
   private long activations;
   private int activating;
@@ -62,6 +68,7 @@ final class Gatekeeper {
     this.service = service;
     this.stepDownLimit = stepDownLimit;
     usher = new Usher(gate, service.traits().scripted(), this::holdsConnections);
+    old = new OldConnections(gate);
   }
 
   /** Takes the gate over as an earlier sidecar left it. */
@@ -152,6 +159,7 @@ final class Gatekeeper {
       transitions++;
       activations++;
       let(Tenant.of(epoch, instance, until));
+      listeners = Set.of();
       activating++;
     }
     try {
@@ -160,6 +168,9 @@ final class Gatekeeper {
             activation.run();
             return true;
           });
+      if (instance.isEmpty()) {
+        listeners = listening();
+      }
     } finally {
       synchronized (this) {
         activating--;
@@ -219,7 +230,8 @@ final class Gatekeeper {
             call.run();
             return true;
           });
-      stoodBy(epoch, before);
+      ServiceStatus after = tenant == null ? null : statusAfterStepDown();
+      stoodBy(epoch, before, after);
     } finally {
       synchronized (this) {
         steppingDown--;
@@ -228,17 +240,44 @@ final class Gatekeeper {
     }
   }
 
+  private @Nullable ServiceStatus statusAfterStepDown() {
+    try {
+      return reach(() -> service.status(stepDownLimit));
+    } catch (IOException e) {
+      LOG.debug("the port stays under the lease, as there is no status: {}", e.getMessage());
+      return null;
+    }
+  }
+
+  private Set<String> listening() {
+    try {
+      return Sockets.listeners(service.address().getPort());
+    } catch (IOException unknown) {
+      return Set.of();
+    }
+  }
+
   /** A step-down cancels only an activation that began before it, and in no later epoch. */
-  private synchronized void stoodBy(long epoch, long activationsBefore) {
+  private synchronized void stoodBy(
+      long epoch, long activationsBefore, @Nullable ServiceStatus after) {
     everAnswered = true;
     acting = null;
     Tenant now = tenant;
     if (now == null || activations != activationsBefore || epoch < now.epoch() || stopped) {
       return;
     }
+    // The core takes no less for proof, and a successor then counts on the lease.
+    if (after == null || after.role().mayAct()) {
+      return;
+    }
     unwatch();
     try {
-      gate.open();
+      if (!now.is(after.instance())
+          || (after.instance().isEmpty() && Collections.disjoint(listeners, listening()))) {
+        old.bar();
+      }
+      usher.open();
+      listeners = Set.of();
       tenant = null;
       if (now.lapsed()) {
         LOG.info("netfence has opened port {} again, as the service is standby", ports());
@@ -303,7 +342,8 @@ final class Gatekeeper {
     try {
       if (now == null) {
         upkeepAt = System.nanoTime() + UPKEEP;
-        gate.open();
+        usher.open();
+        old.keepUp();
       } else if (now.evicted()) {
         gate.shut(now.note());
       } else if (granted != 0) {
@@ -339,7 +379,12 @@ final class Gatekeeper {
     unwatch();
     usher.close();
     Tenant left = tenant;
-    if (left == null) {
+    if (left == null && old.remain()) {
+      LOG.warn(
+          "netfence leaves its table, open, to reset connections from before the service's restart."
+              + " Once the old process has ended, run: nft delete table {}",
+          gate.table);
+    } else if (left == null) {
       gate.table.remove();
     } else {
       LOG.warn(

@@ -129,8 +129,10 @@ public final class LeasedTable {
   }
 
   /** The listing of a part, such as {@code chain $T lease}. */
-  public String list(String part) throws IOException {
-    return send(List.of("list " + part));
+  public synchronized String list(String part) throws IOException {
+    StringBuilder listing = new StringBuilder();
+    mending(() -> listing.append(send(List.of("list " + part))));
+    return listing.toString();
   }
 
   /** Its family and name. */

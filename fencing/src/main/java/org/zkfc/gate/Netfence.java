@@ -3,6 +3,7 @@ package org.zkfc.gate;
 import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -147,6 +148,21 @@ public final class Netfence {
         }
       }
       return found;
+    }
+  }
+
+  /**
+   * For a sidecar with no netfence: the table to blame, if the service's port behaves as behind a
+   * shut gate. It needs neither nft nor a capability, and takes up to a few seconds.
+   */
+  public static Optional<String> shutLeftover(
+      String cluster, String member, InetSocketAddress service) throws InterruptedException {
+    try {
+      return Sockets.behindAShutGate(service)
+          ? Optional.of("inet " + name(cluster, member) + service.getPort())
+          : Optional.empty();
+    } catch (IOException downOrHung) {
+      return Optional.empty();
     }
   }
 

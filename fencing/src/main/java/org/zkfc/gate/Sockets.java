@@ -5,8 +5,12 @@ import static java.util.stream.Collectors.toSet;
 
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.net.SocketException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -25,8 +29,19 @@ final class Sockets {
   /** The kernel may skip a row while sockets come and go. */
   private static final int LOOKS = 3;
 
+  /** The name of a socket that was closed, or has yet to be accepted. */
+  private static final String UNHELD = "socket:[0]";
+
   /** The name is what a descriptor of it links to. */
-  record Row(int localPort, int remotePort, String name) {}
+  record Row(InetSocketAddress local, InetSocketAddress remote, String name) {
+    int localPort() {
+      return local.getPort();
+    }
+
+    int remotePort() {
+      return remote.getPort();
+    }
+  }
 
   private Sockets() {}
 
@@ -45,16 +60,66 @@ final class Sockets {
         .collect(toSet());
   }
 
+  /** The server ends of connections to these ports, except those from this process. */
+  static Set<Row> served(Set<Integer> ports) throws IOException {
+    Set<Row> rows = new HashSet<>();
+    for (int look = 0; look < LOOKS; look++) {
+      rows.addAll(read(ports, false));
+    }
+    Set<String> held = new HashSet<>();
+    addDescriptors(ProcessHandle.current().pid(), held);
+    Set<Flow> own =
+        rows.stream()
+            .filter(row -> held.contains(row.name()))
+            .map(row -> new Flow(row.local(), row.remote()))
+            .collect(toSet());
+    return rows.stream()
+        .filter(row -> ports.contains(row.localPort()) && row.remotePort() != 0)
+        .filter(row -> !row.name().equals(UNHELD))
+        .filter(row -> !own.contains(new Flow(row.remote(), row.local())))
+        .collect(toSet());
+  }
+
+  /**
+   * Whether a shut gate is in front of this address. Only that lets a connection be made, and then
+   * resets it without the service's end knowing. It sends no data.
+   */
+  static boolean behindAShutGate(InetSocketAddress service)
+      throws IOException, InterruptedException {
+    if (listeners(service.getPort()).isEmpty()) {
+      return false;
+    }
+    try (Socket probe = new Socket()) {
+      connect(probe, service);
+      Thread.sleep(PortGate.HOLD_MILLIS);
+      probe.setSoTimeout(CONNECT_MILLIS);
+      try {
+        probe.shutdownOutput();
+        probe.getInputStream().read();
+        return false;
+      } catch (SocketException reset) {
+        return hasServerEnd(probe, service.getPort());
+      }
+    }
+  }
+
+  private static boolean hasServerEnd(Socket client, int port) throws IOException {
+    for (int look = 0; look < LOOKS; look++) {
+      if (read(Set.of(port), false).stream()
+          .anyMatch(row -> row.localPort() == port && row.remotePort() == client.getLocalPort())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** Whether a connection to this address ends here, and is not passed on to another namespace. */
   static boolean endsHere(InetSocketAddress service) throws IOException {
     int port = service.getPort();
     try (Socket probe = new Socket()) {
       connect(probe, service);
-      for (int look = 0; look < LOOKS; look++) {
-        if (read(Set.of(port), false).stream()
-            .anyMatch(row -> row.localPort() == port && row.remotePort() == probe.getLocalPort())) {
-          return true;
-        }
+      if (hasServerEnd(probe, port)) {
+        return true;
       }
       // This throws if the service has reset the connection, which then proves nothing.
       probe.getOutputStream().write(' ');
@@ -94,12 +159,20 @@ final class Sockets {
         if (onlyListeners && !fields[3].equals("0A")) {
           return;
         }
-        Row row = new Row(port(fields[1]), port(fields[2]), "socket:[" + fields[9] + "]");
-        if (ports.contains(row.localPort()) || ports.contains(row.remotePort())) {
-          found.add(row);
+        if (ports.contains(port(fields[1])) || ports.contains(port(fields[2]))) {
+          found.add(new Row(end(fields[1]), end(fields[2]), "socket:[" + fields[9] + "]"));
         }
       }
     }
+  }
+
+  /** The kernel prints an address as words in its own byte order. */
+  private static InetSocketAddress end(String field) throws IOException {
+    ByteBuffer bytes = ByteBuffer.allocate(field.indexOf(':') / 2).order(ByteOrder.nativeOrder());
+    for (int at = 0; bytes.hasRemaining(); at += 8) {
+      bytes.putInt(Integer.parseUnsignedInt(field, at, at + 8, 16));
+    }
+    return new InetSocketAddress(InetAddress.getByAddress(bytes.array()), port(field));
   }
 
   private static int port(String address) {

@@ -1,6 +1,10 @@
 package org.zkfc.gate;
 
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
+import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -65,7 +69,15 @@ final class Usher implements AutoCloseable {
     try {
       Set<Sockets.Row> open = Sockets.clients(gate.ports, ours);
       if (!closed && !admitted.containsAll(open)) {
-        gate.admit(open.stream().map(Sockets.Row::localPort).distinct().toList());
+        List<Flow> flows = new ArrayList<>();
+        for (Sockets.Row row : open) {
+          InetAddress server = row.remote().getAddress();
+          // The others go to peers, and would only fill the set.
+          if (server.isLoopbackAddress() || NetworkInterface.getByInetAddress(server) != null) {
+            flows.add(new Flow(row.local(), row.remote()));
+          }
+        }
+        gate.admit(flows);
       }
       admitted = open;
     } catch (IOException e) {
@@ -74,13 +86,23 @@ final class Usher implements AutoCloseable {
     }
   }
 
+  /** Opens the gate, which then knows no connection as ours. */
+  synchronized void open() throws IOException {
+    admitted = Set.of();
+    gate.open();
+  }
+
   /** For a connection that has just been made, and has sent nothing. */
-  void admitAtOnce(int localPort) {
+  void admitAtOnce(Socket own) {
     if (needed.getAsBoolean()) {
       synchronized (this) {
         try {
           if (!closed) {
-            gate.admit(List.of(localPort));
+            gate.admit(
+                List.of(
+                    new Flow(
+                        new InetSocketAddress(own.getLocalAddress(), own.getLocalPort()),
+                        new InetSocketAddress(own.getInetAddress(), own.getPort()))));
           }
         } catch (IOException e) {
           LogManager.getLogger(Usher.class).debug("left for the next look: {}", e.getMessage());

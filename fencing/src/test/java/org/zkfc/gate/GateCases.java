@@ -12,6 +12,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -61,6 +62,11 @@ final class GateCases {
     fresh().theNextSidecarTakesItOverAndAddsNoTime();
     fresh().aRestartFindsItShutAndAnIdleCloseDoesNot();
     fresh().onlyAStepDownInTheEpochOpensIt();
+    fresh().aStepDownThatChangesNothingLeavesItShut();
+    fresh().aReplacedProcessKeepsNoClient("second");
+    fresh().aReplacedProcessKeepsNoClient("");
+    fresh().aClientOnTheSidecarsPortIsAStranger();
+    fresh().aShutGateIsToldFromAHungService();
     new GateCases(Traits.Binding.SENDER).aScriptGetsThroughAndAStrangerDoesNot();
   }
 
@@ -172,6 +178,69 @@ final class GateCases {
     assertThat(answers()).isTrue();
   }
 
+  private void aStepDownThatChangesNothingLeavesItShut() throws Exception {
+    activate(SHORT);
+    echo.obeys = false;
+    service.transitionToStandby(1, null, LIMIT);
+    awaitTheEnd();
+    echo.obeys = true;
+    service.transitionToStandby(1, null, LIMIT);
+    assertThat(answers()).isTrue();
+  }
+
+  private void aReplacedProcessKeepsNoClient(String next) throws Exception {
+    echo.instance = next.isEmpty() ? "" : "first";
+    activate(LONG);
+    String twice = "exec 3<>/dev/tcp/%s/%d; for i in 1 2; do echo x >&3; head -n1 <&3; read; done";
+    List<Process> clients = new ArrayList<>();
+    for (String host : List.of("127.0.0.1", "::1")) {
+      Process client = new ProcessBuilder("bash", "-c", twice.formatted(host, echo.port)).start();
+      assertThat(client.inputReader().readLine()).isEqualTo("x");
+      clients.add(client);
+    }
+    echo.replace(next);
+    service.transitionToStandby(1, null, LIMIT);
+    assertThat(answers()).as("the new process answers").isTrue();
+    netfence.stop();
+    for (Process client : clients) {
+      client.getOutputStream().close();
+      assertThat(client.inputReader().readLine()).as("the old process's answer").isNull();
+    }
+  }
+
+  private void aClientOnTheSidecarsPortIsAStranger() throws Exception {
+    netfence.stop();
+    InetSocketAddress server = new InetSocketAddress("127.0.0.1", echo.port);
+    try (Nft nft = new Nft();
+        Socket own = connect("127.0.0.1", echo.port);
+        Socket stranger = new Socket()) {
+      stranger.bind(new InetSocketAddress("127.0.0.2", own.getLocalPort()));
+      stranger.connect(server);
+      PortGate gate = new PortGate(nft, "shared", Set.of(echo.port));
+      gate.admit(List.of(new Flow((InetSocketAddress) own.getLocalSocketAddress(), server)));
+      gate.shut("");
+      assertThat(echoes(own)).isTrue();
+      assertThatThrownBy(() -> echoes(stranger)).isInstanceOf(SocketException.class);
+      gate.open();
+      gate.shut("");
+      assertThatThrownBy(() -> echoes(own)).isInstanceOf(SocketException.class);
+    }
+  }
+
+  private void aShutGateIsToldFromAHungService() throws Exception {
+    try (ServerSocket hung = new ServerSocket(0)) {
+      var address = new InetSocketAddress("127.0.0.1", hung.getLocalPort());
+      assertThat(Netfence.shutLeftover("c", "m", address)).isEmpty();
+    }
+    activate(SHORT);
+    netfence.stop();
+    awaitTheEnd();
+    sh(
+        "nft delete table "
+            + Netfence.shutLeftover("c", "m" + echo.port, echo.address()).orElseThrow());
+    assertThat(answers()).isTrue();
+  }
+
   private void aScriptGetsThroughAndAStrangerDoesNot() throws Exception {
     activate(SHORT);
     awaitTheEnd();
@@ -244,6 +313,7 @@ final class GateCases {
     final List<Socket> connections = new CopyOnWriteArrayList<>();
     volatile String instance = "first";
     volatile Usher.Call<String> script = () -> instance;
+    volatile boolean obeys = true;
     private final Traits traits;
     private volatile Role role = Role.STANDBY;
     private ServerSocket listener;
@@ -289,6 +359,14 @@ final class GateCases {
       until(connections::isEmpty);
     }
 
+    /** Another process takes the port, and the old one serves on. */
+    void replace(String next) throws IOException {
+      listener.close();
+      instance = next;
+      until(() -> Sockets.listeners(port).isEmpty());
+      listener = listen();
+    }
+
     /** It comes back active. */
     void restart() throws IOException {
       listener.close();
@@ -314,7 +392,9 @@ final class GateCases {
 
     @Override
     public void transitionToStandby(long epoch, Upstream follow, Duration timeout) {
-      role = Role.STANDBY;
+      if (obeys) {
+        role = Role.STANDBY;
+      }
     }
 
     @Override

@@ -1,9 +1,10 @@
 package org.zkfc.health;
 
 import java.io.IOException;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.OptionalLong;
-import java.util.function.IntConsumer;
+import java.util.function.Consumer;
 
 /** A service as its own sidecar drives it. The rules of {@link PeerService} hold here too. */
 public interface HAService extends PeerService, AutoCloseable {
@@ -63,8 +64,8 @@ public interface HAService extends PeerService, AutoCloseable {
 
   /** A service that names the sidecar's connections to it, so that a gate need not hold them up. */
   interface NamesItsConnections {
-    /** The listener gets the local port of each new one, before anything is sent over it. */
-    void onConnect(IntConsumer listener);
+    /** The listener gets each new one, before anything is sent over it. */
+    void onConnect(Consumer<Socket> listener);
   }
 
   /** A service that lets a handover's target catch up while it is still active. */

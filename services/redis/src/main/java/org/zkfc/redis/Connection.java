@@ -15,7 +15,7 @@ import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.IntConsumer;
+import java.util.function.Consumer;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLParameters;
@@ -77,7 +77,7 @@ final class Connection implements AutoCloseable {
       Address address,
       @Nullable SSLSocketFactory tls,
       @Nullable List<String> login,
-      IntConsumer onConnect,
+      Consumer<Socket> onConnect,
       Deadline deadline)
       throws IOException {
     Socket tcp = new Socket();
@@ -87,7 +87,7 @@ final class Connection implements AutoCloseable {
       tcp.setSoLinger(true, 0);
       InetAddress host = HostNames.addressOf(address.host());
       tcp.connect(new InetSocketAddress(host, address.port()), deadline.millisLeft());
-      onConnect.accept(tcp.getLocalPort());
+      onConnect.accept(tcp);
       tcp.setSoTimeout(deadline.millisLeft());
       return new Connection(address, tcp, tls == null ? tcp : secure(tcp, address, tls), login);
     } catch (IOException e) {

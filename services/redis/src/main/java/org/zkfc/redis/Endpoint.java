@@ -3,9 +3,10 @@ package org.zkfc.redis;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.ConnectException;
+import java.net.Socket;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.function.IntConsumer;
+import java.util.function.Consumer;
 import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.health.LockedOutException;
@@ -28,7 +29,7 @@ final class Endpoint implements AutoCloseable {
   private final Pool pool = new Pool();
   private volatile boolean lacksRights;
   private volatile long pid;
-  private volatile IntConsumer onConnect = port -> {};
+  private volatile Consumer<Socket> onConnect = socket -> {};
 
   Endpoint(String member, Address address, @Nullable SSLSocketFactory tls, Accounts accounts) {
     this.member = HexFormat.of().toHexDigits(member.hashCode());
@@ -59,7 +60,7 @@ final class Endpoint implements AutoCloseable {
     pid = process;
   }
 
-  void onConnect(IntConsumer listener) {
+  void onConnect(Consumer<Socket> listener) {
     onConnect = listener;
   }
 

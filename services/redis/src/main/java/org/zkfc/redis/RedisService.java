@@ -2,11 +2,12 @@ package org.zkfc.redis;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.IntConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.health.Activation;
 import org.zkfc.health.Finding;
@@ -162,7 +163,7 @@ final class RedisService
   }
 
   @Override
-  public void onConnect(IntConsumer listener) {
+  public void onConnect(Consumer<Socket> listener) {
     endpoint.onConnect(listener);
   }
 

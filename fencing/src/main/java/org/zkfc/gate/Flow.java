@@ -1,0 +1,20 @@
+package org.zkfc.gate;
+
+import java.net.Inet4Address;
+import java.net.InetSocketAddress;
+
+/** A TCP connection to a gated port. Two clients may share a port, but never all of this. */
+record Flow(InetSocketAddress client, InetSocketAddress server) {
+  boolean ipv4() {
+    return client.getAddress() instanceof Inet4Address;
+  }
+
+  /** As an element of an nftables set. */
+  String element() {
+    return end(client) + " . " + end(server);
+  }
+
+  private static String end(InetSocketAddress end) {
+    return end.getAddress().getHostAddress().replaceFirst("%.*", "") + " . " + end.getPort();
+  }
+}
