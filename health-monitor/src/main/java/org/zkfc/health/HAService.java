@@ -1,7 +1,10 @@
 package org.zkfc.health;
 
 import java.io.IOException;
+import java.net.Socket;
 import java.time.Duration;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
 
 /** A service as its own sidecar drives it. The rules of {@link PeerService} hold here too. */
 public interface HAService extends PeerService, AutoCloseable {
@@ -29,6 +32,40 @@ public interface HAService extends PeerService, AutoCloseable {
   interface TakesGrants {
     /** Lets it act until its clock reads {@code until}. */
     void grant(long epoch, String instance, long until, Duration timeout) throws IOException;
+  }
+
+  /**
+   * A service whose lease is enforced for it, on this host, so that its clock can be read while it
+   * gives no status. A reading holds for the instance that last reported a clock.
+   */
+  interface KeepsClock {
+    /** As {@link ServiceStatus#clock}. It does not block. Empty if only a status will do. */
+    OptionalLong clock();
+  }
+
+  /**
+   * A service with a floating IP. Calls may overtake each other, so one with a lower {@code order}
+   * than any before it is refused. Its {@code toString} is the address.
+   */
+  interface HoldsAddress {
+    /**
+     * Shows that this process could hold the address, and changes nothing.
+     *
+     * @throws IOException saying what to install or grant
+     */
+    void tryAddress(Duration timeout) throws IOException;
+
+    /** Lets the address answer here until {@link System#nanoTime} reads {@code until}. */
+    void holdAddress(long order, long until, Duration timeout) throws IOException;
+
+    /** Returns only once the address is off this host. */
+    void dropAddress(long order, Duration timeout) throws IOException;
+  }
+
+  /** A service that names the sidecar's connections to it, so that a gate need not hold them up. */
+  interface NamesItsConnections {
+    /** The listener gets each new one, before anything is sent over it. */
+    void onConnect(Consumer<Socket> listener);
   }
 
   /** A service that lets a handover's target catch up while it is still active. */

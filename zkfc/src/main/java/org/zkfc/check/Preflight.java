@@ -1,5 +1,6 @@
 package org.zkfc.check;
 
+import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.List;
@@ -16,6 +17,7 @@ import org.zkfc.elector.client.ClusterView;
 import org.zkfc.fencing.FenceCheck.Reach;
 import org.zkfc.fencing.FenceException;
 import org.zkfc.fencing.ShellCheck;
+import org.zkfc.health.HAService.HoldsAddress;
 import org.zkfc.health.ServiceStatus;
 
 /** {@code zkfc -check}, from the place of one member's sidecar. */
@@ -59,6 +61,8 @@ public final class Preflight {
     ServiceStatus own = services.get(self.id());
     Grip grip = own == null ? Grip.UNKNOWN : new ProcessCheck(self, findings).run(own);
     Set<Reach> methods = fences.methods();
+    boolean gated = NetfenceCheck.run(setup, self, services.keySet(), findings);
+    checkFloatingIp();
     checkHook();
     takeovers.conclude();
 
@@ -66,19 +70,23 @@ public final class Preflight {
     terminal.print(findings.tally(), findings.failed() ? Tone.BAD : Tone.GOOD);
     terminal.print("");
     terminal.print("With a healthy standby and every sidecar running, this set-up survives:");
-    verdicts(services, grip, methods).forEach(line -> terminal.print("  " + line, tone(line)));
+    verdicts(services, grip, methods, gated)
+        .forEach(line -> terminal.print("  " + line, tone(line)));
     return findings.failed() ? 1 : 0;
   }
 
   private List<String> verdicts(
-      Map<String, ServiceStatus> services, Grip grip, Set<Reach> methods) {
+      Map<String, ServiceStatus> services, Grip grip, Set<Reach> methods, boolean gated) {
     if (setup.members().stream().filter(member -> member.priority() > 0).count() < 2) {
       return List.of("any fault: no, because only one member can be elected. Add another.");
     }
     if (grip == Grip.UNKNOWN) {
       return List.of("unknown, because this check could not try the service. See the lines above.");
     }
-    boolean leased = services.values().stream().allMatch(status -> status.clock() != null);
+    boolean leased =
+        self.service().traits().addressIsTheRole()
+            || gated
+            || services.values().stream().allMatch(status -> status.clock() != null);
     Survival survival =
         new Survival(
             self.service().traits(),
@@ -95,6 +103,19 @@ public final class Preflight {
       return Tone.BAD;
     }
     return verdict.contains(": yes") && !verdict.contains(": yes, if") ? Tone.PLAIN : Tone.DOUBTFUL;
+  }
+
+  private void checkFloatingIp() {
+    HoldsAddress address = self.service().ability(HoldsAddress.class).orElse(null);
+    if (address == null) {
+      return;
+    }
+    try {
+      address.tryAddress(PATIENCE);
+      findings.ok("floating IP", "this host can hold " + address + ", and the lease binds it");
+    } catch (IOException e) {
+      findings.fail("floating IP", "this check cannot hold " + address + ": " + e.getMessage());
+    }
   }
 
   private void checkHook() throws InterruptedException {

@@ -22,14 +22,13 @@ record Survival(
     boolean selfFences) {
   private static final String LEASE = "yes, once its lease has run out";
   private static final String SSH = "yes, a successor fences it on its host";
+  private static final String AGENT = "yes, a successor has the fence agent switch the host off";
   private static final String KILLED_SCRIPT =
       "yes, if script.status notices it, and says standby once the service is killed";
   private static final String STORE = "yes, the store rejects its writes";
   private static final String PRETENCE =
       "no, because a fence method reports success and stops nothing, so there can be two actives";
   private static final String SEE_PROCESS = " See the line \"process\" above.";
-  private static final String POWER_OFF =
-      " Add a shell method that powers the host off, or be ready to run haadmin -confirmFenced.";
 
   List<String> lines() {
     return List.of(
@@ -42,6 +41,9 @@ record Survival(
   }
 
   private String crash() {
+    if (traits.addressIsTheRole()) {
+      return "yes, its port stops accepting";
+    }
     if (!traits.exitIsProof()) {
       return "yes, if script.status notices it, and script.standby then succeeds";
     }
@@ -60,6 +62,9 @@ record Survival(
   }
 
   private String hang() {
+    if (traits.addressIsTheRole()) {
+      return "only if its port stops accepting. To ask the program more, use scripts.";
+    }
     if (grip == Grip.KILLS) {
       return traits.exitIsProof() ? "yes, its sidecar kills it" : KILLED_SCRIPT;
     }
@@ -91,9 +96,9 @@ record Survival(
     if (leased) {
       return LEASE;
     }
-    return selfFences && !traits.storageFences()
+    return selfFences && !traits.storageFences() && !methods.contains(Reach.HOST)
         ? "yes, selffence takes it to have stopped"
-        : ofWhatIsGone("no, because " + noProof() + "." + POWER_OFF);
+        : ofWhatIsGone("no, because " + noProof() + "." + hostRemedy());
   }
 
   private String cutOffHost() {
@@ -101,12 +106,12 @@ record Survival(
         false,
         selfFences
             ? "yes, if its sidecar is running and can demote it"
-            : "no, because " + noProof() + "." + POWER_OFF);
+            : "no, because " + noProof() + "." + hostRemedy());
   }
 
   private String outage() {
     return "yes, the active stays"
-        + (leased || selfFences ? " while it reaches every member" : "")
+        + (leased || selfFences || traits.hasFloatingIp() ? " while it reaches every member" : "")
         + ", but nothing fails over until ZooKeeper is back";
   }
 
@@ -117,6 +122,9 @@ record Survival(
     }
     if (methods.contains(Reach.NOTHING)) {
       return "yes, a fence method always reports success";
+    }
+    if (methods.contains(Reach.HOST)) {
+      return AGENT;
     }
     return methods.contains(Reach.TRUSTED)
         ? "yes, if the fence method that could not be tried succeeds then"
@@ -134,6 +142,11 @@ record Survival(
       return traits.exitIsProof() ? SSH : KILLED_SCRIPT;
     }
     return ofWhatIsGone(otherwise);
+  }
+
+  private String hostRemedy() {
+    return (traits.binding() == Traits.Binding.EXIT ? " Add" : " Add netfence, or")
+        + " an agent or a shell method that powers the host off, or be ready to run haadmin -confirmFenced.";
   }
 
   private String noProof() {

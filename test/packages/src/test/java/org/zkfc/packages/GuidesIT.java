@@ -35,6 +35,7 @@ class GuidesIT {
   static void install() throws Exception {
     Programs.assumeInstalled("systemctl", "systemd");
     Programs.assumeInstalled("redis-server", "redis-server");
+    Programs.assumeInstalled("nft", "nftables");
     Programs.assumeInstalled("curl", "curl");
     Programs.assumeInstalled("haproxy", "haproxy");
     Programs.assumeInstalled("sshd", "openssh-server");
@@ -54,8 +55,9 @@ class GuidesIT {
         """
         systemctl kill --signal=KILL zkfc zkfc@yarn || true
         systemctl stop zkfc zkfc@yarn haproxy
-        systemctl stop ticker reports spark-master || true
+        systemctl stop ticker reports spark-master web || true
         rm -f /etc/default/zkfc /etc/zkfc/zkfc.properties /etc/zkfc/token
+        rm -f /etc/systemd/system/zkfc.service.d/net-admin.conf
         chown root /etc/zkfc/*
         """;
     onEach(Hosts.ALL, host -> hosts.run(host, forget).output());
@@ -91,7 +93,16 @@ class GuidesIT {
     assertThat(redis("host-b", "role")).startsWith("slave");
     assertThat(redis("host-c", "-p 6380 set after zkfc")).isEqualTo("OK");
 
+    // Its restart under a pause takes netfence away, whose proof would come first.
+    String tables = "nft list tables";
+    for (String host : Hosts.ALL) {
+      assertThat(succeed(host, tables)).contains("zkfc/cache/");
+      succeed(host, "sed -i /netfence/d /etc/zkfc/zkfc.properties");
+    }
     follow(Step.of("fencing.md", "sshfence"));
+    for (String host : Hosts.ALL) {
+      Await.until(host + "'s gate to go", () -> succeed(host, tables).isEmpty());
+    }
     String master = redis("host-a", "role").startsWith("master") ? "host-a" : "host-c";
     succeed(master, "systemctl kill --signal=STOP zkfc redis-server");
     eventually("host-b", "curl -s host-b:8019/history | grep 'by sshfence'");
@@ -133,6 +144,15 @@ class GuidesIT {
     follow(steps.subList(trial, steps.size()));
     Await.until("the unit to serve", () -> accepts("host-a", 8080));
     assertThat(accepts("host-b", 8080)).isFalse();
+  }
+
+  @Test
+  void floatingIp() throws Exception {
+    follow(Step.of("floating-ip.md", "Set up"));
+    eventually("host-c", "curl -fsm 1 10.0.0.100:8080");
+    succeed("host-b", "systemctl stop web");
+    // With a lifetime, so that it goes by itself if its sidecar dies.
+    eventually("host-a", "ip address | grep '10.0.0.100.* dynamic'");
   }
 
   @Test
