@@ -60,7 +60,10 @@ final class TermTransaction {
     put(layout.term(), ZnodeCodec.encode(term), basis.termVersion());
     ops.add(new Create(token(founding.token()), new byte[0], false));
     // Confirmations are used up: they must not speak for the next loss of the term.
-    Control control = new Control(founding.paused(), Map.of(), term.epoch());
+    Control before = seen.control();
+    Control control =
+        new Control(
+            founding.paused(), Map.of(), term.epoch(), before == null ? null : before.drained());
     put(layout.control(), ZnodeCodec.encode(control), basis.controlVersion());
   }
 

@@ -132,7 +132,7 @@ public final class ClusterClient implements AutoCloseable {
 
   /** Pauses or resumes, and adds the note to the history in the same transaction. */
   public void setPaused(boolean paused, HistoryEntry note) throws IOException {
-    amend(control -> new Control(paused, control.confirmed(), control.epochFloor()), note);
+    amend(control -> control.pausing(paused), note);
   }
 
   /**

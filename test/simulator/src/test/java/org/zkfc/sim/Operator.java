@@ -43,7 +43,7 @@ final class Operator {
 
   void pause(boolean paused) {
     world.log("operator", paused ? "pauses" : "resumes");
-    write(new Control(paused, control().confirmed(), control().epochFloor()));
+    write(control().pausing(paused));
   }
 
   void confirmFenced(String member) {

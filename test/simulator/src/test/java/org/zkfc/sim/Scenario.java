@@ -173,11 +173,6 @@ final class Scenario {
     return this;
   }
 
-  Scenario healthTimeout(long millis) {
-    timing = timing(3000, 10_000, 60_000, 1000, millis, 10_000);
-    return this;
-  }
-
   Scenario lingering() {
     lingers = true;
     return this;
