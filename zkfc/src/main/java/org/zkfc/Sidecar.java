@@ -15,6 +15,7 @@ import org.zkfc.controller.ZKFailoverController;
 import org.zkfc.core.turn.Effect;
 import org.zkfc.core.turn.StatusReport;
 import org.zkfc.core.turn.Timing;
+import org.zkfc.frontend.FrontEndRunner;
 import org.zkfc.health.HAService.HoldsAddress;
 import org.zkfc.logging.Logging;
 import org.zkfc.metrics.JmxExport;
@@ -34,12 +35,14 @@ public final class Sidecar {
   private final StatusServer server;
   private final MetricRegistry metrics = new MetricRegistry();
   private final ZKFailoverController controller;
+  private final FrontEndRunner frontEnd;
 
   private Sidecar(Setup setup, Member self, StatusServer server) {
     this.setup = setup;
     this.self = self;
     this.server = server;
     this.controller = new ZKFailoverController(setup, self, metrics);
+    this.frontEnd = new FrontEndRunner(controller, metrics);
   }
 
   /**
@@ -87,6 +90,7 @@ public final class Sidecar {
         self.uri(),
         Addresses.text(self.bind()),
         setup.zookeeper());
+    frontEnd.configure(setup, self);
     OwnGate gate = new OwnGate(self, controller);
     gate.start();
     Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "shutdown"));

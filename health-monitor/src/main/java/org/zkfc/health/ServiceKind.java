@@ -8,7 +8,10 @@ import java.util.Set;
 public interface ServiceKind {
   Set<String> schemes();
 
-  /** The configuration keys that this kind reads, such as {@code service.token}. */
+  /**
+   * The configuration keys that this kind reads, such as {@code service.token}. One that begins
+   * with {@code member.ID.} is set for each member, under its id.
+   */
   Set<String> keys();
 
   /** Those of {@link #keys} that hold secrets: {@code @file} works, and no message shows them. */

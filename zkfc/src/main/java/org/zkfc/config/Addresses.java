@@ -21,7 +21,7 @@ public final class Addresses {
   }
 
   /** An unresolved address. A {@code defaultPort} of 0 makes the port required. */
-  static InetSocketAddress parse(String text, int defaultPort) {
+  public static InetSocketAddress parse(String text, int defaultPort) {
     Matcher parts = HOST_AND_PORT.matcher(text);
     if (!parts.matches()) {
       throw new IllegalArgumentException(
@@ -39,7 +39,7 @@ public final class Addresses {
     return InetSocketAddress.createUnresolved(host.toLowerCase(Locale.ROOT), port);
   }
 
-  static boolean isWildcard(InetSocketAddress address) {
+  public static boolean isWildcard(InetSocketAddress address) {
     return address.getHostString().matches("[0.:]+");
   }
 }

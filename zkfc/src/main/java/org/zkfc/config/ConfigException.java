@@ -14,7 +14,7 @@ public final class ConfigException extends RuntimeException {
     super(message, cause);
   }
 
-  static ConfigException temporary(String message) {
+  public static ConfigException temporary(String message) {
     ConfigException failure = new ConfigException(message);
     failure.temporary = true;
     return failure;

@@ -13,7 +13,8 @@ import java.util.regex.Pattern;
 
 /** Refuses a key that nothing reads, and names the one that was probably meant. */
 final class KnownKeys {
-  static final Pattern MEMBER =
+  static final Pattern ANY_MEMBER = Pattern.compile("^member\\.(.+)\\.([^.]+)$");
+  private static final Pattern MEMBER =
       Pattern.compile("member\\.(.+)\\.(controller|bind|service|priority)");
   private static final Pattern MIDDLE = Pattern.compile("[^.]*\\.(.+)\\.[^.]*");
   private static final int MAX_COMPARED = 100;
@@ -28,7 +29,7 @@ final class KnownKeys {
     known.addAll(serviceKeys);
     for (Setting setting : settings.all()) {
       String key = setting.key();
-      if (!known.contains(key)
+      if (!known.contains(generic(key))
           && !MEMBER.matcher(key).matches()
           && !CommonKeys.AGENT_OPTION.matcher(key).matches()
           && !CommonKeys.FENCE_METHOD.matcher(key).matches()) {
@@ -38,12 +39,23 @@ final class KnownKeys {
     }
   }
 
+  /** The key as a kind of service declares it. */
+  static String generic(String key) {
+    return ANY_MEMBER.matcher(key).replaceFirst("member.ID.$2");
+  }
+
+  /** The opposite of {@link #generic}. */
+  static String of(String member, String key) {
+    return key.replace("member.ID.", "member." + member + ".");
+  }
+
   private static String advice(String key, Set<String> known) {
     String typed = key.substring(0, Math.min(key.length(), MAX_COMPARED));
-    Set<String> candidates = new TreeSet<>(known);
-    candidates.add("fencing.1");
     Matcher middle = MIDDLE.matcher(typed);
     String id = middle.matches() ? middle.group(1) : "ID";
+    Set<String> candidates = new TreeSet<>();
+    known.forEach(each -> candidates.add(of(id, each)));
+    candidates.add("fencing.1");
     for (String part : List.of("controller", "bind", "service", "priority")) {
       candidates.add("member." + id + "." + part);
     }

@@ -78,7 +78,7 @@ final class MemberKeys {
 
   private void refuseUnlisted(List<String> ids) {
     for (Setting setting : settings.all()) {
-      Matcher key = KnownKeys.MEMBER.matcher(setting.key());
+      Matcher key = KnownKeys.ANY_MEMBER.matcher(setting.key());
       if (key.matches() && !CommonKeys.AGENT_OPTION.matcher(setting.key()).matches()) {
         requireListed(key.group(1), ids, setting);
       }

@@ -70,7 +70,8 @@ final class ServiceKinds {
     URI uri = uri(service);
     ServiceKind kind = kindOf(uri);
     Map<String, String> values = new HashMap<>();
-    for (String key : kind.keys()) {
+    for (String declared : kind.keys()) {
+      String key = KnownKeys.of(member, declared);
       settings.find(key).ifPresent(setting -> values.put(key, settings.content(setting)));
     }
     try {
@@ -91,7 +92,7 @@ final class ServiceKinds {
     FloatingIpKeys.ALL.forEach(unread::remove);
     members.forEach(member -> unread.removeAll(kindOf(member.uri()).keys()));
     for (Setting setting : settings.all()) {
-      if (unread.contains(setting.key())) {
+      if (unread.contains(KnownKeys.generic(setting.key()))) {
         throw setting.wrong(
             "%s:// services do not use this key. Remove it."
                 .formatted(members.get(0).uri().getScheme()));
