@@ -9,6 +9,7 @@ import org.zkfc.elector.state.History;
 import org.zkfc.elector.state.HistoryEntry;
 import org.zkfc.elector.state.Layout;
 import org.zkfc.elector.state.MemberRecord;
+import org.zkfc.elector.state.ReloadOrder;
 import org.zkfc.elector.state.ZnodeCodec;
 import org.zkfc.elector.zookeeper.Znodes;
 import org.zkfc.elector.zookeeper.Znodes.Code;
@@ -33,7 +34,7 @@ public final class ActiveStandbyElector {
   }
 
   private final Znodes znodes;
-  private final Candidacy candidacy;
+  private Candidacy candidacy;
   private final Layout layout;
   private final Consumer<Snapshot> observer;
   private final ZnodeCache cache;
@@ -43,6 +44,7 @@ public final class ActiveStandbyElector {
   private final List<Runnable> endedWrites = new ArrayList<>();
   private @Nullable Snapshot reported;
   private Znodes.@Nullable Node lastHistory;
+  private @Nullable ReloadAnswers reloads;
   private boolean connected;
   private long session;
 
@@ -97,6 +99,40 @@ public final class ActiveStandbyElector {
         });
   }
 
+  /** Takes other members. The layout, this member and its place must be the same. */
+  public void reconfigure(Candidacy next) {
+    for (String id : candidacy.members()) {
+      if (!next.members().contains(id)) {
+        cache.remove(layout.member(id));
+      }
+    }
+    candidacy = next;
+    reader.reconfigure(next);
+    next.members().forEach(id -> watch(layout.member(id)));
+    if (cache.settled()) {
+      settled();
+    }
+  }
+
+  /** The listener gets the id of each order to reload once, and calls {@link #answerReload}. */
+  public void onReloadOrder(Consumer<String> listener) {
+    reloads = new ReloadAnswers(znodes, cache, candidacy, listener);
+    watch(layout.reload());
+  }
+
+  public void answerReload(String order, ReloadOrder.Answer answer) {
+    if (reloads != null) {
+      reloads.answer(order, answer);
+      reconcile();
+    }
+  }
+
+  private void watch(String path) {
+    if (cache.add(path) && connected) {
+      cache.changed(path);
+    }
+  }
+
   public void write(TermWrite write, WriteListener listener) {
     List<Znodes.Op> ops = TermTransaction.of(candidacy, write);
     znodes.multi(
@@ -136,6 +172,9 @@ public final class ActiveStandbyElector {
     if (connected) {
       registration.retry();
       history.retry();
+      if (reloads != null) {
+        reloads.retry();
+      }
       cache.retryFailed();
       reconcile();
     }
@@ -186,6 +225,9 @@ public final class ActiveStandbyElector {
       registration.reconcile();
       if (registration.registered()) {
         history.reconcile();
+        if (reloads != null) {
+          reloads.reconcile();
+        }
       }
     }
   }

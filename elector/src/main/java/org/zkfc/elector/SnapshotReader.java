@@ -26,7 +26,7 @@ final class SnapshotReader {
 
   private record Decoded(Node node, @Nullable Record value, @Nullable String newerFormat) {}
 
-  private final Candidacy candidacy;
+  private Candidacy candidacy;
   private final Layout layout;
   private final ZnodeCache cache;
   private final String adviceIfDenied;
@@ -37,6 +37,11 @@ final class SnapshotReader {
     this.candidacy = candidacy;
     this.layout = candidacy.layout();
     this.cache = cache;
+  }
+
+  void reconfigure(Candidacy next) {
+    candidacy = next;
+    decoded.clear();
   }
 
   Snapshot read(long session, Registration registration) {

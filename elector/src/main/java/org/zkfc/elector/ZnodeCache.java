@@ -12,7 +12,7 @@ import org.zkfc.elector.zookeeper.Znodes.Code;
 import org.zkfc.elector.zookeeper.Znodes.Node;
 
 /**
- * A copy of a fixed set of znodes, kept fresh by watches.
+ * A copy of a set of znodes, kept fresh by watches.
  *
  * <p>ZooKeeper reports a watch before any answer that reflects its change. So whenever no read is
  * in flight, the copy shows each transaction either whole or not at all.
@@ -41,6 +41,15 @@ final class ZnodeCache {
     this.parent = parent;
     this.onSettled = onSettled;
     paths.forEach(path -> entries.put(path, new Entry()));
+  }
+
+  /** It counts as unread until it is {@link #changed}. False if it is kept already. */
+  boolean add(String path) {
+    return entries.putIfAbsent(path, new Entry()) == null;
+  }
+
+  void remove(String path) {
+    entries.remove(path);
   }
 
   boolean settled() {

@@ -3,6 +3,7 @@ package org.zkfc.health;
 import java.io.IOException;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 
@@ -27,6 +28,21 @@ public interface HAService extends PeerService, AutoCloseable {
 
   @Override
   void close();
+
+  /**
+   * A service that takes new settings while it runs. Without this, a change to any key of its kind
+   * needs a restart. {@code fresh} is what the same kind has just opened from the new
+   * configuration, for the same member and URL. It is closed afterwards.
+   */
+  interface Reloads {
+    /** The keys in which {@code fresh} differs, and which it cannot take. */
+    default List<String> restartKeys(Reloads fresh) {
+      return List.of();
+    }
+
+    /** Does no I/O, and does not fail. Calls in flight may finish with the old settings. */
+    void takeSettingsOf(Reloads fresh);
+  }
 
   /** A service that enforces the lease. Its status reports the clock. */
   interface TakesGrants {

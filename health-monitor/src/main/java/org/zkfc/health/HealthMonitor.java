@@ -15,7 +15,7 @@ public final class HealthMonitor implements AutoCloseable {
   private static final Logger LOG = LogManager.getLogger(HealthMonitor.class);
   private static final long LOOK_GAP = TimeUnit.MILLISECONDS.toNanos(20);
 
-  private final Duration interval;
+  private volatile Duration interval;
   private final Consumer<HealthReport> listener;
   private final ProcessTracker processes;
   private final PortWatcher port;
@@ -42,7 +42,8 @@ public final class HealthMonitor implements AutoCloseable {
   }
 
   /** From the next poll on. */
-  public void setTimeout(Duration timeout) {
+  public void setTimes(Duration nextInterval, Duration timeout) {
+    interval = nextInterval;
     poller.setTimeout(timeout);
   }
 

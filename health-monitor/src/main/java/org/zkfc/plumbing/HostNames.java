@@ -56,20 +56,25 @@ public final class HostNames {
     }
     HostNames entry = new HostNames(host);
     if (BY_NAME.putIfAbsent(host, entry) == null) {
-      Daemons.start("name-" + host, entry::refreshForEver);
+      Daemons.start("name-" + host, entry::refreshUntilForgotten);
     }
+  }
+
+  /** For a name that has left the configuration. Its next use follows it again. */
+  public static void forget(String host) {
+    BY_NAME.remove(host);
   }
 
   public static boolean isNumeric(String host) {
     return NUMERIC.matcher(host).matches();
   }
 
-  private void refreshForEver() {
+  private void refreshUntilForgotten() {
     // Made here, so that a command's first call does not wait for the log to load.
     Logger log = LogManager.getLogger(HostNames.class);
     boolean failing = false;
     try {
-      while (true) {
+      while (equals(BY_NAME.get(name))) {
         List<InetAddress> old = addresses;
         try {
           List<InetAddress> fresh = lookUp(name);

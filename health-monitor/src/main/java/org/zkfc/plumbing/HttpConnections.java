@@ -30,6 +30,9 @@ final class HttpConnections {
   /** The JDK reuses a connection only with the very factory that made it. */
   private static final Map<Peer, SSLSocketFactory> FACTORIES = new ConcurrentHashMap<>();
 
+  /** Far above what is in use at once. Each reload brings new authorities, and so new factories. */
+  private static final int MAX_FACTORIES = 512;
+
   private HttpConnections() {}
 
   /**
@@ -48,6 +51,9 @@ final class HttpConnections {
     connection.setRequestProperty("Host", url.getAuthority());
     if (connection instanceof HttpsURLConnection https) {
       SSLSocketFactory sockets = trust == null ? https.getSSLSocketFactory() : trust;
+      if (FACTORIES.size() > MAX_FACTORIES) {
+        FACTORIES.clear();
+      }
       https.setSSLSocketFactory(
           named ? FACTORIES.computeIfAbsent(new Peer(name, sockets), NamedTls::new) : sockets);
     }

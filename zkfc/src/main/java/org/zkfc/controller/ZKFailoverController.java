@@ -100,7 +100,10 @@ public final class ZKFailoverController implements StatusSource {
     ZooKeeperSettings zookeeper = setup.zookeeper();
     ZooKeeperZnodes client = new ZooKeeperZnodes(zookeeper, this::enqueue);
     znodes = metrics.timed(client);
-    onFirstConnection = () -> retime(config, setup.timingFor().apply(client.grantedSession()));
+    onFirstConnection =
+        () ->
+            retime(
+                config, setup.healthInterval(), setup.timingFor().apply(client.grantedSession()));
     List<String> members = setup.members().stream().map(Member::id).toList();
     elector =
         new ActiveStandbyElector(
@@ -258,13 +261,13 @@ public final class ZKFailoverController implements StatusSource {
     }
   }
 
-  private void retime(ControllerConfig config, Timing timing) {
+  private void retime(ControllerConfig config, Duration interval, Timing timing) {
     if (!timing.equals(config.timing())) {
       LOG.info(
           "ZooKeeper grants another session timeout than was asked for, so the lease is {} ms and the health timeout {} ms",
           timing.lease().toMillis(),
           timing.healthTimeout().toMillis());
-      monitor.setTimeout(timing.healthTimeout());
+      monitor.setTimes(interval, timing.healthTimeout());
       turn(new Event.Configured(config.withTiming(timing)));
     }
   }

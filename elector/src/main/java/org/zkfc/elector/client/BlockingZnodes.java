@@ -34,6 +34,7 @@ public final class BlockingZnodes implements Znodes.Listener {
   private @Nullable String complaint;
   private boolean changed;
   private long deadline;
+  private long session;
 
   public BlockingZnodes(ZooKeeperSettings settings, Duration timeout, boolean waitsForReconnect) {
     this.settings = settings;
@@ -44,7 +45,8 @@ public final class BlockingZnodes implements Znodes.Listener {
   }
 
   @Override
-  public void connected(long session) {
+  public void connected(long newSession) {
+    session = newSession;
     connected = true;
     complaint = null;
     changed = true;
@@ -60,6 +62,10 @@ public final class BlockingZnodes implements Znodes.Listener {
   @Override
   public void changed(String path) {
     changed = true;
+  }
+
+  long session() {
+    return session;
   }
 
   /** Starts the deadline that the calls from now on share. */

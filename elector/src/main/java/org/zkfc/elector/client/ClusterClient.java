@@ -136,6 +136,35 @@ public final class ClusterClient implements AutoCloseable {
   }
 
   /**
+   * Drains a member, and adds the note to the history in the same transaction.
+   *
+   * @param others those that could be active in its place
+   * @throws IOException also if all of those are drained, as by another operator just now
+   */
+  public void drain(String member, Set<String> others, HistoryEntry note) throws IOException {
+    amend(
+        control -> {
+          if (others.stream().allMatch(control::drains)) {
+            throw new IOException(
+                "%s is the last member that could be active, as %s was drained just now"
+                    .formatted(member, String.join(", ", others)));
+          }
+          return control.draining(member, true);
+        },
+        note);
+  }
+
+  public void undrain(String member, HistoryEntry note) throws IOException {
+    amend(control -> control.draining(member, false), note);
+  }
+
+  /** An order to reload, not yet placed. It lasts until this client is closed. */
+  public Reloads reload() {
+    ordering = true;
+    return new Reloads(znodes, layout.reload());
+  }
+
+  /**
    * Records that a member is down, and adds the note to the history in the same transaction.
    *
    * @param epoch of the suspect that the operator meant, or {@link Control#NO_TERM}

@@ -33,6 +33,10 @@ public record Layout(String base) {
     return control() + "/failover";
   }
 
+  public String reload() {
+    return base + "/reload";
+  }
+
   public String history() {
     return base + "/history";
   }
