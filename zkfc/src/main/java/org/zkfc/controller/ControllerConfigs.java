@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import org.zkfc.config.Addresses;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
 import org.zkfc.core.turn.ControllerConfig;
@@ -18,9 +19,11 @@ final class ControllerConfigs {
 
   static ControllerConfig of(Setup setup, Member self) {
     Map<String, Integer> priorities = new HashMap<>();
+    Map<String, String> addresses = new HashMap<>();
     Map<String, List<String>> fenceMethods = new HashMap<>();
     for (Member member : setup.members()) {
       priorities.put(member.id(), member.priority());
+      addresses.put(member.id(), Addresses.text(member.service().address()));
       fenceMethods.put(member.id(), member.fencer().methodNames());
     }
     return new ControllerConfig(
@@ -29,6 +32,7 @@ final class ControllerConfigs {
         place(self),
         setup.zookeeper().layout().base(),
         priorities,
+        addresses,
         setup.timing(),
         self.service().traits(),
         fenceMethods,

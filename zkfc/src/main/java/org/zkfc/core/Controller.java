@@ -71,10 +71,12 @@ public final class Controller {
   public List<Effect> on(Event event, long now, long wallMillis) {
     turn.begin(now, wallMillis, now + turn.timing().renewalInterval());
     absorb(event);
+    turn.keepTimeBy(leaseInForce());
     peers.step(service.status(), service.floor());
     holderWatch.step();
     follower.inspect(holderWatch.activeWorks());
     advance();
+    turn.keepTimeBy(leaseInForce());
     if (phase instanceof Holding holder) {
       holder.flush();
     }
@@ -105,6 +107,21 @@ public final class Controller {
     return requireNonNull(status);
   }
 
+  /** A standby goes by the holder's lease. A holder's own grows only once ZooKeeper has it. */
+  private long leaseInForce() {
+    long configured = turn.config().timing().lease().toMillis();
+    if (phase instanceof Holding holder) {
+      return Math.min(configured, holder.shortestLeaseMillis());
+    }
+    Term term = cluster.lastTerm();
+    if (term == null || term.holder() == null) {
+      return configured;
+    }
+    return term.heldBy(turn.config().self())
+        ? Math.min(configured, term.leaseMillis())
+        : term.leaseMillis();
+  }
+
   private void absorb(Event event) {
     if (event instanceof Event.Completed completed) {
       turn.complete(completed.id(), completed.outcome());
@@ -116,6 +133,7 @@ public final class Controller {
       eligibility.cede(cede.time());
     } else if (event instanceof Event.Configured configured) {
       turn.configure(configured.config());
+      follower.reconfigured();
     } else if (event instanceof Event.Shutdown) {
       lifespan.stop();
     }

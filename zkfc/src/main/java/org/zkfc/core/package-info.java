@@ -42,6 +42,7 @@
  *   <li>A service is activated only after the term names it as a suspect, and names no other.
  *   <li>Only a proof takes a suspect out of the term. Winning the lock proves nothing.
  *   <li>No grant outlasts any other member's wait, and nothing shortens a wait.
+ *   <li>The lease and the members change in the term first, and a shorter lease only as grants end.
  *   <li>Each claim has a higher epoch than any that a member is known to have seen.
  *   <li>Nobody is activated who lacks a write that an answering member has, unless by force.
  *   <li>A service that may still serve is stopped only for a successor, or by its lease.

@@ -76,7 +76,17 @@ final class Actor {
     controller =
         new Controller(
             new ControllerConfig(
-                id, id, id, LAYOUT.base(), priorities, TIMING, traits, fenceMethods, true, false));
+                id,
+                id,
+                id,
+                LAYOUT.base(),
+                priorities,
+                Map.of(),
+                TIMING,
+                traits,
+                fenceMethods,
+                true,
+                false));
     elector =
         new ActiveStandbyElector(
             stage.connect(),

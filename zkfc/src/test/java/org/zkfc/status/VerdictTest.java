@@ -90,7 +90,8 @@ class VerdictTest {
 
   @Test
   void onlyALiveAndCurrentSidecarsWordMakesACandidate() {
-    MemberRecord willing = new MemberRecord("host", "standby", true, true, 7, 0, "following");
+    MemberRecord willing =
+        new MemberRecord("host", "standby", true, true, 7, 0, "following", null, null);
 
     assertThat(verdict(A_ACTIVE, active("a", ""), standby("b", "")).level()).isEqualTo(OK);
     for (Sighting b :
@@ -210,7 +211,7 @@ class VerdictTest {
 
   @Test
   void aSilentActiveIsBelievedOnlyWhileAStandbySeesItRenew() {
-    MemberRecord well = new MemberRecord("host", "active", true, false, 7, 0, "active");
+    MemberRecord well = new MemberRecord("host", "active", true, false, 7, 0, "active", null, null);
 
     assertThat(verdict(A_ACTIVE, silent("a", well), standby("b", "")).level()).isEqualTo(WARNING);
     assertThat(verdict(A_ACTIVE, silent("a", well), standby("b", "code:HOLDER_LATE")).level())

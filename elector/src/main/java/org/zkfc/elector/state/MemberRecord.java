@@ -2,6 +2,9 @@ package org.zkfc.elector.state;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The content of {@code members/ID}.
  *
@@ -10,6 +13,9 @@ import static java.util.Objects.requireNonNull;
  * @param candidate it would accept the role now
  * @param epoch the highest epoch that it or its service has seen
  * @param released no activation of this member, in this epoch or before, can still act
+ * @param address of its service, by its own file; compared and never dialled. Null from a sidecar
+ *     that is too old to tell, as is {@code members}
+ * @param members those whom it could follow
  */
 public record MemberRecord(
     String place,
@@ -18,10 +24,13 @@ public record MemberRecord(
     boolean candidate,
     long epoch,
     long released,
-    String reason) {
+    String reason,
+    @Nullable String address,
+    @Nullable List<String> members) {
   public MemberRecord {
     requireNonNull(place, "place");
     requireNonNull(state, "state");
     requireNonNull(reason, "reason");
+    members = members == null ? null : List.copyOf(members);
   }
 }

@@ -156,6 +156,12 @@ public record Term(
     return draft.term();
   }
 
+  public Term withLease(long millis) {
+    Draft draft = new Draft(this);
+    draft.leaseMillis = millis;
+    return draft.term();
+  }
+
   public Term withSuspects(List<Suspect> next) {
     Draft draft = new Draft(this);
     draft.suspects = next;

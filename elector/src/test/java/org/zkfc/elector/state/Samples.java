@@ -29,7 +29,7 @@ public final class Samples {
   }
 
   public static MemberRecord member(String state, String reason) {
-    return new MemberRecord("host:8019", state, true, true, 7, 0, reason);
+    return new MemberRecord("host:8019", state, true, true, 7, 0, reason, null, null);
   }
 
   public static HistoryEntry note(String cause) {

@@ -142,7 +142,7 @@ class ZnodeCodecTest {
             new Term.Refusal("o", text),
             null,
             null),
-        new MemberRecord("h:1", "active", true, false, number, 6, text),
+        new MemberRecord("h:1", "active", true, false, number, 6, text, null, null),
         new Control(true, Map.of(text, number), 5),
         new FailoverOrder("o", text, number, true),
         new History(List.of(entry)));

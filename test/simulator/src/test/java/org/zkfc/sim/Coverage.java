@@ -51,6 +51,8 @@ final class Coverage {
           ReasonCode.UNBLOCKED,
           ReasonCode.NOT_ADOPTED,
           ReasonCode.NOT_REPLICATING,
+          ReasonCode.ACTIVE_UNLISTED,
+          ReasonCode.DRAINED,
           ReasonCode.CHECKING_TERM);
 
   /** The checks that apply only at certain moments. */
@@ -63,6 +65,7 @@ final class Coverage {
     STOP_HAD_A_CAUSE,
     KILL_HAD_A_CAUSE,
     NOT_PAUSED,
+    NOT_DRAINED,
     RESTORE_WITNESSED,
     PEERS_BACKED_A_GRANT,
     STOPPED_FOR_A_SUCCESSOR,

@@ -93,6 +93,15 @@ final class Exclusion {
     }
     boolean claim = after.epoch() > before.epoch() && after.stage() == Term.Stage.PROVING;
     Operator operator = cluster.operator;
+    boolean elected =
+        claim || (before.stage() == Term.Stage.PROVING && after.stage() == Term.Stage.ACTIVATING);
+    if (elected && operator.control().drained() != null) {
+      String member = after.holder().member();
+      cluster.world.coverage.count(Coverage.Check.NOT_DRAINED);
+      if (operator.control().drains(member) && !member.equals(before.succession().returnTo())) {
+        throw new Violation("drain", member + " was elected while it was drained");
+      }
+    }
     long staleView = cluster.world.now() - 10 * cluster.scenario.lease();
     if (claim && !operator.waiting() && operator.orderEndedAt < staleView) {
       cluster.world.coverage.count(Coverage.Check.NOT_PAUSED);

@@ -63,6 +63,11 @@ enum Fault {
   OPERATOR_PAUSES(Fault::pause),
   OPERATOR_FAILS_OVER(once(host -> host.cluster.operator.failover(host.id, false))),
   OPERATOR_CONFIRMS(once(Fault::switchOffAndConfirm)),
+  LEASE_IS_CHANGED(Edits::lease),
+  PRIORITY_IS_CHANGED(Edits::priority),
+  FENCING_IS_CHANGED(Edits::fencing),
+  MEMBER_IS_REMOVED(Edits::removal),
+  MEMBER_IS_DRAINED(Edits::drain),
   GRANTS_ARE_LATE(quirk(Quirk.LATE_GRANTS)),
   RULES_ARE_FLUSHED(once(host -> host.kernel.flush()));
 

@@ -160,6 +160,7 @@ final class Freshness {
 
   private boolean othersCalmSince(long since) {
     if (cluster.scenario.newcomer != null
+        || cluster.scenario.edited
         || announcedEpoch == 0
         || cluster.stability.termLostAt >= since) {
       return false;

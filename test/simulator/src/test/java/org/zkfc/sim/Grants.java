@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import org.zkfc.core.turn.Request;
+import org.zkfc.elector.state.Suspect;
 import org.zkfc.elector.state.Term;
 
 /**
@@ -16,7 +17,9 @@ final class Grants {
   private final SimCluster cluster;
   private final World world;
   private final Map<Long, Long> writtenUntil = new HashMap<>();
-  private final Map<Voucher, Long> answeredAt = new HashMap<>();
+  private final Map<Voucher, Long> vouchedUntil = new HashMap<>();
+  private final Map<Long, Term> lastWritten = new HashMap<>();
+  private final Map<Long, Long> grantedUntil = new HashMap<>();
 
   Grants(SimCluster cluster) {
     this.cluster = cluster;
@@ -27,11 +30,30 @@ final class Grants {
     if (term != null) {
       long until = world.now() + term.longestLeaseMillis() * World.MILLISECOND;
       writtenUntil.merge(term.epoch(), until, Math::max);
+      lastWritten.put(term.epoch(), term);
+      coversGrants(term, until);
+    }
+  }
+
+  /** A sidecar that starts now knows only this term, and must not wait too short a time. */
+  private void coversGrants(Term term, long waitEndsAt) {
+    for (Suspect suspect : term.suspects()) {
+      if (suspect.bound() == Suspect.Bound.SERVICE
+          && cluster.stability.termLostAt == Long.MIN_VALUE
+          && grantedUntil.getOrDefault(suspect.epoch(), 0L) > waitEndsAt) {
+        throw new Violation("lease", "the term hides a grant to " + suspect.member());
+      }
     }
   }
 
   void answers(SimSidecar peer) {
-    answeredAt.put(new Voucher(peer.host.id, peer.seenEpoch), world.now());
+    Term term = lastWritten.get(peer.seenEpoch);
+    if (term != null) {
+      vouchedUntil.merge(
+          new Voucher(peer.host.id, term.epoch()),
+          world.now() + term.leaseMillis() * World.MILLISECOND,
+          Math::max);
+    }
   }
 
   void aboutTo(Host host, Request<?> request) {
@@ -46,13 +68,14 @@ final class Grants {
     // An adoption holds a later epoch than the one that its service still acts in.
     boolean adopting = Set.of("activating", "unadopted").contains(host.sidecar.report().phase());
     long epoch = adopting || gated ? host.sidecar.report().epoch() : grant.epoch();
+    grantedUntil.merge(epoch, endsAt, Math::max);
     if (endsAt <= writtenUntil.get(epoch)) {
       return;
     }
     world.coverage.count(Coverage.Check.PEERS_BACKED_A_GRANT);
-    for (String peer : host.sidecar.plan.priorities().keySet()) {
-      long at = answeredAt.getOrDefault(new Voucher(peer, epoch), Long.MIN_VALUE);
-      if (!peer.equals(host.id) && endsAt > at + cluster.scenario.lease()) {
+    for (String peer : lastWritten.get(epoch).members()) {
+      long until = vouchedUntil.getOrDefault(new Voucher(peer, epoch), Long.MIN_VALUE);
+      if (!peer.equals(host.id) && endsAt > until) {
         throw new Violation("lease", host + " grants time that " + peer + " has not vouched for");
       }
     }

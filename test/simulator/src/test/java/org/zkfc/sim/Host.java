@@ -14,6 +14,7 @@ final class Host {
   final ZooKeeperRoute route;
   final SimClock clock;
   final int priority;
+  final ConfigFile file;
   final Kernel kernel = new Kernel(this);
   final Vitals vitals = new Vitals(this);
 
@@ -56,6 +57,7 @@ final class Host {
     route = new ZooKeeperRoute(world, longestDelay());
     clock = new SimClock(world, cluster.scenario.drift);
     trouble = new Trouble(world);
+    file = new ConfigFile(this);
   }
 
   private long longestDelay() {

@@ -126,15 +126,19 @@ final class Nemesis {
     if (cluster.scenario.gated || cluster.scenario.floats) {
       faults.add(world.oneOf(TRY_THE_KERNEL));
     }
+    for (int i = 0; cluster.scenario.edited && i < 3; i++) {
+      faults.add(world.oneOf(Edits.ALL));
+    }
     // With no term, epochs rest on the wall clock, every member must be known to all, and an
     // activation that only an exit can stop is known to its own sidecar alone.
     boolean keepTerm =
         faults.contains(Fault.WALL_CLOCK_STEPS)
             || cluster.scenario.newcomer != null
+            || faults.contains(Fault.MEMBER_IS_REMOVED)
             || cluster.scenario.kind == Kind.PROCESS_BOUND;
     Predicate<Fault> barred =
         fault ->
-            !(possible.contains(fault) || fault.needsTheKernel())
+            !(possible.contains(fault) || fault.needsTheKernel() || Edits.ALL.contains(fault))
                 || (keepTerm && fault.losesTheTerm());
     faults.removeIf(barred);
     boolean leased = cluster.scenario.leased() && cluster.hosts().size() > 2;
@@ -147,7 +151,9 @@ final class Nemesis {
 
   private static List<Fault> possible(Scenario scenario) {
     if (!scenario.trustsSelfFence()) {
-      return Stream.of(Fault.values()).filter(fault -> !fault.needsTheKernel()).toList();
+      return Stream.of(Fault.values())
+          .filter(fault -> !fault.needsTheKernel() && !Edits.ALL.contains(fault))
+          .toList();
     }
     boolean killStops = scenario.kills && scenario.processesVisible && !scenario.lingers;
     return SELF_FENCE_SURVIVES.stream()

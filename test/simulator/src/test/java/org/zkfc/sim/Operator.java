@@ -46,6 +46,13 @@ final class Operator {
     write(control().pausing(paused));
   }
 
+  void drain(String member, boolean drained) {
+    if (control().drains(member) != drained) {
+      world.log("operator", (drained ? "drains " : "undrains ") + member);
+      write(control().draining(member, drained));
+    }
+  }
+
   void confirmFenced(String member) {
     Map<String, MemberRecord> members = new TreeMap<>();
     for (Host host : cluster.hosts()) {

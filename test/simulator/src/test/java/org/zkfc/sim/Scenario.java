@@ -39,7 +39,10 @@ final class Scenario {
   boolean sharedWithStock;
   int drift;
 
-  /** A member that the others learn of only when their sidecars restart; null if none. */
+  /** The operator edits files and drains members, among the faults. */
+  boolean edited;
+
+  /** A member that the others' files lack at first; null if none. */
   String newcomer;
 
   static Scenario of(String... members) {
@@ -92,8 +95,8 @@ final class Scenario {
     scenario.tellsLink = scenario.kind == Kind.CONNECTION_BOUND || world.chance(0.3);
     scenario.sharedWithStock = scenario.kind.traits().binding() == Traits.Binding.EXIT;
     scenario.drift = world.oneOf(List.of(0, 4));
-    // Sidecars are killed to make them learn of it, which selffence does not survive.
-    if (ids.size() > 2 && world.chance(0.15) && !scenario.trustsSelfFence()) {
+    scenario.edited = aside.nextInt(3) == 0;
+    if (ids.size() > 2 && world.chance(0.15)) {
       scenario.newcomer = ids.get(ids.size() - 1);
     }
     return scenario;

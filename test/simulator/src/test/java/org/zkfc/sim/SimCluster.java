@@ -3,9 +3,7 @@ package org.zkfc.sim;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import org.zkfc.core.turn.Request;
@@ -35,9 +33,6 @@ final class SimCluster {
 
   /** Hears of each request before it is sent, so that a fault can strike at that very step. */
   BiConsumer<Host, Request<?>> onStep = (host, request) -> {};
-
-  /** Whether sidecars that start now know of the newcomer. */
-  boolean newcomerAnnounced;
 
   /** How long slow things take; 0 draws it afresh each time. */
   long slowness;
@@ -92,14 +87,6 @@ final class SimCluster {
       }
     }
     throw new IllegalArgumentException(id);
-  }
-
-  Map<String, Integer> configuredMembers(Host host) {
-    Map<String, Integer> members = new TreeMap<>(scenario.priorities);
-    if (scenario.newcomer != null && !newcomerAnnounced && !host.id.equals(scenario.newcomer)) {
-      members.remove(scenario.newcomer);
-    }
-    return members;
   }
 
   long slowTime() {

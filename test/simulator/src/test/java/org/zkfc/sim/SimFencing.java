@@ -82,7 +82,8 @@ final class SimFencing {
   /** A method tells the truth, and ends when it is cancelled; but its command may be under way. */
   void fence(Exchange<Done> exchange, Request.Fence request) {
     Host target = cluster.host(request.suspect().member());
-    boolean power = cluster.scenario.fenceMethods.get(request.method()).equals(Scenario.POWER);
+    boolean power =
+        sidecar.plan.fenceMethods().get(target.id).get(request.method()).equals(Scenario.POWER);
     long decidedAt = world.now();
     sidecar.workers.after(
         host.has(Quirk.FENCING_IS_SLOW) ? cluster.slowTime() : 5 * World.MILLISECOND,

@@ -1,8 +1,6 @@
 package org.zkfc.sim;
 
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.zkfc.core.Controller;
@@ -44,7 +42,7 @@ final class SimSidecar {
       };
 
   final Host host;
-  final ControllerConfig plan;
+  ControllerConfig plan;
 
   /** Runs the controller and the elector. */
   final SimThread control;
@@ -75,36 +73,33 @@ final class SimSidecar {
     this.host = host;
     this.name = name;
     SimCluster cluster = host.cluster;
-    Scenario scenario = cluster.scenario;
+
     world = cluster.world;
     startedAt = world.now();
     control = new SimThread(world);
     workers = new SimThread(world);
-    Map<String, Integer> members = cluster.configuredMembers(host);
-    Map<String, List<String>> methods = new HashMap<>();
-    members.keySet().forEach(member -> methods.put(member, scenario.fenceMethods));
-    plan =
-        new ControllerConfig(
-            host.id,
-            name,
-            "host " + host.id,
-            LAYOUT.base(),
-            members,
-            scenario.timing,
-            scenario.traits(),
-            methods,
-            scenario.kills,
-            scenario.selfFences);
+    plan = host.file.read(name);
     controller = new Controller(plan);
     znodes = new SimZnodes(world, cluster.zookeeper, host.route, workers, control);
-    NodeNames names = scenario.sharedWithStock ? SHARED_NAMES : NodeNames.PLAIN;
-    elector =
-        new ActiveStandbyElector(
-            znodes,
-            new Candidacy(LAYOUT, names, List.copyOf(members.keySet()), host.id, plan.place()),
-            this::observed);
+
+    elector = new ActiveStandbyElector(znodes, candidacy(), this::observed);
     calls = new SimCalls(this);
     monitor = new SimMonitor(this, calls);
+  }
+
+  private Candidacy candidacy() {
+    NodeNames names = host.cluster.scenario.sharedWithStock ? SHARED_NAMES : NodeNames.PLAIN;
+    return new Candidacy(LAYOUT, names, plan.members(), host.id, plan.place());
+  }
+
+  void reload() {
+    ControllerConfig next = host.file.read(name);
+    control.run(
+        () -> {
+          plan = next;
+          turn(new Event.Configured(next));
+          elector.reconfigure(candidacy());
+        });
   }
 
   private void observed(Snapshot snapshot) {

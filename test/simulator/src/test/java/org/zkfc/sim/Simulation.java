@@ -67,19 +67,15 @@ final class Simulation {
     }
     if (newcomer != null) {
       cluster.host(newcomer).boot();
-      world.after(
-          world.between(0, LEASES_OF_FAULTS * lease), () -> cluster.newcomerAnnounced = true);
+      for (Host host : cluster.hosts()) {
+        world.after(world.between(0, LEASES_OF_FAULTS * lease), () -> host.file.add(newcomer));
+      }
     }
     nemesis.start();
     world.runFor(LEASES_OF_FAULTS * lease);
     world.log("HEAL", "faults stop");
     nemesis.heal();
-    cluster.newcomerAnnounced = true;
-    for (Host host : cluster.hosts()) {
-      if (!host.sidecarDown() && host.sidecar.plan.priorities().size() < cluster.hosts().size()) {
-        host.sidecar.kill();
-      }
-    }
+    cluster.hosts().forEach(host -> cluster.operator.drain(host.id, false));
     Host active = converge();
     if (cluster.promotions == 0
         || (cluster.scenario.replicates && cluster.replication.writes == 0)) {
@@ -137,6 +133,7 @@ final class Simulation {
       if (active == null) {
         acceptLossIfUnavoidable();
         resumeIfThatWasLost();
+        cluster.hosts().forEach(host -> cluster.operator.drain(host.id, false));
       }
     }
     return cluster.host(active);

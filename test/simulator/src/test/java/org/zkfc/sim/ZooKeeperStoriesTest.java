@@ -288,11 +288,11 @@ final class ZooKeeperStoriesTest {
   void aSuspectThatHasLeftTheConfigurationWaitsForTheOperator() {
     Story story = Story.of(Scenario.of("a", "b", "c").fencing(Scenario.POWER));
     story.cluster.hosts().forEach(Host::powerOff);
-    story.cluster.scenario.newcomer = "a";
+    story.host("b").file.without("a");
 
     story.host("b").boot();
     story.nobodyActsFor(ofSeconds(30));
-    assertThat(story.reason("b")).contains("not in this configuration", "-confirmFenced a");
+    assertThat(story.reason("b")).contains("not in this member's file", "-confirmFenced a");
 
     story.operator.confirmFenced("a");
     story.untilActs("b");

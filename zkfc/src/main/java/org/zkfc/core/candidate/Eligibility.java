@@ -79,6 +79,9 @@ public final class Eligibility {
 
   /** Why this member could not be made active, whatever its data; null if it could. */
   public @Nullable String unfit() {
+    if (drained()) {
+      return "it is drained";
+    }
     Reason problem = service.healthProblem();
     if (problem == null) {
       problem = withdrawal();
@@ -86,8 +89,14 @@ public final class Eligibility {
     if (problem != null) {
       return problem.text();
     }
-    if (facts.config().priority(facts.self()) == 0) {
+    if (facts.config().priority(facts.self()) == 0 && !gaveWay()) {
       return "its priority is 0";
+    }
+    String stranger = cluster.roster().stranger(cluster.lastTerm());
+    FailoverOrder order = cluster.orderFor(facts.self());
+    if (stranger != null && !gaveWay() && (order == null || !order.force())) {
+      return "%s could not follow it, as its file lacks %s or has another address for it; make the files agree, and reload"
+          .formatted(stranger, facts.self());
     }
     if (service.role() == Role.OBSERVER) {
       return "it is an observer";
@@ -97,6 +106,16 @@ public final class Eligibility {
     }
     ServiceStatus status = service.status();
     return status == null ? null : status.obstacle();
+  }
+
+  public boolean drained() {
+    return cluster.drained(facts.self()) && !gaveWay();
+  }
+
+  /** Whatever has kept it from being elected since, it comes back if its handover fails. */
+  private boolean gaveWay() {
+    Term term = cluster.lastTerm();
+    return term != null && facts.self().equals(term.succession().returnTo());
   }
 
   public @Nullable String replicationFault() {
@@ -113,9 +132,7 @@ public final class Eligibility {
 
   /** Whether this member gave way in a handover that has yet to succeed. */
   public boolean mayHaveToComeBack() {
-    Term term = cluster.lastTerm();
-    return term != null
-        && facts.self().equals(term.succession().returnTo())
+    return gaveWay()
         && service.healthy()
         && (!cluster.paused() || cluster.snapshot().order() != null);
   }

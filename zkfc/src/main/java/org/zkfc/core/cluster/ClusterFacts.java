@@ -18,6 +18,7 @@ public final class ClusterFacts {
   private static final long MAX_EPOCH = 1L << 52;
 
   private final Turn turn;
+  private final Roster roster;
   private Snapshot snapshot = Snapshot.CONNECTING;
   private @Nullable Term term;
   private @Nullable Term lastTerm;
@@ -32,10 +33,12 @@ public final class ClusterFacts {
   private long begunEpoch;
   private long connections;
   private boolean paused;
+  private Control lastControl = Control.NONE;
   private StockControllers stock = StockControllers.NONE;
 
   public ClusterFacts(Turn turn) {
     this.turn = turn;
+    roster = new Roster(turn);
   }
 
   public static long plausible(long epoch) {
@@ -55,6 +58,8 @@ public final class ClusterFacts {
       return false;
     }
     connections += reconnected ? 1 : 0;
+    roster.observe(next.members());
+    lastControl = control();
 
     if (next.control() != null) {
       paused = control().paused();
@@ -208,6 +213,15 @@ public final class ClusterFacts {
   /** Remembered while ZooKeeper is down or empty. */
   public boolean paused() {
     return paused;
+  }
+
+  /** Remembered while ZooKeeper is down. */
+  public boolean drained(String member) {
+    return lastControl.drains(member);
+  }
+
+  public Roster roster() {
+    return roster;
   }
 
   public StockControllers stock() {

@@ -1,7 +1,5 @@
 package org.zkfc.core.cluster;
 
-import static java.util.Objects.requireNonNull;
-
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -9,6 +7,7 @@ import java.util.OptionalLong;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.turn.Call;
+import org.zkfc.core.turn.ControllerConfig;
 import org.zkfc.core.turn.Request;
 import org.zkfc.core.turn.StatusReport;
 import org.zkfc.core.turn.Turn;
@@ -28,6 +27,7 @@ public final class PeerWatch {
   private final Turn turn;
   private final ClusterFacts cluster;
   private final Map<String, Peer> peers = new TreeMap<>();
+  private @Nullable ControllerConfig config;
   private long connection;
   private boolean ownFloorHeard;
   private boolean replicates;
@@ -35,12 +35,16 @@ public final class PeerWatch {
   public PeerWatch(Turn turn, ClusterFacts cluster) {
     this.turn = turn;
     this.cluster = cluster;
-    turn.config().peers().forEach(id -> peers.put(id, new Peer(id)));
   }
 
   /** {@code own} is what our own service last said, and {@code ownFloor} its highest epoch. */
   public void step(@Nullable ServiceStatus own, long ownFloor) {
     replicates = own != null && own.position() != null;
+    if (!turn.config().equals(config)) {
+      config = turn.config();
+      peers.keySet().retainAll(config.peers());
+      config.peers().forEach(id -> peers.computeIfAbsent(id, Peer::new));
+    }
     if (!cluster.reachable()) {
       return;
     }
@@ -106,8 +110,10 @@ public final class PeerWatch {
     peer.silentSince = OptionalLong.of(Math.min(since, peer.silentSince.orElse(since)));
   }
 
+  /** A question may outlast the member's place in the file. */
   private Peer peer(String member) {
-    return requireNonNull(peers.get(member));
+    Peer peer = peers.get(member);
+    return peer == null ? new Peer(member) : peer;
   }
 
   private final class Peer {

@@ -1,6 +1,8 @@
 package org.zkfc.core.lease;
 
 import java.time.Duration;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.cluster.ClusterFacts;
 import org.zkfc.core.cluster.Freshness;
@@ -30,21 +32,25 @@ public final class HeldTerm {
   private Term wanted;
   private @Nullable Term stored;
   private boolean urgent;
-  private Duration grantLength;
+  private Duration extension = Duration.ZERO;
   private @Nullable Write write;
   private long renewedAt = Turn.LONG_AGO;
+
+  // Of all that ZooKeeper may hold, as a write may have landed with no reply.
+  private final Set<String> listed = new TreeSet<>();
+  private long shortestLeaseMillis;
 
   public HeldTerm(
       Facts facts, Term won, Call<Request.Done> claim, LocalService.@Nullable Reading beforeClaim) {
     this.facts = facts;
     this.turn = facts.turn();
     wanted = won;
-    grantLength = facts.timing().lease();
+    countOnlyOn(won);
     lease = new Lease(facts, won.epoch());
     if (claim.succeeded()) {
       stored = won;
       renewedAt = claim.startedAt;
-      lease.renewed(renewedAt, grantLength.toNanos(), beforeClaim);
+      lease.renewed(renewedAt, Turn.nanos(won.leaseMillis()), beforeClaim);
     }
   }
 
@@ -81,7 +87,7 @@ public final class HeldTerm {
 
   /** From the next write on, renewals grant this long. The term must record as much. */
   public void grantFor(Duration length) {
-    grantLength = length;
+    extension = length;
   }
 
   /** Whether a renewal has only just succeeded. If not, one is asked for. */
@@ -103,12 +109,29 @@ public final class HeldTerm {
   public void absorb() {
     if (write != null && write.call().succeeded()) {
       stored = write.term();
+      countOnlyOn(stored);
       renewedAt = write.call().startedAt;
       if (stored.holder() != null) {
         lease.renewed(renewedAt, write.length(), write.reading());
       }
       write = null;
     }
+  }
+
+  private void countOnlyOn(Term acknowledged) {
+    listed.clear();
+    listed.addAll(acknowledged.members());
+    shortestLeaseMillis = acknowledged.leaseMillis();
+  }
+
+  public long shortestLeaseMillis() {
+    return Math.min(shortestLeaseMillis, wanted.leaseMillis());
+  }
+
+  /** Whether ZooKeeper is known to say that nothing stops this member's service. */
+  public boolean storedAsUnbound() {
+    Suspect own = stored == null || write != null ? null : stored.suspect(facts.self());
+    return own != null && own.bound() == Suspect.Bound.NOTHING;
   }
 
   /** A successor counts on this even during a pause, of whose end we may not have heard. */
@@ -118,9 +141,9 @@ public final class HeldTerm {
 
   /** Renews through the other members while ZooKeeper does not answer. */
   public void renewThroughPeers() {
-    // Members whom we would not ask must first be struck from the term.
-    if (stored != null && stored.members().equals(facts.config().members())) {
-      lease.renewThroughPeers(turn.reached(renewedAt + facts.timing().renewalOverdue()));
+    if (stored != null) {
+      lease.renewThroughPeers(
+          turn.reached(renewedAt + facts.timing().renewalOverdue()), listed, shortestLeaseMillis());
     }
   }
 
@@ -136,7 +159,10 @@ public final class HeldTerm {
       urgent = false;
       Call<Request.Done> call =
           turn.start(new Request.WriteTerm(new TermWrite(wanted, seen, null)));
-      write = new Write(call, wanted, seen, grantLength.toNanos(), facts.service().reading());
+      listed.addAll(wanted.members());
+      shortestLeaseMillis = shortestLeaseMillis();
+      long length = Math.max(extension.toNanos(), Turn.nanos(wanted.leaseMillis()));
+      write = new Write(call, wanted, seen, length, facts.service().reading());
     }
   }
 

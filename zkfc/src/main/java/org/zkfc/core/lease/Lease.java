@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.local.Facts;
 import org.zkfc.core.local.LocalService;
@@ -71,29 +72,34 @@ public final class Lease {
     return superseded;
   }
 
-  /** The second path: if every other member names our epoch, its least wait is a renewal. */
-  void renewThroughPeers(boolean late) {
+  /** The second path: if every listed member names our epoch, the least wait is a renewal. */
+  void renewThroughPeers(boolean late, Set<String> listed, long leaseMillis) {
     if (round.stream().anyMatch(Call::pending)) {
       return;
     }
     if (!round.isEmpty()) {
-      concludeRound();
+      concludeRound(leaseMillis);
       round.clear();
     }
-    if (late && turn.reached(roundAt + facts.timing().retryInterval())) {
+    // A member that we cannot ask must first be struck from the term.
+    if (late
+        && listed.stream().allMatch(facts.cluster().roster()::knows)
+        && turn.reached(roundAt + facts.timing().retryInterval())) {
       roundAt = turn.now();
       roundReading = facts.service().reading();
       for (String peer : facts.config().peers()) {
-        round.add(turn.start(new Request.AskPeer(peer, false, facts.timing().peerTimeout())));
+        if (listed.contains(peer)) {
+          round.add(turn.start(new Request.AskPeer(peer, false, facts.timing().peerTimeout())));
+        }
       }
       if (round.isEmpty()) {
-        concludeRound();
+        concludeRound(leaseMillis);
       }
     }
   }
 
-  private void concludeRound() {
-    long least = facts.timing().lease().toMillis();
+  private void concludeRound(long leaseMillis) {
+    long least = leaseMillis;
     for (Call<StatusReport> call : round) {
       StatusReport report = call.value();
       superseded |= report != null && report.epoch() > epoch;

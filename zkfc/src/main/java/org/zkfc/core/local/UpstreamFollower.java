@@ -21,7 +21,11 @@ public final class UpstreamFollower {
   private static final int LEASES_BETWEEN_REMINDERS = 10;
 
   private record Following(
-      String instance, @Nullable String process, String upstream, long epoch) {}
+      String instance,
+      @Nullable String process,
+      String upstream,
+      @Nullable String address,
+      long epoch) {}
 
   private final Turn turn;
   private final ClusterFacts cluster;
@@ -66,6 +70,11 @@ public final class UpstreamFollower {
     if (member != null) {
       step();
     }
+  }
+
+  /** New settings may mend a link that was being left for ever longer. */
+  public void reconfigured() {
+    mendings = 0;
   }
 
   /** The service has been through a transition, and must be told again. */
@@ -113,12 +122,17 @@ public final class UpstreamFollower {
     if (term.source() != null && term.source().member().equals(facts.self())) {
       serveCopies(term, term.source().has());
     }
-    if (upstream == null || upstream.equals(facts.self()) || !turn.config().knows(upstream)) {
+    if (upstream == null || upstream.equals(facts.self()) || !cluster.roster().knows(upstream)) {
       return;
     }
     long epoch = source != null ? copyEpoch(term) : term.epoch();
     Following wanted =
-        new Following(status.instance(), service.report().process(), upstream, epoch);
+        new Following(
+            status.instance(),
+            service.report().process(),
+            upstream,
+            turn.config().addresses().get(upstream),
+            epoch);
     followedAt = toldAt;
     if (!wanted.equals(following)) {
       mendings = 0;

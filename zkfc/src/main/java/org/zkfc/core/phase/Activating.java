@@ -118,7 +118,7 @@ final class Activating extends Holding {
             // A script activates whichever process is there by then, so only a later poll can tell.
             turn.config().traits().exitIsProof() ? identity.process() : null,
             bound,
-            turn.timing().lease().toMillis(),
+            held.term().leaseMillis(),
             true,
             0,
             false);

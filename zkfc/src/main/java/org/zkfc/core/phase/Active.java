@@ -19,14 +19,17 @@ import org.zkfc.health.ServiceStatus;
 /** The service is active. Keeps the term current, and waits for a reason to give way. */
 final class Active extends Serving {
   private final PositionLog positions;
-  private final long inheritedLeaseEndsAt;
+
   private final Reason reason;
   private long allHereSince;
+
+  /** What was granted under a longer lease than the present one has run out by then. */
+  private long earlierGrantsEndAt;
 
   private Active(WonClaim claim) {
     super(claim);
     positions = new PositionLog(turn.timing().maxLag());
-    inheritedLeaseEndsAt = startedAt + Turn.nanos(own().leaseMillis());
+    earlierGrantsEndAt = startedAt + Turn.nanos(own().leaseMillis());
     allHereSince = startedAt;
     reason = ReasonCode.ACTIVE.with(held.epoch(), "");
   }
@@ -47,12 +50,13 @@ final class Active extends Serving {
     Active active = new Active(claim);
     ServiceStatus status = active.service.status();
     if (status != null && status.instance().equals(own.instance())) {
-      long lease = Math.max(own.leaseMillis(), active.turn.timing().lease().toMillis());
+
       Suspect.Bound bound = bound(active.turn.config(), status);
       // A gate that is new is there only from its first grant.
-      active.describe(own.boundBy(bound == Suspect.Bound.SERVICE ? own.bound() : bound, lease));
+      active.describe(
+          own.boundBy(bound == Suspect.Bound.SERVICE ? own.bound() : bound, own.leaseMillis()));
     }
-    active.held.write(active.held.term().withMembers(active.turn.config().members()));
+    active.held.write(active.held.term());
     return active;
   }
 
@@ -134,7 +138,9 @@ final class Active extends Serving {
       MemberRecord said = cluster.snapshot().members().get(peer);
       allHere &=
           said != null
-              && (said.candidate() || (said.healthy() && turn.config().priority(peer) == 0));
+              && (said.candidate()
+                  || (said.healthy()
+                      && (turn.config().priority(peer) == 0 || cluster.drained(peer))));
       // A member that knows a later epoch trusts no term below it, so we must be adopted into one.
       if (said != null && said.epoch() > held.epoch() && !troubled()) {
         cluster.knownToHaveBegun(said.epoch());
@@ -153,6 +159,47 @@ final class Active extends Serving {
     }
   }
 
+  /** The members and the lease change in the term, which is what the others go by. */
+  private void followConfig() {
+    Term term = held.term();
+    long configured = turn.config().timing().lease().toMillis();
+    if (configured != term.leaseMillis()) {
+      earlierGrantsEndAt =
+          Math.max(earlierGrantsEndAt, turn.now() + Turn.nanos(term.leaseMillis()));
+      held.write(term.withLease(configured));
+    }
+    long lease = Math.max(configured, Turn.millis(earlierGrantsEndAt - turn.now()));
+    if (lease != own().leaseMillis()) {
+      describe(own().boundBy(own().bound(), lease));
+    }
+    // One that has yet to start could renew nothing, should ZooKeeper fail.
+    List<String> members =
+        turn.config().members().stream()
+            .filter(
+                id -> term.members().contains(id) || cluster.snapshot().members().containsKey(id))
+            .toList();
+    if (!members.equals(term.members())) {
+      held.write(held.term().withMembers(members));
+    }
+    followSelfFence();
+  }
+
+  /** We fence ourselves from before the term says so until after it has ceased to. */
+  private void followSelfFence() {
+    // Nobody may trust us to demote a service that does not listen to us.
+    boolean trusted = turn.config().selfFences() && service.status() != null;
+    Suspect own = own();
+    if (own.bound() == Suspect.Bound.NOTHING && trusted && held.lease.valid()) {
+      describe(own.boundBy(Suspect.Bound.SIDECAR, own.leaseMillis()));
+    } else if (own.bound() == Suspect.Bound.SIDECAR) {
+      Suspect told = trusted ? own : own.boundBy(Suspect.Bound.NOTHING, own.leaseMillis());
+      held.note(held.term().suspecting(told));
+      if (!turn.config().selfFences() && held.storedAsUnbound()) {
+        describe(told);
+      }
+    }
+  }
+
   void keepTermCurrent() {
     Position position = service.position();
     if (position != null && service.current()) {
@@ -167,17 +214,7 @@ final class Active extends Serving {
     if (own().bound() != Suspect.Bound.SERVICE && held.lease.delivered()) {
       describe(own().boundBy(Suspect.Bound.SERVICE, own().leaseMillis()));
     }
-    // A longer lease that an earlier run granted can be written off only as it passes.
-    long lease =
-        Math.max(turn.timing().lease().toMillis(), Turn.millis(inheritedLeaseEndsAt - turn.now()));
-    if (lease < own().leaseMillis()) {
-      describe(own().boundBy(own().bound(), lease));
-    }
-    // Nobody may trust us to demote a service that does not listen to us.
-    if (own().bound() == Suspect.Bound.SIDECAR) {
-      Suspect.Bound bound = service.status() == null ? Suspect.Bound.NOTHING : own().bound();
-      held.note(held.term().suspecting(own().boundBy(bound, own().leaseMillis())));
-    }
+    followConfig();
   }
 
   @Override

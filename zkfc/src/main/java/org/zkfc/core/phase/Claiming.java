@@ -75,7 +75,13 @@ public final class Claiming extends Phase {
       unknown |= suspect.presumed();
     }
     long epoch = unknown ? facts.freshEpoch() : facts.nextEpoch();
-    Term wanted = heldByUs(facts, term, epoch, Term.Stage.PROVING).withSuccession(succession);
+    Term wanted =
+        term.heldAs(
+                epoch,
+                facts.config().holder(),
+                Term.Stage.PROVING,
+                facts.config().timing().lease().toMillis())
+            .withSuccession(succession);
     for (String member : unrecorded) {
       wanted = wanted.suspecting(Suspect.presumed(member, term.epoch(), false));
     }
@@ -93,7 +99,8 @@ public final class Claiming extends Phase {
 
   /** Takes up, in the same epoch, what an earlier run or a claim that landed late has left. */
   static Claiming resume(Phases phases, Term term) {
-    Term wanted = heldByUs(phases.facts, term, term.epoch(), term.stage());
+    Term wanted =
+        term.heldAs(term.epoch(), phases.facts.config().holder(), term.stage(), term.leaseMillis());
     Claiming claiming = start(phases, wanted, null, ClaimGrounds.NONE);
     claiming.resuming = true;
     return claiming;
@@ -105,10 +112,6 @@ public final class Claiming extends Phase {
     String token = facts.config().incarnation() + "-" + facts.turn().now();
     return start(
         phases, term, new TermWrite.Founding(token, facts.cluster().paused()), ClaimGrounds.NONE);
-  }
-
-  private static Term heldByUs(Facts facts, Term term, long epoch, Term.Stage stage) {
-    return term.heldAs(epoch, facts.config().holder(), stage, facts.timing().lease().toMillis());
   }
 
   @Override

@@ -81,9 +81,9 @@ final class HandingOver extends Serving {
       target = Collections.max(poll.candidates(), Ranking.of(turn.config(), List.of())).id();
       poll = null;
     }
-    return turn.config().knows(target)
+    return cluster.roster().knows(target)
         ? approach()
-        : callOff("it is not in the active's configuration");
+        : callOff("it is not in the active's configuration, or at another address");
   }
 
   private @Nullable String ownObstacle() {

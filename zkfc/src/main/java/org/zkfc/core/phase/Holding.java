@@ -41,6 +41,10 @@ public abstract sealed class Holding extends Phase
     held.flush();
   }
 
+  public final long shortestLeaseMillis() {
+    return held.shortestLeaseMillis();
+  }
+
   @Override
   public boolean keepsPeersWaiting() {
     return false;
@@ -72,6 +76,9 @@ public abstract sealed class Holding extends Phase
     Reason withdrawal = eligibility.withdrawal();
     if (withdrawal != null) {
       return Resignation.blameless(withdrawal);
+    }
+    if (eligibility.drained()) {
+      return Resignation.blameless(ReasonCode.DRAINED.with(self, ""));
     }
     return cluster.paused() && !claim.grounds().ordered()
         ? Resignation.blameless(ReasonCode.PAUSED.with())

@@ -142,9 +142,12 @@ public final class Standby extends Phase {
     if (service.role() == Role.OBSERVER) {
       return ReasonCode.OBSERVING.with();
     }
+    if (!cluster.roster().knows(holder)) {
+      return ReasonCode.ACTIVE_UNLISTED.with(holder, cluster.roster().howUnknown(holder));
+    }
     String unfit = eligibility.unfit();
     String fault = eligibility.replicationFault();
-    if (fault != null && service.healthy() && !stopper.stopping()) {
+    if (fault != null && service.healthy() && !stopper.stopping() && !eligibility.drained()) {
       return ReasonCode.NOT_REPLICATING.with(holder, fault);
     }
     // To publish this is also to try our own way to ZooKeeper.
@@ -163,6 +166,11 @@ public final class Standby extends Phase {
   private Reason unfit(String why) {
     if (stopper.stopping() && stopper.lastDemotion() == null) {
       return ReasonCode.STANDING_BY.with();
+    }
+    if (eligibility.drained()) {
+      Reason problem = service.healthProblem();
+      String fault = problem != null ? problem.text() : eligibility.replicationFault();
+      return ReasonCode.DRAINED.with(self, fault == null ? "" : " (" + fault + ")");
     }
     return (service.healthy() ? ReasonCode.UNFIT : ReasonCode.AILING).with(why);
   }

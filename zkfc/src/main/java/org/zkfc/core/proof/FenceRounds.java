@@ -18,7 +18,7 @@ final class FenceRounds {
   private final Turn turn;
   private final HeldTerm held;
   private final Suspect suspect;
-  private final List<String> methods;
+  private List<String> methods;
   private final List<String> failures = new ArrayList<>();
   private String lastFailures = "no fence method is configured that a successor could run";
   private @Nullable Call<Request.Done> running;
@@ -30,16 +30,19 @@ final class FenceRounds {
     this.turn = facts.turn();
     this.held = held;
     this.suspect = suspect;
-    // A first start must not power off a host that is merely slow to boot.
-    methods =
-        suspect.presumed()
-            ? List.of()
-            : facts.config().fenceMethods().getOrDefault(suspect.member(), List.of());
+    methods = configured();
+  }
+
+  /** A first start must not power off a host that is merely slow to boot. */
+  private List<String> configured() {
+    return suspect.presumed()
+        ? List.of()
+        : facts.config().fenceMethods().getOrDefault(suspect.member(), List.of());
   }
 
   /** The name of the method that succeeded, once one has. */
   @Nullable String step() {
-    if (methods.isEmpty() || (running != null && running.pending())) {
+    if (running != null && running.pending()) {
       return null;
     }
     if (running != null) {
@@ -48,8 +51,14 @@ final class FenceRounds {
       }
       failed(running.failure());
     }
+    if (!methods.equals(configured())) {
+      methods = configured();
+      failures.clear();
+      failedRounds = 0;
+      nextRoundAt = Turn.LONG_AGO;
+    }
     // Only the holder may fence, and only a renewal shows that we still are.
-    if (turn.reached(nextRoundAt) && held.awaitRenewal()) {
+    if (!methods.isEmpty() && turn.reached(nextRoundAt) && held.awaitRenewal()) {
       boolean activationInFlight = suspect.unanswered() && facts.config().traits().scripted();
       running =
           turn.start(

@@ -69,8 +69,7 @@ public final class Prover {
 
   /** What we can do to its service leaves its floating IP to the lease. */
   private boolean addressMayAnswer() {
-    return facts.config().traits().hasFloatingIp()
-        && !(wait.ranOut() && held.term().members().contains(facts.self()));
+    return facts.config().traits().hasFloatingIp() && !(wait.ranOut() && listed());
   }
 
   private long released() {
@@ -82,8 +81,12 @@ public final class Prover {
   }
 
   /** The suspect never counted on the wait of a member that it did not know. */
+  private boolean listed() {
+    return held.term().members().contains(facts.self());
+  }
+
   private boolean boundBy(Suspect.Bound bound) {
-    return suspect.bound() == bound && held.term().members().contains(facts.self());
+    return suspect.bound() == bound && listed();
   }
 
   /** A sidecar can cut its own script short, but no activation that a service is working on. */
@@ -93,11 +96,12 @@ public final class Prover {
   }
 
   private boolean isPeer() {
-    return facts.config().knows(member) && !member.equals(facts.self());
+    return facts.cluster().roster().knows(member) && !member.equals(facts.self());
   }
 
   public boolean onFirstRound() {
-    return isPeer() && !fence.failedOnce();
+    boolean barredByAddress = facts.config().traits().hasFloatingIp() && !listed();
+    return isPeer() && !barredByAddress && !fence.failedOnce();
   }
 
   public void cancel() {
@@ -105,11 +109,11 @@ public final class Prover {
   }
 
   public Reason reason() {
-    if (!facts.config().knows(member)) {
-      return ReasonCode.SUSPECT_UNKNOWN.with(member);
+    if (!facts.cluster().roster().knows(member)) {
+      return ReasonCode.SUSPECT_UNKNOWN.with(member, facts.cluster().roster().howUnknown(member));
     }
     if (isPeer() && addressMayAnswer()) {
-      return held.term().members().contains(facts.self())
+      return listed()
           ? ReasonCode.AWAITING_ADDRESS.with(member)
           : ReasonCode.FENCE_FAILED.with(
               member,

@@ -1,6 +1,7 @@
 package org.zkfc.core.report;
 
 import java.util.Locale;
+import java.util.Objects;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.candidate.Eligibility;
@@ -109,6 +110,7 @@ public final class Reporter {
     boolean calm =
         reason.code() == ReasonCode.ACTIVE
             || reason.code() == ReasonCode.FOLLOWING
+            || reason.code() == ReasonCode.DRAINED
             || reason.code() == ReasonCode.OBSERVING;
     if (!reason.equals(explained) || (!calm && turn.now() - explainedAt >= REPEAT_WHILE_STUCK)) {
       explained = reason;
@@ -147,7 +149,9 @@ public final class Reporter {
             report.candidate(),
             facts.nextEpoch() - 1,
             facts.service().released(),
-            report.reason());
+            report.reason(),
+            facts.config().addresses().get(facts.self()),
+            facts.cluster().roster().known());
     if (member.equals(published)) {
       publishAt = OptionalLong.empty();
       return;
@@ -155,6 +159,7 @@ public final class Reporter {
     boolean othersActOnIt =
         published == null
             || member.healthy() != published.healthy()
+            || !Objects.equals(member.members(), published.members())
             || (member.released() > published.released() && awaited(phase));
     publishAt = OptionalLong.of(publishAt.orElse(turn.now() + PUBLISH_DELAY));
     if (othersActOnIt || turn.reached(publishAt.getAsLong())) {

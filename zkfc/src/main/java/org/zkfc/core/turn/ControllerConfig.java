@@ -15,6 +15,7 @@ import org.zkfc.health.Traits;
  * @param place its host and status address
  * @param base the path of the cluster's znodes, for messages
  * @param priorities of every member, this one included
+ * @param addresses of their services, only to tell whether files agree
  * @param fenceMethods for each member, the names of the methods that a successor runs, in order
  * @param kills it may kill its own service's process
  * @param selfFences it demotes its own service when the lease runs out
@@ -25,6 +26,7 @@ public record ControllerConfig(
     String place,
     String base,
     Map<String, Integer> priorities,
+    Map<String, String> addresses,
     Timing timing,
     Traits traits,
     Map<String, List<String>> fenceMethods,
@@ -33,12 +35,23 @@ public record ControllerConfig(
 
   public ControllerConfig {
     priorities = Collections.unmodifiableMap(new TreeMap<>(priorities));
+    addresses = Map.copyOf(addresses);
     fenceMethods = Map.copyOf(fenceMethods);
   }
 
   public ControllerConfig withTiming(Timing next) {
     return new ControllerConfig(
-        self, incarnation, place, base, priorities, next, traits, fenceMethods, kills, selfFences);
+        self,
+        incarnation,
+        place,
+        base,
+        priorities,
+        addresses,
+        next,
+        traits,
+        fenceMethods,
+        kills,
+        selfFences);
   }
 
   public List<String> members() {

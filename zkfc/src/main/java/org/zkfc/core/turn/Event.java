@@ -21,9 +21,7 @@ public sealed interface Event {
   /** Give up the role, and stay out of the election for this long. Zero rejoins it. */
   record Cede(Duration time) implements Event {}
 
-  /**
-   * These settings replace the last. The members stay, and so does the lease once a term is read.
-   */
+  /** These settings replace the last. The member's own name, place and traits stay. */
   record Configured(ControllerConfig config) implements Event {}
 
   /** The sidecar was asked to stop. */

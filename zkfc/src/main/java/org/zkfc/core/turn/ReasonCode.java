@@ -20,6 +20,9 @@ public enum ReasonCode {
   UNBLOCKED("ended what was blocking the service of %s, in place of a failover"),
   // Waiting as a standby.
   NOT_REPLICATING("standby: %s is active, but this member is not replicating: %s"),
+  ACTIVE_UNLISTED(
+      "standby: %s is active, but cannot be followed as it %s; make the files agree, and reload"),
+  DRAINED("drained: not elected until haadmin -undrain %s%s"),
   CHECKING_TERM("asking the other members whether ZooKeeper's state is current"),
   HOLDER_RECONNECTING(
       "standby: %s is active, and its sidecar has restarted and has yet to reach ZooKeeper"),
@@ -69,7 +72,7 @@ public enum ReasonCode {
   FENCE_FAILED(
       "not promoting: %s may still be active and could not be fenced (%s); make sure that it is down, then run haadmin -confirmFenced %1$s"),
   SUSPECT_UNKNOWN(
-      "not promoting: %s may still be active, and cannot be fenced as it is not in this configuration; make sure that it is down, then run haadmin -confirmFenced %1$s"),
+      "not promoting: %s may still be active, and cannot be fenced as it %s; make sure that it is down, then run haadmin -confirmFenced %1$s"),
   COMPARING("comparing positions with the other candidates"),
   COPYING(
       "not promoting yet: copying writes that only %s has, up to %s; to do without them, run haadmin -failover %s --forceactive"),
@@ -133,6 +136,7 @@ public enum ReasonCode {
           AWAITING_SUCCESSOR,
           UNBLOCKED,
           NOT_REPLICATING,
+          ACTIVE_UNLISTED,
           HOLDER_SPARED,
           DISCARDED,
           DISCARDED_ALL,

@@ -17,6 +17,11 @@ public record Timing(
     Duration healthTimeout,
     Duration session) {
 
+  Timing withLease(Duration next) {
+    return new Timing(
+        next, maxLag, transition, stepDown, fenceGrace, fenceTimeout, healthTimeout, session);
+  }
+
   // The controller's rhythms are parts of the lease, in nanoseconds.
 
   public long leaseNanos() {

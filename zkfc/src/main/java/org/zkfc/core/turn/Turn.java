@@ -21,9 +21,11 @@ public final class Turn {
   private long wallMillis;
   private long wakeAt;
   private ControllerConfig config;
+  private Timing timing;
 
   public Turn(ControllerConfig config) {
     this.config = config;
+    timing = config.timing();
   }
 
   /** Nothing else in the core keeps the settings, so each decision sees those of its own turn. */
@@ -33,10 +35,19 @@ public final class Turn {
 
   public void configure(ControllerConfig next) {
     config = next;
+    timing = next.timing().withLease(timing.lease());
   }
 
+  /** The configured times, with the lease that is in force. */
   public Timing timing() {
-    return config.timing();
+    return timing;
+  }
+
+  public void keepTimeBy(long leaseMillis) {
+    if (leaseMillis != timing.lease().toMillis()) {
+      timing = timing.withLease(Duration.ofMillis(leaseMillis));
+    }
+    wakeBy(now + timing.renewalInterval());
   }
 
   public static long nanos(long millis) {

@@ -40,6 +40,7 @@ final class RankingTest {
             "",
             "",
             Map.of("a", 100, "b", priority),
+            Map.of(),
             timing,
             traits,
             Map.of(),
