@@ -34,6 +34,10 @@ final class Exclusion {
       return;
     }
     check();
+    // One that lands late behind a shut gate is heard by nobody.
+    if (service.host.kernel.shut() && service.epoch < highestEpoch) {
+      return;
+    }
     cluster.world.coverage.count(Coverage.Check.EPOCH_ROSE);
     // An adoption that failed is tried again in its epoch. A script takes whatever process is
     // there.

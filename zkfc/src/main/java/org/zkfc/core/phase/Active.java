@@ -153,7 +153,9 @@ final class Active extends Serving {
     }
     allHereSince = allHere ? allHereSince : turn.now();
     // Every renewal writes the whole term, so it carries no more than is of use.
-    if (turn.now() - allHereSince >= 10 * turn.timing().leaseNanos()) {
+    // The znode of a member that is cut off goes on saying that it is well for a session.
+    long surely = Math.max(10 * turn.timing().leaseNanos(), 2 * turn.timing().session().toNanos());
+    if (turn.now() - allHereSince >= surely) {
       Succession bare = Succession.after(null, new Succession.Cause("", null));
       held.note(held.term().withForks(List.of()).withSuccession(bare));
     }
