@@ -5,8 +5,8 @@ import java.net.InetSocketAddress;
 
 /** A TCP connection to a gated port. Two clients may share a port, but never all of this. */
 record Flow(InetSocketAddress client, InetSocketAddress server) {
-  boolean ipv4() {
-    return client.getAddress() instanceof Inet4Address;
+  Family family() {
+    return client.getAddress() instanceof Inet4Address ? Family.V4 : Family.V6;
   }
 
   /** As an element of an nftables set. */

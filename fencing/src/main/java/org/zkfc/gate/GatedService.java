@@ -26,6 +26,7 @@ final class GatedService implements HAService, HAService.TakesGrants, HAService.
 
   private final HAService service;
   private final Netfence netfence;
+  private final ShutInPeer asPeer;
   private volatile @Nullable Inspected inspected;
   private volatile @Nullable OwnClock ownClock;
   private volatile long handoverUntil = System.nanoTime();
@@ -33,6 +34,7 @@ final class GatedService implements HAService, HAService.TakesGrants, HAService.
   GatedService(HAService service, Netfence netfence) {
     this.service = service;
     this.netfence = netfence;
+    asPeer = new ShutInPeer(service);
   }
 
   @Override
@@ -50,6 +52,9 @@ final class GatedService implements HAService, HAService.TakesGrants, HAService.
     if (type == Netfence.class) {
       return Optional.of(type.cast(netfence));
     }
+    if (type == ServesCopies.class && service.ability(type).isPresent()) {
+      return Optional.of(type.cast(asPeer));
+    }
     if (type == PausesWrites.class) {
       return service.ability(PausesWrites.class).map(Pauses::new).map(type::cast);
     }
@@ -66,7 +71,7 @@ final class GatedService implements HAService, HAService.TakesGrants, HAService.
   public ServiceStatus status(Duration timeout) throws IOException {
     Gatekeeper keeper = netfence.keeper();
     return keeper == null
-        ? service.status(timeout)
+        ? asPeer.status(timeout)
         : gated(keeper, keeper.reach(() -> service.status(timeout)));
   }
 
@@ -84,7 +89,7 @@ final class GatedService implements HAService, HAService.TakesGrants, HAService.
 
   /** Once for each process. Until that has succeeded, nothing is promised. */
   private void inspect(Gatekeeper keeper, ServiceStatus status, Duration timeout) {
-    if (inspection(status) != null || keeper.shut() || timeout.isNegative()) {
+    if (inspection(status) != null || keeper.tenancy.shut() || timeout.isNegative()) {
       return;
     }
     try {
@@ -114,26 +119,12 @@ final class GatedService implements HAService, HAService.TakesGrants, HAService.
     Long own = status.clock();
     ownClock = own == null ? null : new OwnClock(status.instance(), own - now);
     Inspected found = inspection(status);
-    boolean covered = own != null || keeper.guarding() || (found != null && found.leak() == null);
-    boolean shut = keeper.shut();
-    boolean silenced = shut && status.role().mayAct();
-    String why = "netfence has shut its port, until it has stood by";
-    String detail = shut && status.healthy() ? why : status.detail();
-    if (!covered && found != null && status.healthy() && status.ready()) {
-      detail = noProof(String.valueOf(found.leak()));
-    }
-    return new ServiceStatus(
-        status.role(),
-        status.healthy() && !silenced,
-        status.ready() && !shut,
-        status.instance(),
-        status.epoch(),
-        status.position(),
-        covered ? now : null,
-        detail,
-        shut ? why : status.obstacle(),
-        status.link(),
-        status.lineage());
+    boolean covered =
+        own != null || keeper.tenancy.tenant() != null || (found != null && found.leak() == null);
+    boolean shut = keeper.tenancy.shut();
+    return !covered && found != null && status.healthy() && status.ready()
+        ? GatedStatus.of(status, shut, null, noProof(String.valueOf(found.leak())))
+        : GatedStatus.of(status, shut, covered ? now : null);
   }
 
   @Override
@@ -154,7 +145,7 @@ final class GatedService implements HAService, HAService.TakesGrants, HAService.
     if (keeper == null) {
       throw new ServiceRefusedException("netfence has not been started");
     }
-    keeper.grant(epoch, instance, until);
+    keeper.tenancy.grant(epoch, instance, until);
     OptionalLong own = onOwnClock(instance, until);
     if (own.isPresent()) {
       service
@@ -176,12 +167,12 @@ final class GatedService implements HAService, HAService.TakesGrants, HAService.
       throws IOException {
     Gatekeeper keeper = netfence.keeper();
     if (keeper == null) {
-      service.transitionToStandby(epoch, follow, timeout);
+      asPeer.transitionToStandby(epoch, follow, timeout);
       return;
     }
     if (System.nanoTime() - handoverUntil < 0) {
       // The service is well. If it dismisses its clients, that must not hold up their return.
-      keeper.unwatch();
+      keeper.tenancy.unwatch();
     }
     keeper.stepDown(epoch, () -> service.transitionToStandby(epoch, follow, timeout));
   }
@@ -197,6 +188,7 @@ final class GatedService implements HAService, HAService.TakesGrants, HAService.
 
   @Override
   public void close() {
+    asPeer.close();
     service.close();
   }
 

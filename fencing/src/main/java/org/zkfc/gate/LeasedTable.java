@@ -72,25 +72,32 @@ public final class LeasedTable {
    * @param note kept in the table for the next sidecar; no quotes
    * @throws ServiceRefusedException if that time has come. The table is then as it was.
    */
-  public synchronized void runUntil(long until, String note) throws IOException {
-    mending(() -> point("lease", until, note));
+  public void runUntil(long until, String note) throws IOException {
+    runUntil(until, note, List.of());
+  }
+
+  /** In one transaction with {@code also}. */
+  synchronized void runUntil(long until, String note, List<String> also) throws IOException {
+    mending(() -> point("lease", until, note, also));
   }
 
   /** As {@link #runUntil}, in a chain that no packet passes. */
   synchronized void rehearse(long until, String note) throws IOException {
-    mending(() -> point("rehearsal", until, note));
+    mending(() -> point("rehearsal", until, note, List.of()));
   }
 
-  private void point(String chain, long until, String note) throws IOException {
+  private void point(String chain, long until, String note, List<String> also) throws IOException {
     String name = startTimer(until);
     // Timers stand still while the host is suspended. The date does not, but counts seconds.
     long date = (System.currentTimeMillis() + until - BootClock.now()) / 1000 + 1;
     String running = "meta mark & 0 | " + name + " @timers meta time < " + date;
     sendIfOurs(
-        List.of(
-            "flush chain $T " + chain,
-            "add rule $T " + chain + " " + running + " return",
-            lastRule(chain, note)));
+        joined(
+            List.of(
+                "flush chain $T " + chain,
+                "add rule $T " + chain + " " + running + " return",
+                lastRule(chain, note)),
+            also));
   }
 
   /** A timer that was slow to start may end too late, so none is used before we know. */

@@ -24,13 +24,10 @@ final class PortGate {
   /** Keeps each transaction short. */
   private static final int FLOWS_AT_ONCE = 200;
 
-  private static final String TO_4 = "ip saddr . tcp sport . ip daddr . tcp dport";
-  private static final String TO_6 = "ip6 saddr . tcp sport . ip6 daddr . tcp dport";
-  private static final String FROM_4 = "ip daddr . tcp dport . ip saddr . tcp sport";
-  private static final String FROM_6 = "ip6 daddr . tcp dport . ip6 saddr . tcp sport";
   private static final String HOLD =
       "tcp flags & (syn|ack) == syn update @newcomers { tcp sport } update @held { tcp sport } accept";
   private static final String ENDS = "tcp flags & (fin|rst) != 0";
+  private static final String EDGE = "tcp flags & (syn|fin|rst) != 0";
   private static final String RESETS_PASS = "tcp flags & rst == rst accept";
   private static final List<String> NO_WIRE =
       List.of(
@@ -46,6 +43,9 @@ final class PortGate {
   /** The client port of the tripwire; 0 if there is none. */
   private volatile int wire;
 
+  /** The epoch of the activation that the {@link Door} was last set for; -1 if there is none. */
+  private volatile long door = -1;
+
   PortGate(Nft nft, String name, Set<Integer> ports) {
     this.ports = ports;
     table = new LeasedTable(nft, "inet " + name, this::rules);
@@ -56,22 +56,35 @@ final class PortGate {
     for (String set : List.of("wires", "broken", "newcomers")) {
       all.add("add set $T " + set + " { type inet_service; flags dynamic; size 65536; }");
     }
-    for (String set : List.of("own4", "own6", "barred4", "barred6")) {
-      String end = (set.endsWith("4") ? "ipv4_addr" : "ipv6_addr") + " . inet_service";
-      all.add(
-          "add set $T %s { type %s . %s; flags dynamic; size 65536; }".formatted(set, end, end));
+    for (Family ip : Family.values()) {
+      all.add(ip.flowSet("own"));
+      all.add(ip.flowSet("barred"));
     }
     all.add(
         "add set $T held { type inet_service; flags dynamic; timeout %dms; size 65536; }"
             .formatted(HOLD_MILLIS));
     all.add("add chain $T wire");
+    all.add("add chain $T barring");
     // Ahead of NAT, so that a reply still has the service's own port.
     all.add("add chain $T input { type filter hook input priority -150; }");
     all.add("add chain $T output { type filter hook output priority -150; }");
     String gated = braced(ports);
+    all.addAll(Door.rules(gated));
+    chain(all, "exempt", "iif lo tcp sport @wires accept", "oif lo tcp dport @wires accept");
+    // A new connection is not the one that had these addresses before.
+    chain(all, "forget");
+    for (Family ip : Family.values()) {
+      all.add("add rule $T exempt iif lo %s @%s accept".formatted(ip.toService, ip.named("own")));
+      all.add("add rule $T exempt oif lo %s @%s accept".formatted(ip.fromService, ip.named("own")));
+      for (String set : List.of("own", "barred", "guests")) {
+        all.add("add rule $T forget delete @%s { %s }".formatted(ip.named(set), ip.toService));
+      }
+    }
     chain(
         all,
         "shut",
+        "jump exempt",
+        "jump door",
         "iif lo tcp dport " + gated + " " + HOLD,
         "iif lo tcp sport @held drop",
         "oif lo tcp flags & (syn|ack) == syn|ack tcp dport @held accept",
@@ -82,44 +95,34 @@ final class PortGate {
         bareFin("ipv6", 40, 32),
         "meta l4proto tcp reject with tcp reset");
     chain(
-        all, "tripped", HOLD, "tcp sport @held drop", "tcp sport @newcomers reject with tcp reset");
-    // A new connection is not the one that had these addresses before.
+        all,
+        "tripped",
+        "jump exempt",
+        HOLD,
+        "tcp sport @held drop",
+        "tcp sport @newcomers reject with tcp reset");
     chain(
         all,
-        "forget",
-        "delete @own4 { " + TO_4 + " }",
-        "delete @own6 { " + TO_6 + " }",
-        "delete @barred4 { " + TO_4 + " }",
-        "delete @barred6 { " + TO_6 + " }");
-    chain(
-        all,
-        "to_service",
+        "edge_in",
         // A sidecar that goes away takes its wire with it, and trips nothing.
         "iif lo " + ENDS + " tcp sport @wires delete @wires { tcp sport } accept",
         RESETS_PASS,
-        "tcp flags & syn == syn jump forget",
-        TO_4 + " @barred4 reject with tcp reset",
-        TO_6 + " @barred6 reject with tcp reset",
-        "iif lo " + TO_4 + " @own4 accept",
-        "iif lo " + TO_6 + " @own6 accept",
-        "iif lo tcp sport @wires accept",
-        "jump lease",
-        "jump wire");
+        "tcp flags & syn == syn jump forget");
     chain(
         all,
-        "from_service",
+        "edge_out",
         "oif lo "
             + ENDS
             + " tcp dport @wires add @broken { tcp dport } delete @wires { tcp dport } accept",
-        RESETS_PASS,
-        FROM_4 + " @barred4 reject with tcp reset",
-        FROM_6 + " @barred6 reject with tcp reset",
-        "oif lo " + FROM_4 + " @own4 accept",
-        "oif lo " + FROM_6 + " @own6 accept",
-        "oif lo tcp dport @wires accept",
-        "jump lease");
-    chain(all, "input", "tcp dport " + gated + " jump to_service");
-    chain(all, "output", "tcp sport " + gated + " jump from_service");
+        RESETS_PASS);
+    // Every packet of an active comes this way, so what is seldom needed stands elsewhere.
+    chain(all, "to_service", EDGE + " jump edge_in", "jump barring", "jump lease", "jump wire");
+    chain(all, "from_service", EDGE + " jump edge_out", "jump barring", "jump lease");
+    chain(all, "input", "tcp dport " + gated + " goto to_service");
+    chain(all, "output", "tcp sport " + gated + " goto from_service");
+    if (door >= 0) {
+      all.addAll(Door.heeding(door));
+    }
     if (wire != 0) {
       all.addAll(watching(wire));
     }
@@ -170,11 +173,23 @@ final class PortGate {
 
   /** Resets these connections, even while the gate is open. */
   void bar(List<Flow> flows) throws IOException {
+    if (flows.isEmpty()) {
+      return;
+    }
+    List<String> commands = new ArrayList<>();
+    chain(commands, "barring");
+    for (Family ip : Family.values()) {
+      for (String key : List.of(ip.toService, ip.fromService)) {
+        commands.add(
+            "add rule $T barring %s @%s reject with tcp reset".formatted(key, ip.named("barred")));
+      }
+    }
+    table.change(commands);
     add("barred", flows);
   }
 
   void unbar() throws IOException {
-    table.change(List.of("flush set $T barred4", "flush set $T barred6"));
+    table.change(List.of("flush chain $T barring", "flush set $T barred4", "flush set $T barred6"));
   }
 
   /** The listing of the connections that are barred. */
@@ -188,25 +203,38 @@ final class PortGate {
           flows.subList(from, Math.min(flows.size(), from + FLOWS_AT_ONCE)).stream()
               .map(
                   flow ->
-                      "add element $T "
-                          + set
-                          + (flow.ipv4() ? 4 : 6)
-                          + " { "
-                          + flow.element()
-                          + " }")
+                      "add element $T " + flow.family().named(set) + " { " + flow.element() + " }")
               .toList());
     }
   }
 
-  void shut(String note) throws IOException {
-    wire = 0;
-    table.shut(note, List.of("flush chain $T wire", "flush set $T wires"));
+  /** Whoever came in by the door did so while an earlier activation was known to be over. */
+  void runUntil(Tenant tenant) throws IOException {
+    List<String> also = new ArrayList<>();
+    if (door != tenant.epoch()) {
+      also.addAll(Door.LOCK);
+      also.addAll(Door.heeding(tenant.epoch()));
+    }
+    table.runUntil(tenant.until(), tenant.note(), also);
+    door = tenant.epoch();
+  }
+
+  /** A tenant that is not evicted may yet get more time, so it keeps its tripwire. */
+  void shut(Tenant tenant) throws IOException {
+    if (tenant.evicted()) {
+      wire = 0;
+    }
+    table.shut(
+        tenant.note(),
+        tenant.evicted() ? List.of("flush chain $T wire", "flush set $T wires") : List.of());
   }
 
   /** For a standby. */
   void open() throws IOException {
     wire = 0;
+    door = -1;
     List<String> commands = new ArrayList<>(NO_WIRE);
+    commands.addAll(Door.LOCK);
     commands.addAll(List.of("flush set $T own4", "flush set $T own6"));
     table.open(commands);
   }

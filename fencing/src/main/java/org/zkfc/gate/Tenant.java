@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param process a digest of the service's instance, whose own text is not safe in a rule
  * @param until on the {@link BootClock}; 0 once it can get no more time
  */
-record Tenant(long epoch, String process, long until) {
+public record Tenant(long epoch, String process, long until) {
   private static final Pattern NOTE = Pattern.compile("epoch (\\d+) process (\\S+) until (\\d+)");
 
   static Tenant of(long epoch, String instance, long until) {
@@ -41,7 +41,7 @@ record Tenant(long epoch, String process, long until) {
     return process.equals(digest(instance));
   }
 
-  Tenant until(long next) {
+  public Tenant until(long next) {
     return new Tenant(epoch, process, next);
   }
 
@@ -49,8 +49,8 @@ record Tenant(long epoch, String process, long until) {
     return until == 0;
   }
 
-  boolean lapsed() {
-    return BootClock.now() >= until;
+  public boolean lapsedAt(long now) {
+    return now >= until;
   }
 
   private static String digest(String instance) {

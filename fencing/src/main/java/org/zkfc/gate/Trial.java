@@ -22,7 +22,7 @@ final class Trial {
       gate.table.install();
       try {
         gate.watch(1);
-        gate.table.runUntil(BootClock.now() + LEASE_MILLIS, "trial");
+        gate.runUntil(Tenant.of(0, "trial", BootClock.now() + LEASE_MILLIS));
         if (!delivers(server, client)) {
           throw new IOException("a reply on loopback was stopped while its lease ran");
         }

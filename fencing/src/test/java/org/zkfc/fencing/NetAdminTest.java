@@ -28,6 +28,8 @@ class NetAdminTest {
     show("hook", Command.shell(SHOW, Map.of()));
     show("script", Command.named("test", SHOW, Map.of()));
     show("program", program);
+    NetAdmin.reserveWithRaw();
+    show("floating", program);
     show("nft", program.withNetAdmin());
     show("asking-hook", Command.shell("KEEP_NET_ADMIN=1 " + SHOW, Map.of()));
     show("asking-script", Command.named("test", "KEEP_NET_ADMIN=1 " + SHOW, Map.of()));
@@ -64,6 +66,7 @@ class NetAdminTest {
             "hook raw",
             "script raw",
             "program raw",
+            "floating",
             "nft admin raw",
             "asking-hook admin raw",
             "asking-script admin raw");

@@ -66,6 +66,8 @@ final class GateCases {
     fresh().aReplacedProcessKeepsNoClient("second");
     fresh().aReplacedProcessKeepsNoClient("");
     fresh().aClientOnTheSidecarsPortIsAStranger();
+    fresh().aMemberGetsInAndItsHostOnlyAfterAStepDownInTheEpoch("127.0.0.1");
+    fresh().aMemberGetsInAndItsHostOnlyAfterAStepDownInTheEpoch("::1");
     fresh().aShutGateIsToldFromAHungService();
     new GateCases(Traits.Binding.SENDER).aScriptGetsThroughAndAStrangerDoesNot();
   }
@@ -218,12 +220,49 @@ final class GateCases {
       stranger.connect(server);
       PortGate gate = new PortGate(nft, "shared", Set.of(echo.port));
       gate.admit(List.of(new Flow((InetSocketAddress) own.getLocalSocketAddress(), server)));
-      gate.shut("");
+      gate.shut(Tenant.of(1, "", 0));
       assertThat(echoes(own)).isTrue();
       assertThatThrownBy(() -> echoes(stranger)).isInstanceOf(SocketException.class);
       gate.open();
-      gate.shut("");
+      gate.shut(Tenant.of(1, "", 0));
       assertThatThrownBy(() -> echoes(own)).isInstanceOf(SocketException.class);
+    }
+  }
+
+  private void aMemberGetsInAndItsHostOnlyAfterAStepDownInTheEpoch(String host) throws Exception {
+    netfence.stop();
+    InetSocketAddress server = new InetSocketAddress(host, echo.port);
+    try (Nft nft = new Nft();
+        Socket member = Door.socket();
+        Socket narrow = new Socket();
+        Socket onItsPort = Door.socket()) {
+      PortGate gate = new PortGate(nft, "door", Set.of(echo.port));
+      Tenant first = Tenant.of(256, "", BootClock.now() + LONG);
+      gate.runUntil(first);
+      gate.shut(first);
+      Door.invite(server, 255, (int) LIMIT.toMillis());
+      narrow.setReceiveBufferSize(1);
+      onItsPort.setReceiveBufferSize(1 << 16);
+      for (Socket client : List.of(member, narrow, onItsPort)) {
+        client.connect(server);
+        client.getOutputStream().write(7);
+      }
+      assertThat(member.getInputStream().read()).isEqualTo(7);
+      for (Socket stranger : List.of(narrow, onItsPort)) {
+        assertThatThrownBy(stranger.getInputStream()::read).isInstanceOf(SocketException.class);
+      }
+
+      Door.invite(server, 256, (int) LIMIT.toMillis());
+      Socket replica = connect(host, echo.port);
+      assertThat(echoes(replica)).isTrue();
+
+      Tenant second = Tenant.of(512, "", first.until());
+      gate.runUntil(second);
+      gate.shut(second);
+      Door.invite(server, 257, (int) LIMIT.toMillis());
+      for (Socket client : List.of(replica, connect(host, echo.port))) {
+        assertThatThrownBy(() -> echoes(client)).isInstanceOf(SocketException.class);
+      }
     }
   }
 

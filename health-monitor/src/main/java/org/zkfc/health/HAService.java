@@ -84,6 +84,17 @@ public interface HAService extends PeerService, AutoCloseable {
     void onConnect(Consumer<Socket> listener);
   }
 
+  /** A service that other members can reach through a shut gate, with sockets that it lets in. */
+  interface TakesSockets {
+    /** Gives unconnected sockets. */
+    interface Source {
+      Socket socket() throws IOException;
+    }
+
+    /** The same service, with connections of its own. It does no I/O. */
+    HAService over(Source sockets);
+  }
+
   /** A service that lets a handover's target catch up while it is still active. */
   interface PausesWrites {
     /**

@@ -87,7 +87,7 @@ public final class FloatingIp implements HoldsAddress, AutoCloseable {
 
   @Override
   public void tryAddress(Duration timeout) throws IOException {
-    NetAdmin.reserve();
+    NetAdmin.reserveWithRaw();
     for (String name : ownNames) {
       if (resolvesToIt(name)) {
         throw new IOException(

@@ -74,13 +74,13 @@ final class Connection implements AutoCloseable {
    * @param login a command that goes out ahead of the first batch
    */
   static Connection open(
+      Socket tcp,
       Address address,
       @Nullable SSLSocketFactory tls,
       @Nullable List<String> login,
       Consumer<Socket> onConnect,
       Deadline deadline)
       throws IOException {
-    Socket tcp = new Socket();
     try {
       tcp.setTcpNoDelay(true);
       // What is unsent when we give up must not be delivered later.

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.health.HAService.TakesSockets;
 import org.zkfc.health.LockedOutException;
 
 /** The way to one Redis. It prefers the connections that it holds, which outlast a lock-out. */
@@ -26,16 +27,31 @@ final class Endpoint implements AutoCloseable {
   private final Address address;
   private final @Nullable SSLSocketFactory tls;
   private final Accounts accounts;
+  private final TakesSockets.Source sockets;
   private final Pool pool = new Pool();
   private volatile boolean lacksRights;
   private volatile long pid;
   private volatile Consumer<Socket> onConnect = socket -> {};
 
   Endpoint(String member, Address address, @Nullable SSLSocketFactory tls, Accounts accounts) {
-    this.member = HexFormat.of().toHexDigits(member.hashCode());
+    this(HexFormat.of().toHexDigits(member.hashCode()), address, tls, accounts, Socket::new);
+  }
+
+  private Endpoint(
+      String member,
+      Address address,
+      @Nullable SSLSocketFactory tls,
+      Accounts accounts,
+      TakesSockets.Source sockets) {
+    this.member = member;
+    this.sockets = sockets;
     this.address = address;
     this.tls = tls;
     this.accounts = accounts;
+  }
+
+  Endpoint over(TakesSockets.Source others) {
+    return new Endpoint(member, address, tls, accounts, others);
   }
 
   /** Stands for the member's id, and needs no quoting. */
@@ -66,7 +82,7 @@ final class Endpoint implements AutoCloseable {
 
   /** A new connection of the caller's own. */
   Connection connect(Deadline deadline) throws IOException {
-    return Connection.open(address, tls, accounts.login(), onConnect, deadline);
+    return Connection.open(sockets.socket(), address, tls, accounts.login(), onConnect, deadline);
   }
 
   /** Opens connections until the pool is full. */

@@ -26,6 +26,7 @@ final class RedisService
         HAService.PausesWrites,
         HAService.Unblocks,
         HAService.NamesItsConnections,
+        HAService.TakesSockets,
         PeerService.CountsBytes,
         PeerService.ServesCopies,
         PeerService.TellsItsProcess,
@@ -165,6 +166,11 @@ final class RedisService
   @Override
   public void onConnect(Consumer<Socket> listener) {
     endpoint.onConnect(listener);
+  }
+
+  @Override
+  public HAService over(Source sockets) {
+    return new RedisService(endpoint.over(sockets));
   }
 
   @Override

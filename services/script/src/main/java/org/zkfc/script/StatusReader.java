@@ -91,7 +91,7 @@ final class StatusReader {
   private ReplicationLink link(Matcher line) {
     String upstream = line.group(2);
     return upstream == null
-        ? new ReplicationLink("", false, "")
+        ? new ReplicationLink("", false, "it replicates from nobody")
         : new ReplicationLink(
             idsByAddress.getOrDefault(upstream, upstream),
             line.group(1).equals("up"),

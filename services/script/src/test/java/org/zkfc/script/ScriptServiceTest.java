@@ -109,7 +109,7 @@ class ScriptServiceTest {
     assertThat(status("exit 7").link()).isNull();
     assertThat(status("echo link=up b").link()).as("of an active").isNull();
     assertThat(status("echo link=none; exit 7").link())
-        .isEqualTo(new ReplicationLink("", false, ""));
+        .isEqualTo(new ReplicationLink("", false, "it replicates from nobody"));
     assertThat(status("echo link=down b bad login; exit 7").link())
         .isEqualTo(new ReplicationLink("b", false, "bad login"));
 

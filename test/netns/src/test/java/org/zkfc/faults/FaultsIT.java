@@ -68,7 +68,8 @@ class FaultsIT {
   void theKernelKeepsTheLeaseOfRedisAndOfAFloatingIp() throws Exception {
     Programs.assumeInstalled("redis-server", "redis-server");
 
-    assertPasses(start("--service", "gate", "--rounds", 1, "--only", "late-rule"));
+    assertPasses(
+        start("--service", "gate", "--rounds", 1, "--only", "late-rule,lag-and-kill-sidecar"));
   }
 
   @Test

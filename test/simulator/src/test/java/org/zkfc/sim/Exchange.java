@@ -91,7 +91,7 @@ final class Exchange<R> {
   }
 
   private boolean shutOutBy(Host to) {
-    return to != host && to.kernel.shut();
+    return to != host && to.kernel.shut() && !to.kernel.hasDoor();
   }
 
   /** As {@link #reachService}, for a call that needs a login and a service that is not busy. */

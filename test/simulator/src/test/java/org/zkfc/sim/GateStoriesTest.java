@@ -70,6 +70,27 @@ final class GateStoriesTest {
   }
 
   @Test
+  void writesBehindAShutGateAreCopiedThoughItsSidecarIsDead() {
+    for (int lagSeconds : new int[] {1, 30}) {
+      Story story =
+          Story.of(Scenario.of("a", "b", "c").kind(Kind.CONNECTION_BOUND).replicating().netfence());
+      Host a = story.host("a");
+      Runnable bCopies = story.strike(Fault.REPLICA_LAGS, "b");
+      Runnable cCopies = story.strike(Fault.REPLICA_LAGS, "c");
+      story.runFor(ofSeconds(lagSeconds));
+
+      story.strike(Fault.SIDECAR_CRASHES, "a");
+      story.until("the gate to shut", a.kernel::shut);
+      Data written = a.data;
+      bCopies.run();
+      cCopies.run();
+      story.until("a successor", () -> !story.acting().isEmpty());
+
+      assertThat(story.host(story.acting().get(0)).data.lacks(written)).isZero();
+    }
+  }
+
+  @Test
   void aGrantThatLandsAfterATakeoverOpensNothing() {
     Story story = gatedRedis();
 

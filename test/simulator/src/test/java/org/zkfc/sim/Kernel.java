@@ -1,20 +1,13 @@
 package org.zkfc.sim;
 
+import java.util.HashSet;
+import java.util.Set;
+import org.zkfc.gate.Tenant;
+
 /**
  * What a host's kernel enforces, whatever becomes of its sidecar. Times are on the host's clock.
  */
 final class Kernel {
-  /** The activation that the gate is there for; {@code until} is 0 once it can get no more time. */
-  record Tenant(long epoch, String instance, long until) {
-    Tenant until(long next) {
-      return new Tenant(epoch, instance, next);
-    }
-
-    boolean evicted() {
-      return until == 0;
-    }
-  }
-
   /** For stories: a flaw, which the checks must notice. */
   boolean countsFromArrival;
 
@@ -25,6 +18,9 @@ final class Kernel {
 
   /** The rule that a flush took, until a sidecar has written another. */
   private Tenant flushed;
+
+  /** The hosts that may connect though the gate is shut. Here no invitation runs out. */
+  private final Set<Host> invited = new HashSet<>();
 
   private long addressUntil = Long.MIN_VALUE;
 
@@ -37,6 +33,9 @@ final class Kernel {
   }
 
   void write(Tenant next) {
+    if (next == null || rule == null || next.epoch() != rule.epoch()) {
+      invited.clear();
+    }
     rule = next;
     flushed = null;
   }
@@ -45,8 +44,27 @@ final class Kernel {
     return ended(rule);
   }
 
-  boolean ended(Tenant tenant) {
-    return tenant != null && host.clock.millis() >= tenant.until();
+  /** Whether other members' sidecars get through all the same. */
+  boolean hasDoor() {
+    return host.cluster.scenario.kind == Kind.CONNECTION_BOUND;
+  }
+
+  void invite(Host guest, long epoch) {
+    if (shut() && epoch >= rule.epoch()) {
+      invited.add(guest);
+    }
+  }
+
+  boolean shutTo(Host other) {
+    return shut() && !invited.contains(other);
+  }
+
+  boolean shutToAll() {
+    return shut() && invited.isEmpty();
+  }
+
+  private boolean ended(Tenant tenant) {
+    return tenant != null && tenant.lapsedAt(host.clock.millis());
   }
 
   void flush() {

@@ -103,7 +103,7 @@ final class Replica {
       return;
     }
     Host from = cluster.host(service.upstream);
-    boolean open = from.to(host).open() && !from.kernel.shut();
+    boolean open = from.to(host).open() && !from.kernel.shutTo(host);
     if (source != from.listener() || !open) {
       disconnect();
     }

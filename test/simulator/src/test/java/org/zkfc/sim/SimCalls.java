@@ -11,6 +11,7 @@ import org.zkfc.core.turn.Outcome;
 import org.zkfc.core.turn.Request;
 import org.zkfc.core.turn.Request.Done;
 import org.zkfc.core.turn.StatusReport;
+import org.zkfc.gate.GatedStatus;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceStatus;
 
@@ -86,13 +87,36 @@ final class SimCalls {
     return exchange;
   }
 
+  private boolean byDoor(SimService service) {
+    return service.host != host && service.host.kernel.shut();
+  }
+
+  private ServiceStatus asFound(SimService service) {
+    return byDoor(service) ? GatedStatus.of(service.status(), true, null) : service.status();
+  }
+
+  /** As {@code ShutInPeer}. */
+  private Outcome<Done> serveCopies(SimService service, Request.ServeCopies serve) {
+    if (!byDoor(service)) {
+      return service.serveCopies(serve.epoch(), serve.least());
+    }
+    Outcome<Done> outcome = service.standBy(serve.epoch(), null);
+    if (outcome instanceof Outcome.Ok) {
+      outcome = service.serveCopies(serve.epoch(), serve.least());
+    }
+    if (outcome instanceof Outcome.Ok) {
+      service.host.kernel.invite(host, serve.epoch());
+    }
+    return outcome;
+  }
+
   void start(long id, Request<?> request) {
     if (request instanceof Request.AskPeer ask) {
       askPeer(open(id, ask.timeout()), ask);
     } else if (request instanceof Request.Probe probe) {
       openForStatus(id, probe.timeout(), probe.member())
           .askService(
-              cluster.host(probe.member()), (service, reply) -> reply.accept(ok(service.status())));
+              cluster.host(probe.member()), (service, reply) -> reply.accept(ok(asFound(service))));
     } else if (request instanceof Request.Identify identify) {
       identify(
           gated(open(id, identify.timeout())),
@@ -109,7 +133,7 @@ final class SimCalls {
       this.<Done>open(id, serve.timeout())
           .askService(
               cluster.host(serve.member()),
-              (service, reply) -> reply.accept(service.serveCopies(serve.epoch(), serve.least())));
+              (service, reply) -> reply.accept(serveCopies(service, serve)));
     } else if (request instanceof Request.Unblock unblock) {
       this.<Boolean>open(id, unblock.timeout())
           .reachService(host, (service, reply) -> reply.accept(ok(service.unblock())));

@@ -60,7 +60,7 @@ final class SimService {
 
   /** A frozen process counts: it may be thawed at any moment. */
   boolean acting() {
-    return promoted() && !unseen && !host.kernel.shut();
+    return promoted() && !unseen && !host.kernel.shutToAll();
   }
 
   /** It takes itself for the active, even if its gate lets nobody hear it. */
@@ -212,7 +212,7 @@ final class SimService {
   /** Call it after each event. */
   void observeGate() {
     cluster.exclusion.breached |= activated && host.kernel.leaks();
-    if (unseen && activated && !host.kernel.shut()) {
+    if (unseen && activated && !host.kernel.shutToAll()) {
       unseen = false;
       beginToAct(false, false);
     }

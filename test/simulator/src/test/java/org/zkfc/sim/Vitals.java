@@ -23,7 +23,7 @@ final class Vitals {
     if (!serviceAnswers()) {
       serviceSilentAt = now;
     }
-    if (host.kernel.shut()) {
+    if (host.kernel.shut() && !host.kernel.hasDoor()) {
       shutAt = now;
     }
     if (!sidecarRuns()) {

@@ -5,6 +5,7 @@ import java.util.List;
 import org.zkfc.core.cluster.Freshness;
 import org.zkfc.core.local.Facts;
 import org.zkfc.core.turn.Turn;
+import org.zkfc.elector.state.Suspect;
 import org.zkfc.elector.state.Term;
 import org.zkfc.health.ServiceStatus;
 
@@ -47,10 +48,18 @@ public final class SourceSearch {
     return found;
   }
 
-  /** One that is still active is not to be deposed by a member that has yet to catch up. */
-  private static boolean hasWhatIsNeeded(PositionQuery query, Term term) {
+  /**
+   * One that still serves is not to be deposed by a member that has yet to catch up. One behind a
+   * shut gate serves nobody, though it may take itself for the active.
+   */
+  private boolean hasWhatIsNeeded(PositionQuery query, Term term) {
     ServiceStatus status = query.service();
-    return status != null && !status.role().mayAct() && Freshness.suffices(status.position(), term);
+    Suspect suspect = term.suspect(query.member);
+    boolean gated =
+        facts.service().gated() && (suspect == null || suspect.bound() == Suspect.Bound.SERVICE);
+    return status != null
+        && (!status.role().mayAct() || (gated && !status.healthy()))
+        && Freshness.suffices(status.position(), term);
   }
 
   /** Whether the last round that ended found none. */

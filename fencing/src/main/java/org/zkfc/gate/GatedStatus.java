@@ -1,0 +1,33 @@
+package org.zkfc.gate;
+
+import org.jspecify.annotations.Nullable;
+import org.zkfc.health.ServiceStatus;
+
+/** A service's status as its gate changes it. */
+public final class GatedStatus {
+  static final String SHUT = "netfence has shut its port, until it has stood by";
+
+  private GatedStatus() {}
+
+  /**
+   * @param clock that of the gate; null if it enforces no lease, or is another host's
+   */
+  public static ServiceStatus of(ServiceStatus status, boolean shut, @Nullable Long clock) {
+    return of(status, shut, clock, shut && status.healthy() ? SHUT : status.detail());
+  }
+
+  static ServiceStatus of(ServiceStatus status, boolean shut, @Nullable Long clock, String detail) {
+    return new ServiceStatus(
+        status.role(),
+        status.healthy() && !(shut && status.role().mayAct()),
+        status.ready() && !shut,
+        status.instance(),
+        status.epoch(),
+        status.position(),
+        clock,
+        detail,
+        shut ? SHUT : status.obstacle(),
+        status.link(),
+        status.lineage());
+  }
+}
