@@ -99,6 +99,7 @@ public final class ZKFailoverController implements StatusSource {
             });
     ZooKeeperSettings zookeeper = setup.zookeeper();
     ZooKeeperZnodes client = new ZooKeeperZnodes(zookeeper, this::enqueue);
+    client.keepAcls();
     znodes = metrics.timed(client);
     onFirstConnection =
         () ->

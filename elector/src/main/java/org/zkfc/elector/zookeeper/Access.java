@@ -9,8 +9,11 @@ import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Pattern;
 import javax.security.auth.login.Configuration;
 import org.apache.zookeeper.ZooDefs.Ids;
@@ -97,10 +100,58 @@ public final class Access {
     return ids;
   }
 
+  /** Each {@code USER:PASSWORD} of {@code zookeeper.auth}. */
+  public static List<String> passwords(ZooKeeperSettings settings) {
+    return new Access(settings).passwords();
+  }
+
+  private List<String> passwords() {
+    return credentials.stream()
+        .filter(login -> login.scheme().equals("digest"))
+        .map(Credential::secret)
+        .toList();
+  }
+
+  /** The rules of a new znode that admit passwords. */
+  List<ACL> passwordRules() {
+    return acl.stream()
+        .filter(rule -> List.of("digest", "auth").contains(rule.getId().getScheme()))
+        .toList();
+  }
+
+  /** Whether a znode that is given {@link #passwordRules} is sure to admit us still. */
+  boolean admitsOwnPassword() {
+    Set<Id> listed = AclUpdate.writers(acl);
+    return passwords().stream()
+        .anyMatch(own -> admitsCreator() || !Collections.disjoint(digests(own), listed));
+  }
+
+  /** Whether these are just the passwords that may change a new znode. */
+  boolean arePasswords(Set<Id> present) {
+    Set<Id> listed = AclUpdate.writers(acl);
+    Set<Id> others = new HashSet<>(present);
+    others.removeAll(listed);
+    for (String own : admitsCreator() ? passwords() : List.<String>of()) {
+      if (Collections.disjoint(digests(own), present)) {
+        return false;
+      }
+      digests(own).forEach(others::remove);
+    }
+    return others.isEmpty() && present.containsAll(listed);
+  }
+
+  private boolean admitsCreator() {
+    return acl.stream().anyMatch(rule -> rule.getId().getScheme().equals("auth"));
+  }
+
   /**
    * What to add to the message that ZooKeeper denied access: sentences after a stop, or nothing.
    */
   public static String adviceIfDenied(ZooKeeperSettings settings) {
+    if (!passwords(settings).isEmpty()) {
+      return ". If zookeeper.auth was changed on the other members, copy it from one, and reload."
+          + " To change it, first list both the old and the new secret (docs/zookeeper.md)";
+    }
     return entries(settings.auth()).isEmpty() && hasSaslLogin(clientConfig(settings))
         ? ". With Kerberos, each host's principal is another user to ZooKeeper: list them all in"
             + " the ACL, like sasl:NAME/HOST@REALM:rwcda, or set"

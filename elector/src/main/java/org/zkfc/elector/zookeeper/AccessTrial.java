@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -16,8 +17,10 @@ import org.apache.zookeeper.Watcher.Event.EventType;
 import org.apache.zookeeper.ZooDefs.Ids;
 import org.apache.zookeeper.ZooDefs.Perms;
 import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.client.ConnectStringParser;
 import org.apache.zookeeper.data.ACL;
 import org.apache.zookeeper.data.Stat;
+import org.jspecify.annotations.Nullable;
 import org.zkfc.elector.state.Layout;
 
 /**
@@ -26,6 +29,7 @@ import org.zkfc.elector.state.Layout;
  */
 public final class AccessTrial implements AutoCloseable {
   private static final int NO_SUCH_VERSION = -2;
+  private static final Duration VET_PATIENCE = Duration.ofSeconds(5);
   private static final byte[] EMPTY = new byte[0];
 
   private final ZooKeeperSettings settings;
@@ -59,6 +63,60 @@ public final class AccessTrial implements AutoCloseable {
       throw e.getCause() instanceof IOException why
           ? why
           : new NoZooKeeperException(Session.noConnection(settings));
+    }
+  }
+
+  /**
+   * Refuses a change of settings that would cut a running sidecar off from its znodes. One that has
+   * no access as it is has nothing to lose.
+   *
+   * @throws IOException with the cause and the fix
+   */
+  public static void vet(ZooKeeperSettings running, ZooKeeperSettings next)
+      throws IOException, InterruptedException {
+    if (!Objects.equals(chroot(running), chroot(next))) {
+      throw new IOException(
+          "the path at the end of zookeeper.connect changes only with a restart.");
+    }
+    if (running.auth().equals(next.auth())
+        && running.acl().equals(next.acl())
+        && running.connect().equals(next.connect())
+        && running.clientProperties().equals(next.clientProperties())) {
+      return;
+    }
+    long before;
+    try {
+      before = birthOfBase(running);
+    } catch (IOException nothingToLose) {
+      return;
+    }
+    long after;
+    try {
+      after = birthOfBase(next);
+    } catch (IOException e) {
+      throw new IOException("the new zookeeper keys do not work: " + e.getMessage(), e);
+    }
+    if (before != 0 && after != before) {
+      throw new IOException(
+          ("zookeeper.connect = %s is another ensemble, which lacks this cluster's znodes. To move"
+                  + " there, stop every sidecar first.")
+              .formatted(next.connect()));
+    }
+  }
+
+  private static @Nullable String chroot(ZooKeeperSettings settings) {
+    return new ConnectStringParser(settings.connect()).getChrootPath();
+  }
+
+  /** Runs a trial. The time at which the cluster's znode was made, or 0, tells ensembles apart. */
+  private static long birthOfBase(ZooKeeperSettings settings)
+      throws IOException, InterruptedException {
+    try (AccessTrial trial = new AccessTrial(settings, VET_PATIENCE)) {
+      trial.run();
+      Stat base = trial.handle.exists(settings.layout().base(), false);
+      return base == null ? 0 : base.getCtime();
+    } catch (KeeperException e) {
+      throw new NoZooKeeperException(Session.noConnection(settings));
     }
   }
 

@@ -8,6 +8,7 @@ import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.WatchedEvent;
 import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.client.HostProvider;
 import org.jspecify.annotations.Nullable;
 
 /** One ZooKeeper handle, from its making to its closing, each on a thread of its own. */
@@ -35,12 +36,43 @@ final class Session implements Watcher {
   private final Access access;
   private final Observer observer;
   private volatile boolean closed;
-  private @Nullable ZooKeeper handle;
+  private @Nullable Handle handle;
+
+  /** Has the ZooKeeper session that this one is to carry on, until it has done so. */
+  private volatile @Nullable Session predecessor;
+
+  /** Only a new handle forgets a password, and the old one must not end the session. */
+  private static final class Handle extends ZooKeeper {
+    Handle(ZooKeeperSettings settings, Watcher watcher, HostProvider servers, @Nullable Handle old)
+        throws IOException {
+      super(
+          settings.connect(),
+          Math.toIntExact(settings.sessionTimeout().toMillis()),
+          watcher,
+          old == null ? 0 : old.getSessionId(),
+          old == null ? new byte[16] : old.getSessionPasswd(),
+          false,
+          servers,
+          Access.clientConfig(settings));
+    }
+
+    void disconnect() {
+      cnxn.disconnect();
+    }
+  }
 
   Session(ZooKeeperSettings settings, Access access, Observer observer) {
     this.settings = settings;
     this.access = access;
     this.observer = observer;
+  }
+
+  /** The same ZooKeeper session, with its ephemeral znodes, under other settings. Not yet open. */
+  Session movedTo(ZooKeeperSettings nextSettings, Access nextAccess) {
+    closed = true;
+    Session next = new Session(nextSettings, nextAccess, observer);
+    next.predecessor = this;
+    return next;
   }
 
   void open(Duration pause) {
@@ -59,7 +91,7 @@ final class Session implements Watcher {
         inBackground(
             "zookeeper-close",
             () -> {
-              ZooKeeper made = handle();
+              ZooKeeper made = lastHandle();
               if (made != null) {
                 made.close();
               }
@@ -82,7 +114,7 @@ final class Session implements Watcher {
   @Override
   public void process(WatchedEvent event) {
     ZooKeeper made = handle();
-    if (made == null) {
+    if (made == null || closed) {
       return;
     }
     if (event.getType() != Event.EventType.None) {
@@ -106,14 +138,14 @@ final class Session implements Watcher {
       return;
     }
     try {
-      handle =
-          new ZooKeeper(
-              settings.connect(),
-              Math.toIntExact(settings.sessionTimeout().toMillis()),
-              this,
-              false,
-              new ServerRotation(Access.servers(settings.connect()), this::roundFailed),
-              Access.clientConfig(settings));
+      Handle old = lastHandle();
+      if (old != null) {
+        old.disconnect();
+      }
+      HostProvider servers =
+          new ServerRotation(Access.servers(settings.connect()), this::roundFailed);
+      handle = new Handle(settings, this, servers, old);
+      predecessor = null;
       access.authenticate(handle);
     } catch (IOException | RuntimeException e) {
       observer.ended(this, noConnection(settings) + ": " + e.getMessage(), PAUSE_AFTER_REFUSAL);
@@ -122,6 +154,11 @@ final class Session implements Watcher {
 
   private synchronized @Nullable ZooKeeper handle() {
     return handle;
+  }
+
+  private synchronized @Nullable Handle lastHandle() {
+    Session before = predecessor;
+    return handle != null || before == null ? handle : before.lastHandle();
   }
 
   private void afterSync(ZooKeeper made, int code) {
@@ -143,15 +180,16 @@ final class Session implements Watcher {
         this,
         "authentication to ZooKeeper at "
             + settings.connect()
-            + " failed: check zookeeper.auth and the SASL login",
+            + " failed: check zookeeper.auth and the SASL login"
+            + (Access.passwords(settings).isEmpty() ? "" : Access.adviceIfDenied(settings)),
         PAUSE_AFTER_REFUSAL);
   }
 
-  private interface Chore {
+  interface Chore {
     void run() throws InterruptedException;
   }
 
-  private static Thread inBackground(String name, Chore chore) {
+  static Thread inBackground(String name, Chore chore) {
     Thread thread =
         new Thread(
             () -> {

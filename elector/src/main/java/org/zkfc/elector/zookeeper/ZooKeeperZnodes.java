@@ -29,8 +29,6 @@ import org.jspecify.annotations.Nullable;
 public final class ZooKeeperZnodes implements Znodes {
   private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(2);
 
-  private final ZooKeeperSettings settings;
-  private final Access access;
   private final Executor callbacks;
   private final Answers answers = new Answers();
   private final Session.Observer observer = new SessionObserver();
@@ -41,6 +39,9 @@ public final class ZooKeeperZnodes implements Znodes {
   /** Of the connection, on their way to the caller. The handle may have reconnected by itself. */
   private final AtomicInteger untoldBreaks = new AtomicInteger();
 
+  private volatile ZooKeeperSettings settings;
+  private volatile Access access;
+  private volatile @Nullable AclKeeper acls;
   private volatile @Nullable Listener listener;
   private volatile Session session;
   private volatile boolean closed;
@@ -65,6 +66,40 @@ public final class ZooKeeperZnodes implements Znodes {
   public void start(Listener listener) {
     this.listener = listener;
     session.open(Duration.ZERO);
+  }
+
+  /** For a sidecar, before {@link #start}: once connected, it brings the ACLs up to date. */
+  public void keepAcls() {
+    acls = new AclKeeper(settings, access, false);
+  }
+
+  /**
+   * Takes other servers, credentials or ACLs, and keeps the session. If anything has changed, the
+   * connection breaks for a moment.
+   *
+   * @return ends once the znodes admit the passwords of {@code next} and no others
+   */
+  public CompletableFuture<Void> reconfigure(ZooKeeperSettings next) {
+    ZooKeeperSettings old = settings;
+    settings = next;
+    access = new Access(next);
+    boolean otherPasswords = !old.auth().equals(next.auth()) || !old.acl().equals(next.acl());
+    AclKeeper keeper = new AclKeeper(next, access, otherPasswords);
+    acls = keeper;
+    if (otherPasswords
+        || !old.connect().equals(next.connect())
+        || !old.clientProperties().equals(next.clientProperties())) {
+      synchronized (this) {
+        if (!closed) {
+          session = session.movedTo(next, access);
+          session.open(Duration.ZERO);
+        }
+      }
+      lose("connecting to ZooKeeper with the new settings");
+    } else if (handle != null) {
+      keeper.connected(handle);
+    }
+    return keeper.done();
   }
 
   @Override
@@ -247,6 +282,9 @@ public final class ZooKeeperZnodes implements Znodes {
             connections++;
             grantedSession = Duration.ofMillis(connected.getSessionTimeout());
             requireNonNull(listener).connected(connected.getSessionId());
+            if (acls != null) {
+              acls.connected(connected);
+            }
           });
     }
 

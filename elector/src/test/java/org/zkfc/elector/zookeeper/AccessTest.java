@@ -92,7 +92,7 @@ class AccessTest {
     assertThat(new Access(settings).aclFor(LAYOUT.term()))
         .contains(new ACL(Perms.ALL, owner))
         .allMatch(rule -> rule.getId().getScheme().equals("digest"));
-    assertThat(Access.adviceIfDenied(settings)).isEmpty();
+    assertThat(Access.adviceIfDenied(settings)).doesNotContain("Kerberos");
   }
 
   @ParameterizedTest
