@@ -1,6 +1,7 @@
 package org.zkfc.gate;
 
 import java.io.IOException;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Optional;
@@ -47,7 +48,14 @@ final class Gatekeeper implements Tenancy.Gate {
     usher.start();
     service
         .ability(HAService.NamesItsConnections.class)
-        .ifPresent(own -> own.onConnect(usher::admitAtOnce));
+        .ifPresent(own -> own.onConnect(this::connected));
+  }
+
+  /** The kernel may know that the tripwire has broken before we do. */
+  private void connected(Socket own) {
+    if (wire != null || tenancy.shut()) {
+      usher.admitAtOnce(own);
+    }
   }
 
   private boolean holdsConnections() {

@@ -118,7 +118,7 @@ final class Tripwire {
     broken = true;
     // A successor that asks a restarted process must be refused, and not held.
     Thread.sleep(AFTER_RELEASE_MILLIS);
-    if (!stopped() && portIsClosed()) {
+    if (!stopped() && (portIsClosed() || !sameProcess())) {
       return false;
     }
     Thread.sleep(AFTER_FAILOVER_MILLIS);

@@ -93,21 +93,17 @@ final class Usher implements AutoCloseable {
   }
 
   /** For a connection that has just been made, and has sent nothing. */
-  void admitAtOnce(Socket own) {
-    if (needed.getAsBoolean()) {
-      synchronized (this) {
-        try {
-          if (!closed) {
-            gate.admit(
-                List.of(
-                    new Flow(
-                        new InetSocketAddress(own.getLocalAddress(), own.getLocalPort()),
-                        new InetSocketAddress(own.getInetAddress(), own.getPort()))));
-          }
-        } catch (IOException e) {
-          LogManager.getLogger(Usher.class).debug("left for the next look: {}", e.getMessage());
-        }
+  synchronized void admitAtOnce(Socket own) {
+    try {
+      if (!closed) {
+        gate.admit(
+            List.of(
+                new Flow(
+                    new InetSocketAddress(own.getLocalAddress(), own.getLocalPort()),
+                    new InetSocketAddress(own.getInetAddress(), own.getPort()))));
       }
+    } catch (IOException e) {
+      LogManager.getLogger(Usher.class).debug("left for the next look: {}", e.getMessage());
     }
   }
 

@@ -81,6 +81,8 @@ public final class DeadHostBench {
     try (Rig rig = new Rig("bench-hosts")) {
       bench = new DeadHostBench(rig);
       bench.takeovers(trials);
+      bench.crashes("with netfence", GATED, 2 * trials);
+      bench.crashes("without", "fencing.1 = kill", 2 * trials);
       bench.throughput(trials * PAIRS_PER_TRIAL);
     }
     bench.report.exit();
@@ -186,6 +188,40 @@ public final class DeadHostBench {
       contender.unheard +=
           clients.since(fault).filter(byOld).filter(a -> a.at() <= takeover).count();
     }
+  }
+
+  /** What the gate costs a failover that does not need it. */
+  private void crashes(String name, String fencing, int trials) throws Exception {
+    Samples down = new Samples();
+    Samples restarted = new Samples();
+    try (Hosts hosts = new Hosts(rig, lan);
+        Clients clients = new Clients()) {
+      for (String host : ALL) {
+        hosts.redis(host, true);
+        clients.add(clientOf(host), Lan.address(host), 250, true);
+      }
+      hosts.sidecars(ALL, "redis", fencing);
+      Pace.afterStart();
+      for (int i = 0; i < 2 * trials; i++) {
+        Pace.randomMoment(ofSeconds(1));
+        String old = first(clients, System.nanoTime(), Ack::ordinary).host();
+        boolean atOnce = i % 2 == 1;
+        long fault = System.nanoTime();
+        hosts.crashRedis(old);
+        if (atOnce) {
+          hosts.redis(old, true);
+        }
+        Pace.handsOff();
+        Ack back = first(clients, fault, ack -> !ack.host().equals(old));
+        (atOnce ? restarted : down).add((back.at() - fault) / 1e6);
+        if (!atOnce) {
+          hosts.redis(old, true);
+        }
+        Hosts.awaitSteady(ALL);
+      }
+    }
+    report.times("kill -9 of Redis, " + name, down);
+    report.times("kill -9 and a restart at once, " + name, restarted);
   }
 
   private static Ack first(Clients clients, long since, Predicate<Ack> wanted) {

@@ -24,6 +24,7 @@ final class Hosts implements AutoCloseable {
   private final Rig rig;
   private final Lan lan;
   private final Path folder;
+  private final Map<String, Child> servers = new HashMap<>();
   private final Map<String, List<Child>> running = new HashMap<>();
 
   Hosts(Rig rig, Lan lan) throws IOException {
@@ -41,6 +42,7 @@ final class Hosts implements AutoCloseable {
     }
     redis = redis.plus("--protected-mode", "no", "--dir", folder, "--dbfilename", host);
     Child server = start(host, "redis", redis.plus("--repl-diskless-sync-delay", 0).plus(options));
+    servers.put(host, server);
     Await.until("Redis on " + host, () -> server.log().contains("Ready to accept"));
   }
 
@@ -59,6 +61,10 @@ final class Hosts implements AutoCloseable {
     for (String host : hosts) {
       start(host, "sidecar", Command.zkfc("--config", file, "--id", host));
     }
+    awaitSteady(hosts);
+  }
+
+  static void awaitSteady(List<String> hosts) {
     Await.until(
         "the sidecars to be steady",
         () -> {
@@ -128,6 +134,10 @@ final class Hosts implements AutoCloseable {
     Child child = rig.start(name + "-" + host, lan.in(host, command.under("setsid")));
     running.computeIfAbsent(host, unused -> new ArrayList<>()).add(child);
     return child;
+  }
+
+  void crashRedis(String host) throws InterruptedException {
+    servers.get(host).kill();
   }
 
   /** The cable goes first, so that nobody hears of the end of a connection. */
