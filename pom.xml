@@ -15,6 +15,7 @@
     <module>services/sdk</module>
     <module>services/http</module>
     <module>services/redis</module>
+    <module>services/postgresql</module>
     <module>services/script</module>
     <module>services/hadoop</module>
     <module>services/spark</module>
@@ -83,6 +84,11 @@
       </dependency>
       <dependency>
         <groupId>org.zkfc</groupId>
+        <artifactId>zkfc-postgresql</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.zkfc</groupId>
         <artifactId>zkfc-script</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -142,6 +148,17 @@
         <groupId>com.google.code.gson</groupId>
         <artifactId>gson</artifactId>
         <version>2.15.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.postgresql</groupId>
+        <artifactId>postgresql</artifactId>
+        <version>42.7.15</version>
+        <exclusions>
+          <exclusion>
+            <groupId>org.checkerframework</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>redis.clients</groupId>

@@ -33,6 +33,10 @@
     </dependency>
     <dependency>
       <groupId>org.zkfc</groupId>
+      <artifactId>zkfc-postgresql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.zkfc</groupId>
       <artifactId>zkfc-script</artifactId>
     </dependency>
     <dependency>

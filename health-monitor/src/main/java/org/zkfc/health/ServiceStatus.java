@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *     needs has been tried lately, or is held ready. It is no reason to depose an active.
  * @param link null if it is not a standby, or does not tell
  * @param lineage null if the position's epoch names its history
+ * @param quorum null unless it has {@link QuorumReplication}
  */
 public record ServiceStatus(
     Role role,
@@ -28,7 +29,24 @@ public record ServiceStatus(
     String detail,
     @Nullable String obstacle,
     @Nullable ReplicationLink link,
-    @Nullable Lineage lineage) {
+    @Nullable Lineage lineage,
+    @Nullable QuorumStatus quorum) {
+  /** The answer of a service that needs no quorum. */
+  public ServiceStatus(
+      Role role,
+      boolean healthy,
+      boolean ready,
+      String instance,
+      long epoch,
+      @Nullable Position position,
+      @Nullable Long clock,
+      String detail,
+      @Nullable String obstacle,
+      @Nullable ReplicationLink link,
+      @Nullable Lineage lineage) {
+    this(role, healthy, ready, instance, epoch, position, clock, detail, obstacle, link, lineage, null);
+  }
+
   /** The answer of a service that tells no more than this. */
   public ServiceStatus(
       Role role,

@@ -5,8 +5,13 @@ package org.zkfc.health;
  *
  * @param binding what stops an activation that is still in flight
  * @param storageFences the store rejects a former active's writes once a new one has started
+ * @param quorum it has {@link QuorumReplication}, and only its own sidecar changes its role
  */
-public record Traits(Binding binding, boolean storageFences, Address address) {
+public record Traits(Binding binding, boolean storageFences, Address address, boolean quorum) {
+  public Traits(Binding binding, boolean storageFences, Address address) {
+    this(binding, storageFences, address, false);
+  }
+
   public Traits(Binding binding, boolean storageFences) {
     this(binding, storageFences, Address.FIXED);
   }

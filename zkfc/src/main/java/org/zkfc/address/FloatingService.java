@@ -27,7 +27,7 @@ public final class FloatingService implements HAService {
     traits =
         own.hasFloatingIp()
             ? own
-            : new Traits(own.binding(), own.storageFences(), Traits.Address.FLOATING);
+            : new Traits(own.binding(), own.storageFences(), Traits.Address.FLOATING, own.quorum());
   }
 
   @Override
@@ -48,7 +48,7 @@ public final class FloatingService implements HAService {
         trouble,
         status.obstacle(),
         status.link(),
-        status.lineage());
+        status.lineage(), status.quorum());
   }
 
   @Override

@@ -1,0 +1,43 @@
+package org.zkfc.postgresql;
+
+/** One member's PostgreSQL as the configuration names it. A reload changes some of that. */
+final class Site {
+  private static final Pattern URL = Pattern.compile("postgresql://" + HostAndPort.REGEX + "/?");
+  private static final int DEFAULT_PORT = 5432;
+
+  final String cluster;
+  final String member;
+  final InetSocketAddress address;
+  volatile Options options;
+
+  /** This one included. */
+  volatile List<Upstream> members = List.of();
+
+  Site(String cluster, String member, InetSocketAddress address, Options options) {
+    this.cluster = cluster;
+    this.member = member;
+    this.address = address;
+    this.options = options;
+  }
+
+  static InetSocketAddress address(URI service) {
+    InetSocketAddress address = HostAndPort.in(service, URL, DEFAULT_PORT);
+    if (address == null) {
+      throw new IllegalArgumentException(
+          "write postgresql://HOST[:PORT], with a port from 1 to 65535 and no database.");
+    }
+    return address;
+  }
+
+  List<Upstream> others() {
+    return members.stream().filter(other -> !other.id().equals(member)).toList();
+  }
+
+  Session connect(Deadline deadline) throws IOException {
+    return Session.open(address, options, Session.Kind.RESERVED, deadline);
+  }
+
+  Session connect(Upstream other, Deadline deadline) throws IOException {
+    return Session.open(address(other.service()), options, Session.Kind.RESERVED, deadline);
+  }
+}
