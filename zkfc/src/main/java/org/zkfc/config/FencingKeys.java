@@ -59,6 +59,9 @@ final class FencingKeys {
       if (more.isPresent() && service.traits().binding() == Traits.Binding.EXIT) {
         throw method.wrong("this kind of service could become active past the gate. Remove it.");
       }
+      if (more.isPresent() && service.traits().quorum()) {
+        throw method.wrong("this kind of service needs no netfence, as its standbys stop an old active. Remove it.");
+      }
       if (more.isPresent() && service.traits().addressIsTheRole()) {
         throw method.wrong(
             "tcp:// needs no fence method, as the lease binds its address. Remove it.");

@@ -1,5 +1,7 @@
 package org.zkfc.config;
 
+import org.zkfc.health.QuorumReplication;
+import org.zkfc.health.Upstream;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -50,6 +52,10 @@ final class MemberKeys {
           .wrong("every member has priority 0, so none could be elected. Raise one.");
     }
     kinds.refuseUnread(settings, members);
+    List<Upstream> all = members.stream().map(member -> new Upstream(member.id(), member.uri())).toList();
+    for (Member member : members) {
+      member.service().ability(QuorumReplication.class).ifPresent(service -> service.setMembers(all));
+    }
     return FloatingIpKeys.addTo(List.copyOf(members), settings);
   }
 

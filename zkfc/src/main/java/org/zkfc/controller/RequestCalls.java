@@ -1,5 +1,6 @@
 package org.zkfc.controller;
 
+import org.zkfc.health.QuorumReplication;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -114,7 +115,10 @@ final class RequestCalls {
       return unblocks != null && unblocks.unblock(unblock.timeout());
     }
     if (request instanceof Request.Activate activate) {
-      requireNonNull(activation)
+      if (activate.mandate() != null) {
+ quorum().mandate(activate.epoch(), activate.mandate());
+ }
+ requireNonNull(activation)
           .transitionToActive(activate.epoch(), activate.until(), activate.timeout());
     } else if (request instanceof Request.Grant grant) {
       if (grants == null) {
@@ -125,6 +129,12 @@ final class RequestCalls {
       requireNonNull(address).holdAddress(id, hold.until(), hold.timeout());
     } else if (request instanceof Request.DropAddress drop) {
       requireNonNull(address).dropAddress(id, drop.timeout());
+    } else if (request instanceof Request.Detach detach) {
+      quorum().detach(detach.epoch(), detach.timeout());
+    } else if (request instanceof Request.ChangeQuorum change) {
+      quorum().changeQuorum(id, change.epoch(), change.known(), change.next(), change.timeout());
+    } else if (request instanceof Request.PrepareHandover prepare) {
+      quorum().prepareHandover(prepare.timeout());
     } else if (request instanceof Request.ResumeWrites resume) {
       if (pauses != null) {
         pauses.resumeWrites(resume.timeout());
@@ -138,6 +148,10 @@ final class RequestCalls {
       fence((Request.Fence) request);
     }
     return Done.DONE;
+  }
+
+  private QuorumReplication quorum() {
+    return local.ability(QuorumReplication.class).orElseThrow();
   }
 
   /** Requests that only ask, and only this sidecar. */

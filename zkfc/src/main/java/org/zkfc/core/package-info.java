@@ -15,11 +15,12 @@
  * <pre>
  * Standby     | not the holder; claims when it may      | Claiming Surveying
  * Surveying   | no term; asks everybody, and founds one | Claiming Standby
- * Claiming    | one write that takes the lock           | Activating Active Proving Releasing Resigning Standby
+ * Claiming    | one write that takes the lock           | Activating Active Gathering Proving Releasing Resigning Standby
  * Holding     | any phase below, on losing term or lease | Releasing Standby
- * Proving     | finds proof that each suspect stopped   | Comparing Resigning
+ * Gathering   | with a quorum: waits for enough to detach | Copying Proving Resigning
+ * Proving     | finds proof that each suspect stopped   | Activating Comparing Resigning
  * Comparing   | asks who has the most data              | Activating Copying Resigning
- * Copying     | gets what only a non-candidate has      | Comparing Resigning
+ * Copying     | gets what only a non-candidate has      | Comparing Gathering Resigning
  * Activating  | records the suspect, then activates     | Recovering Releasing Resigning Standby Unadopted
  * Unadopted   | an adoption failed; the service stays   | Activating Releasing Standby
  * Serving     | the next four, if the service fails     | Releasing Standby
@@ -34,7 +35,8 @@
  *
  * <p>In a crash the old active goes Active, Releasing, Resigning, Standby. Its successor goes
  * Standby, Claiming, Proving, Comparing, Activating, Recovering, Active. A handover puts
- * HandingOver before Releasing, and Draining after it if the target still lacks a write.
+ * HandingOver before Releasing, and Draining after it if the target still lacks a write. With quorum
+ * replication, Gathering comes before Proving, and there is no Comparing.
  *
  * <h2>Invariants</h2>
  *
@@ -45,6 +47,7 @@
  *   <li>The lease and the members change in the term first, and a shorter lease only as grants end.
  *   <li>Each claim has a higher epoch than any that a member is known to have seen.
  *   <li>Nobody is activated who lacks a write that an answering member has, unless by force.
+ *   <li>With quorum replication, every write that is acknowledged is on the quorum in the term.
  *   <li>A service that may still serve is stopped only for a successor, or by its lease.
  * </ul>
  *
@@ -69,6 +72,8 @@
  *   <li><b>Grace</b>: the time that a silent service gets before it is killed or fenced.
  *   <li><b>Ailing</b>: silent or unhealthy, yet perhaps still serving. <b>Cede</b>: withdraw for a
  *       time.
+ *   <li><b>Quorum</b>: members, and how many of them have each acknowledged write. A standby that
+ *       has <b>detached</b> confirms no more of an epoch, so its position is final.
  *   <li><b>Order</b>: an operator's {@code -failover}.
  *   <li><b>Stock</b>: Hadoop's own controller. It names its active in the <b>breadcrumb</b> znode,
  *       which is <b>stray</b> if the term does not know of it.

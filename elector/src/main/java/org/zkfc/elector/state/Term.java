@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param refusal the holder's answer to the last order that it turned down
  * @param source the standby that the holder must copy from, if it needs that one's sidecar to help
  * @param forks where recent successors began, oldest first; null once every member has rejoined
+ * @param quorum null unless the service replicates by quorum
  */
 public record Term(
     long epoch,
@@ -28,7 +29,7 @@ public record Term(
     Succession succession,
     @Nullable Refusal refusal,
     @Nullable Source source,
-    @Nullable List<Fork> forks) {
+    @Nullable List<Fork> forks, @Nullable RecordedQuorum quorum) {
 
   /** How far the holder has come. */
   public enum Stage {
@@ -94,6 +95,11 @@ public record Term(
         || (holder == null) != (stage == Stage.VACANT)) {
       throw new IllegalArgumentException("epoch, lease, holder and stage do not fit together");
     }
+  }
+
+  /** Of a service that needs no quorum. */
+  public Term(long epoch, @Nullable Holder holder, Stage stage, List<String> members, long leaseMillis, List<Suspect> suspects, @Nullable Needs needs, Succession succession, @Nullable Refusal refusal, @Nullable Source source, @Nullable List<Fork> forks) {
+    this(epoch, holder, stage, members, leaseMillis, suspects, needs, succession, refusal, source, forks, null);
   }
 
   public boolean heldBy(String member) {
@@ -198,6 +204,12 @@ public record Term(
     return draft.term();
   }
 
+  public Term withQuorum(RecordedQuorum next) {
+    Draft draft = new Draft(this);
+    draft.quorum = next;
+    return draft.term();
+  }
+
   /** Replaces what is recorded of this suspect's member. */
   public Term suspecting(Suspect suspect) {
     List<Suspect> next = new ArrayList<>(cleared(suspect.member()).suspects);
@@ -228,6 +240,7 @@ public record Term(
     @Nullable Refusal refusal;
     @Nullable Source source;
     @Nullable List<Fork> forks;
+    @Nullable RecordedQuorum quorum;
 
     Draft(Term term) {
       epoch = term.epoch;
@@ -241,6 +254,7 @@ public record Term(
       refusal = term.refusal;
       source = term.source;
       forks = term.forks;
+      quorum = term.quorum;
     }
 
     Term term() {
@@ -254,8 +268,7 @@ public record Term(
           needs,
           succession,
           refusal,
-          source,
-          forks);
+          source, forks, quorum);
     }
   }
 }

@@ -1,5 +1,16 @@
 package org.zkfc.postgresql;
 
+import java.util.HashMap;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.Set;
+import java.util.TreeMap;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+
 /**
  * The settings of {@code postgresql.auto.conf}. The sidecar writes the file itself: that works while
  * the server is down, and changes several settings in one step, which ALTER SYSTEM cannot.

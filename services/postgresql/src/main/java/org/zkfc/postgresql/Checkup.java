@@ -1,5 +1,13 @@
 package org.zkfc.postgresql;
 
+import java.util.ArrayList;
+import java.nio.file.Files;
+import org.zkfc.health.Finding;
+import java.io.IOException;
+import java.util.List;
+import java.nio.file.Path;
+
+
 /** What {@code zkfc -check} says of one server. It changes nothing. */
 final class Checkup {
   private static final String OVERRIDES =

@@ -1,5 +1,19 @@
 package org.zkfc.postgresql;
 
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.List;
+import org.apache.logging.log4j.LogManager;
+import org.apache.logging.log4j.Logger;
+import java.util.Map;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.stream.Stream;
+
+
 /** Copies the primary with {@code pg_basebackup}. Old data stays in place until the copy is whole. */
 final class Cloning {
   private static final Logger LOG = LogManager.getLogger(Cloning.class);

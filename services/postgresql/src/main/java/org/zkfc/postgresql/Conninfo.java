@@ -1,5 +1,17 @@
 package org.zkfc.postgresql;
 
+import java.io.IOException;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import java.net.InetSocketAddress;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.nio.file.Path;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import org.zkfc.health.Upstream;
+import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNullElse;
+
+
 /** How PostgreSQL's own programs log in to another member. The password stays in a file. */
 final class Conninfo {
   private Conninfo() {}

@@ -1,5 +1,24 @@
 package org.zkfc.postgresql;
 
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.time.format.DateTimeFormatter;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.io.IOException;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import java.io.InputStream;
+import java.time.Instant;
+import java.util.List;
+import java.nio.file.NoSuchFileException;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import org.zkfc.health.Position;
+import java.io.RandomAccessFile;
+import java.util.stream.Stream;
+import java.time.ZoneOffset;
 import java.io.FileInputStream;
 import java.io.FileNotFoundException;
 /** The server's files, and the sidecar's own folder beside them, which a rewind or clone spares. */

@@ -1,5 +1,12 @@
 package org.zkfc.postgresql;
 
+import java.time.Duration;
+import java.io.InterruptedIOException;
+import java.util.concurrent.locks.LockSupport;
+import java.net.SocketTimeoutException;
+import java.util.concurrent.TimeUnit;
+
+
 /** The end of one call, however many steps it takes. */
 final class Deadline {
   private static final long SHORTEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(1);

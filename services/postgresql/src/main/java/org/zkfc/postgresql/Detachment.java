@@ -1,5 +1,17 @@
 package org.zkfc.postgresql;
 
+import java.net.ConnectException;
+import java.time.Duration;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.logging.log4j.LogManager;
+import org.apache.logging.log4j.Logger;
+import java.nio.file.Path;
+import org.zkfc.health.Position;
+import java.util.concurrent.TimeUnit;
+
+
 /** Makes a standby stream from nobody, and finds how much it has. */
 final class Detachment {
   /**

@@ -1,5 +1,17 @@
 package org.zkfc.postgresql;
 
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.channels.FileChannel;
+import java.io.FileOutputStream;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Set;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.channels.ClosedByInterruptException;
 /** Changes of files that outlast a power cut. Only the owner may read what is written. */

@@ -1,5 +1,16 @@
 package org.zkfc.postgresql;
 
+import java.net.ConnectException;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
+import org.zkfc.health.Position;
+import org.zkfc.health.QuorumReplication;
+import org.zkfc.health.ServiceRefusedException;
+import org.zkfc.health.Upstream;
+
+
 /** Points a standby at another member, by a rewind or a clone if it must. */
 final class Following {
   private final Server server;

@@ -1,5 +1,10 @@
 package org.zkfc.postgresql;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeMap;
+
+
 /**
  * A timeline and its ancestors.
  *

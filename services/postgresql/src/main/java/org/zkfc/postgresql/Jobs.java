@@ -1,5 +1,18 @@
 package org.zkfc.postgresql;
 
+import java.util.concurrent.CompletableFuture;
+import org.zkfc.plumbing.Daemons;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import org.apache.logging.log4j.LogManager;
+import org.apache.logging.log4j.Logger;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.nio.file.FileSystemException;
 /**
  * Runs the changes of a server's role, one at a time and in order. A new one cancels the one before,

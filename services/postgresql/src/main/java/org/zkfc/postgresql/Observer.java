@@ -1,5 +1,27 @@
 package org.zkfc.postgresql;
 
+import java.time.Duration;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.zkfc.health.Position;
+import org.zkfc.health.QuorumStatus;
+import org.zkfc.health.ReplicationLink;
+import org.zkfc.health.Role;
+import org.zkfc.health.ServiceBusyException;
+import org.zkfc.health.ServiceRefusedException;
+import org.zkfc.health.ServiceStatus;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.zkfc.health.Upstream;
+import static java.util.Objects.requireNonNullElse;
+
+
 /** The status of this host's server. It writes nothing, and waits for no checkpoint or standby. */
 final class Observer implements AutoCloseable {
   /** Standbys answer every second. */

@@ -1,5 +1,13 @@
 package org.zkfc.postgresql;
 
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.TreeMap;
+
+
 /**
  * This kind's keys.
  *

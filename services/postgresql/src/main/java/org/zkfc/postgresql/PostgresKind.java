@@ -1,5 +1,12 @@
 package org.zkfc.postgresql;
 
+import org.zkfc.health.HAService;
+import java.util.Map;
+import org.zkfc.health.ServiceKind;
+import java.util.Set;
+import java.net.URI;
+
+
 /** PostgreSQL 14 or newer, at {@code postgresql://HOST[:PORT]}. */
 public final class PostgresKind implements ServiceKind {
   @Override

@@ -1,5 +1,24 @@
 package org.zkfc.postgresql;
 
+import org.zkfc.health.Activation;
+import java.time.Duration;
+import org.zkfc.health.Finding;
+import org.zkfc.health.HAService;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.zkfc.health.PeerService;
+import org.zkfc.health.Quorum;
+import org.zkfc.health.QuorumReplication;
+import org.zkfc.health.Role;
+import org.zkfc.health.ServiceRefusedException;
+import org.zkfc.health.ServiceStatus;
+import org.zkfc.health.Traits;
+import org.zkfc.health.Upstream;
+import static java.util.Objects.requireNonNull;
+
+
 /** One PostgreSQL: a primary is active, and a hot standby is standby. */
 final class PostgresService implements HAService, HAService.Reloads, QuorumReplication, PeerService.CountsBytes, PeerService.Checks {
   private static final Traits TRAITS = new Traits(Traits.Binding.STEP_DOWN, false, Traits.Address.FIXED, true);

@@ -1,5 +1,21 @@
 package org.zkfc.postgresql;
 
+import java.util.ArrayList;
+import org.zkfc.fencing.CommandResult;
+import java.time.Duration;
+import java.nio.file.Files;
+import java.io.IOException;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import java.io.InterruptedIOException;
+import java.util.List;
+import org.apache.logging.log4j.LogManager;
+import org.apache.logging.log4j.Logger;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import java.net.SocketTimeoutException;
+import java.util.concurrent.TimeoutException;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import org.zkfc.fencing.Command;
 
 /** Stops and starts this host's server. */

@@ -1,5 +1,11 @@
 package org.zkfc.postgresql;
 
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import org.zkfc.health.Position;
+import org.zkfc.health.QuorumReplication;
+
+
 /** Makes a detached standby the primary, or records that a running primary leads a new epoch. */
 final class Promotion {
   private final Server server;

@@ -1,5 +1,13 @@
 package org.zkfc.postgresql;
 
+import java.util.concurrent.atomic.AtomicLong;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.zkfc.health.Quorum;
+import org.zkfc.health.ServiceRefusedException;
+
+
 /** Changes a primary's {@code synchronous_standby_names}, and waits until only the new ones matter. */
 final class QuorumChange {
   private final Server server;

@@ -1,5 +1,17 @@
 package org.zkfc.postgresql;
 
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import org.zkfc.health.Lineage;
+import java.util.List;
+import org.zkfc.health.Position;
+import org.zkfc.health.QuorumStatus;
+import org.zkfc.health.ReplicationLink;
+import org.zkfc.health.Role;
+import org.zkfc.health.ServiceStatus;
+import org.zkfc.health.Upstream;
+
+
 /** One look at a server that takes connections. */
 record Reading(Row state, String system, Position position, Senders senders) {
   private static final String STATE =

@@ -1,5 +1,16 @@
 package org.zkfc.postgresql;
 
+import java.util.ArrayList;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import org.zkfc.health.Processes;
+import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNull;
+
+
 /** A server's settings, and what a failover needs of them. */
 record Requirements(Map<String, String> settings) {
   private static final int OLDEST_VERSION = 140000;

@@ -1,5 +1,20 @@
 package org.zkfc.postgresql;
 
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.time.Duration;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import org.apache.logging.log4j.LogManager;
+import org.apache.logging.log4j.Logger;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import org.zkfc.health.Position;
+import java.io.RandomAccessFile;
+import org.zkfc.health.ServiceRefusedException;
+
+
 /** Takes a standby that has gone past the fork back to it. What that erases is copied first. */
 final class Rewind {
   private static final Logger LOG = LogManager.getLogger(Rewind.class);

@@ -1,5 +1,9 @@
 package org.zkfc.postgresql;
 
+import java.util.Map;
+import static java.util.Objects.requireNonNull;
+
+
 /** One row of an answer, by column name. SQL's null is the empty text. */
 record Row(Map<String, String> columns) {
   String text(String column) {

@@ -1,5 +1,11 @@
 package org.zkfc.postgresql;
 
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+
 /** What a primary knows of those who stream from it. */
 record Senders(List<Row> rows) {
   static final String SQL =

@@ -1,5 +1,17 @@
 package org.zkfc.postgresql;
 
+import java.io.IOException;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import java.util.Map;
+import java.nio.file.Path;
+import org.zkfc.health.QuorumReplication;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.zkfc.health.Upstream;
+import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNull;
+
+
 /** This host's server: its files, its processes, and the settings that the sidecar owns. */
 final class Server implements AutoCloseable {
   /** Set on a deposed primary by its successor. */

@@ -1,5 +1,24 @@
 package org.zkfc.postgresql;
 
+import java.util.ArrayList;
+import java.net.ConnectException;
+import java.sql.Connection;
+import java.util.HashMap;
+import org.zkfc.plumbing.HostAndPort;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.io.InterruptedIOException;
+import java.util.List;
+import org.zkfc.health.LockedOutException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Properties;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import org.zkfc.health.ServiceRefusedException;
+import java.sql.Statement;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import org.postgresql.Driver;
 
 /** One connection. No statement is ever cancelled: past its deadline the socket is closed. */

@@ -1,5 +1,14 @@
 package org.zkfc.postgresql;
 
+import org.zkfc.plumbing.HostAndPort;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.net.URI;
+import org.zkfc.health.Upstream;
+
+
 /** One member's PostgreSQL as the configuration names it. A reload changes some of that. */
 final class Site {
   private static final Pattern URL = Pattern.compile("postgresql://" + HostAndPort.REGEX + "/?");

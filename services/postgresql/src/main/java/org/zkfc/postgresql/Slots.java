@@ -1,5 +1,13 @@
 package org.zkfc.postgresql;
 
+import java.util.HashMap;
+import java.io.IOException;
+import java.util.Map;
+import org.zkfc.health.ServiceRefusedException;
+import org.zkfc.health.Upstream;
+import static java.util.Objects.requireNonNull;
+
+
 /**
  * Every member keeps a slot for every member, so whoever is promoted has the WAL that the others
  * need. Its own slot holds the WAL back to a checkpoint from which it could be rewound.

@@ -1,5 +1,11 @@
 package org.zkfc.postgresql;
 
+import java.io.IOException;
+import java.util.Locale;
+import org.zkfc.health.Position;
+import org.zkfc.health.Upstream;
+
+
 /**
  * Another member's server, as a standby sees it before it streams from there.
  *

@@ -1,5 +1,12 @@
 package org.zkfc.postgresql;
 
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.zkfc.health.Position;
+import org.zkfc.health.ServiceRefusedException;
+
+
 /**
  * A data directory's place in the cluster. It is kept in {@code postgresql.auto.conf}, so that it
  * changes in one step with the settings that follow from it, and goes where the data goes.

@@ -1,5 +1,23 @@
 package org.zkfc.postgresql;
 
+import org.zkfc.health.Activation;
+import java.util.Collections;
+import java.net.ConnectException;
+import org.zkfc.plumbing.Daemons;
+import java.time.Duration;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import org.apache.logging.log4j.LogManager;
+import org.jspecify.annotations.Nullable;
+import java.util.OptionalLong;
+import org.zkfc.health.Position;
+import org.zkfc.health.QuorumReplication;
+import org.zkfc.health.ServiceRefusedException;
+import org.zkfc.health.ServiceStatus;
+import org.zkfc.health.Upstream;
+
+
 /** Changes the role of this host's server, and remembers what only the sidecar can know of it. */
 final class Steering implements AutoCloseable {
   /** A primary that the sidecar has stopped. Its position is null unless it stopped cleanly. */
@@ -19,7 +37,7 @@ final class Steering implements AutoCloseable {
   private static final Duration CALL_PATIENCE = Duration.ofSeconds(2);
 
   /** A prepared handover that has not come by now was called off. */
-  private static final Duration HANDOVER_WINDOW = Duration.ofSeconds(30);
+  private static final Duration HANDOVER_WINDOW = Duration.ofSeconds(5);
 
   final Jobs jobs = new Jobs();
   volatile @Nullable Stopped stopped;

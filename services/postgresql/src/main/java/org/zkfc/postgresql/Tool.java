@@ -1,5 +1,14 @@
 package org.zkfc.postgresql;
 
+import java.util.ArrayList;
+import java.time.Duration;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import java.io.RandomAccessFile;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import org.zkfc.fencing.Command;
 
 /** A run of {@code pg_rewind} or {@code pg_basebackup}. Its output goes to a file beside the data. */

@@ -1,5 +1,24 @@
 package org.zkfc.postgresql;
 
+import java.util.concurrent.ConcurrentHashMap;
+import org.zkfc.plumbing.Daemons;
+import java.util.concurrent.Executors;
+import java.io.File;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.io.IOException;
+import java.util.List;
+import org.apache.logging.log4j.LogManager;
+import org.apache.logging.log4j.Logger;
+import java.util.Map;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.Set;
+import java.util.stream.Stream;
+import java.util.concurrent.TimeUnit;
+import org.zkfc.health.Upstream;
+import static java.util.Objects.requireNonNullElse;
+
+
 /** Keeps a server as its role needs it, whatever is done to it, on threads of its own. */
 final class Upkeep implements AutoCloseable {
   private static final Logger LOG = LogManager.getLogger(Upkeep.class);

@@ -1,5 +1,17 @@
 package org.zkfc.postgresql;
 
+import java.time.Duration;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.List;
+import org.zkfc.health.LockedOutException;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import java.io.RandomAccessFile;
+import java.util.stream.Stream;
+
+
 /** The trouble that a held connection does not show. Each trial runs apart from the health check. */
 final class Vitals {
   /** A busy disk can take seconds over a sync, so it gets this many health timeouts. */

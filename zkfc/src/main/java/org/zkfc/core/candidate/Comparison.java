@@ -30,7 +30,7 @@ public final class Comparison {
   private Comparison(Facts facts, Term term, ClaimGrounds grounds) {
     this.facts = facts;
     startedAt = facts.turn().now();
-    ranking = Ranking.of(facts.config(), favourites(term, grounds));
+    ranking = Ranking.of(facts.config(), favourites(facts, term, grounds));
     decided = grounds.forced() || grounds.handedOver();
     replicates = !decided && facts.service().position() != null;
   }
@@ -70,7 +70,8 @@ public final class Comparison {
     }
   }
 
-  private List<String> favourites(Term term, ClaimGrounds grounds) {
+  /** Who wins a tie, in order. */
+  public static List<String> favourites(Facts facts, Term term, ClaimGrounds grounds) {
     if (grounds.preferred()) {
       return List.of(facts.self());
     }

@@ -1,5 +1,9 @@
 package org.zkfc.core.candidate;
 
+import java.util.ArrayList;
+import java.util.List;
+import org.zkfc.core.cluster.Quorums;
+import org.zkfc.elector.state.RecordedQuorum;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.cluster.ClusterFacts;
@@ -71,10 +75,34 @@ public final class Eligibility {
     if (status != null && !status.ready() && holderWatch.activeWorks()) {
       return "it is not ready (" + status.detail() + ")";
     }
+    String shortage = shortage();
+    if (shortage != null) {
+      return shortage;
+    }
     Term term = cluster.term();
     return term == null || Freshness.suffices(service.position(), term)
         ? null
         : "it lacks writes that a successor needs";
+  }
+
+  /** With quorum replication, no member can replace an active by itself. */
+  private @Nullable String shortage() {
+    Term term = cluster.term();
+    RecordedQuorum quorum = term == null ? null : term.quorum();
+    if (term == null || quorum == null || (term.stage() != Term.Stage.ACTIVE && term.stage() != Term.Stage.ACTIVATING)) {
+      return null;
+    }
+    List<String> up = new ArrayList<>();
+    cluster.snapshot().members().forEach((id, said) -> {
+      if (said.healthy() && !term.heldBy(id)) {
+        up.add(id);
+      }
+    });
+    return Quorums.shortage(quorum, facts.leastCopies(), up);
+  }
+
+  static boolean whole(@Nullable ServiceStatus status) {
+    return status != null && status.quorum() != null && status.quorum().whole();
   }
 
   /** Why this member could not be made active, whatever its data; null if it could. */

@@ -27,8 +27,8 @@ public final class Forks {
     }
 
     List<Term.Fork> forks = new ArrayList<>(requireNonNullElse(term.forks(), List.of()));
-    forks.add(
-        new Term.Fork(term.epoch(), position.dataEpoch(), position.offset(), origin(successor)));
+    long begins = term.quorum() == null ? term.epoch() : term.quorum().dataEpoch();
+    forks.add(new Term.Fork(begins, position.dataEpoch(), position.offset(), origin(successor)));
     return term.withForks(forks.subList(Math.max(0, forks.size() - REMEMBERED), forks.size()));
   }
 

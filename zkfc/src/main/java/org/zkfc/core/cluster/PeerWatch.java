@@ -1,5 +1,6 @@
 package org.zkfc.core.cluster;
 
+import org.zkfc.health.Traits;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -215,7 +216,9 @@ public final class PeerWatch {
       serviceHeard = true;
       actingInSpiteOf = 0;
       // A stock controller's active is in the breadcrumb, and a store that fences stops its own.
-      boolean accountedFor = cluster.stock().everSeen() || turn.config().traits().storageFences();
+      Traits traits = turn.config().traits();
+      // One that its quorum has left may run on, too.
+      boolean accountedFor = cluster.stock().everSeen() || traits.storageFences() || traits.quorum();
       if (!inQuestion || !status.role().mayAct() || accountedFor) {
         return;
       }

@@ -1,5 +1,6 @@
 package org.zkfc.core.lease;
 
+import java.util.Objects;
 import java.time.Duration;
 import java.util.Set;
 import java.util.TreeSet;
@@ -27,6 +28,7 @@ public final class HeldTerm {
       LocalService.@Nullable Reading reading) {}
 
   public final Lease lease;
+  public final QuorumKeeper quorum;
   private final Facts facts;
   private final Turn turn;
   private Term wanted;
@@ -47,6 +49,7 @@ public final class HeldTerm {
     wanted = won;
     countOnlyOn(won);
     lease = new Lease(facts, won.epoch());
+    quorum = new QuorumKeeper(facts, this);
     if (claim.succeeded()) {
       stored = won;
       renewedAt = claim.startedAt;
@@ -132,6 +135,11 @@ public final class HeldTerm {
   public boolean storedAsUnbound() {
     Suspect own = stored == null || write != null ? null : stored.suspect(facts.self());
     return own != null && own.bound() == Suspect.Bound.NOTHING;
+  }
+
+  /** Whether ZooKeeper is known to have the quorum that is wanted, and no other can land. */
+  boolean quorumStored() {
+    return stored != null && write == null && Objects.equals(stored.quorum(), wanted.quorum());
   }
 
   /** A successor counts on this even during a pause, of whose end we may not have heard. */

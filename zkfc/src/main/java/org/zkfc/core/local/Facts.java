@@ -1,5 +1,8 @@
 package org.zkfc.core.local;
 
+import org.zkfc.health.QuorumStatus;
+import org.zkfc.core.cluster.Quorums;
+import org.zkfc.health.ServiceStatus;
 import org.zkfc.core.cluster.ClusterFacts;
 import org.zkfc.core.cluster.PeerWatch;
 import org.zkfc.core.turn.ControllerConfig;
@@ -34,6 +37,13 @@ public record Facts(Turn turn, ClusterFacts cluster, PeerWatch peers, LocalServi
   /** Also above those that nobody remembers, as epochs never outrun the wall clock. */
   public long freshEpoch() {
     return Math.max(nextEpoch(), turn.wallMillis() + 1);
+  }
+
+  /** With quorum replication, how many members a write needs at the least. */
+  public int leastCopies() {
+    ServiceStatus status = service.status();
+    QuorumStatus quorum = status == null ? null : status.quorum();
+    return Quorums.least(config().members(), quorum == null ? 0 : quorum.minCopies());
   }
 
   public Succession.Outage outageSince(long instant) {

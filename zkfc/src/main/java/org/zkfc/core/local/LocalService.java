@@ -1,5 +1,7 @@
 package org.zkfc.core.local;
 
+import org.zkfc.elector.state.Detached;
+import org.zkfc.health.QuorumStatus;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.cluster.ClusterFacts;
@@ -155,6 +157,16 @@ public final class LocalService {
   public @Nullable Position position() {
     ServiceStatus status = status();
     return status == null ? null : status.position();
+  }
+
+  /** Its promise to confirm no more, as of a poll since its last transition; null if it has none. */
+  public @Nullable Detached detached() {
+    ServiceStatus status = status();
+    QuorumStatus quorum = status == null ? null : status.quorum();
+    Position has = position();
+    return quorum == null || quorum.detached() == 0 || has == null || !current()
+        ? null
+        : new Detached(quorum.detached(), has.dataEpoch(), has.offset(), quorum.whole());
   }
 
   /** As of its last answer, however long ago that was. */

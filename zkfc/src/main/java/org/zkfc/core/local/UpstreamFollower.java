@@ -1,5 +1,6 @@
 package org.zkfc.core.local;
 
+import org.zkfc.health.QuorumReplication;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.cluster.ClusterFacts;
@@ -32,6 +33,7 @@ public final class UpstreamFollower {
   private final LocalService service;
   private final Facts facts;
   private final DiscardNotes discards;
+  private final Detacher detacher;
   private @Nullable String source;
   private long sourceEpoch;
   private @Nullable Call<ServiceStatus> follow;
@@ -56,6 +58,7 @@ public final class UpstreamFollower {
     service = facts.service();
     this.facts = facts;
     discards = new DiscardNotes(facts);
+    detacher = new Detacher(facts);
   }
 
   /** A claimant copies in the epoch before its own, which its activation must be the first in. */
@@ -86,7 +89,10 @@ public final class UpstreamFollower {
 
   void step() {
     Term term = cluster.term();
-    String upstream = term == null ? null : source != null ? source : term.active();
+    String upstream = term == null ? null : source != null ? source : leader(term);
+    if (source == null && detacher.step()) {
+      forget();
+    }
     if (reminderDue()) {
       reminded = true;
       following = null;
@@ -125,7 +131,8 @@ public final class UpstreamFollower {
     if (upstream == null || upstream.equals(facts.self()) || !cluster.roster().knows(upstream)) {
       return;
     }
-    long epoch = source != null ? copyEpoch(term) : term.epoch();
+    long copyIn = term.quorum() == null ? copyEpoch(term) : QuorumReplication.COPY_ONLY;
+    long epoch = source != null ? copyIn : term.epoch();
     Following wanted =
         new Following(
             status.instance(),
@@ -141,6 +148,12 @@ public final class UpstreamFollower {
       mendings++;
       tell(wanted, term, status);
     }
+  }
+
+  /** With quorum replication it cannot become the active until it is followed. */
+  private static @Nullable String leader(Term term) {
+    Term.Holder holder = term.holder();
+    return holder != null && term.quorum() != null && term.stage() == Term.Stage.ACTIVATING ? holder.member() : term.active();
   }
 
   private void tell(Following wanted, Term term, ServiceStatus status) {
@@ -221,7 +234,7 @@ public final class UpstreamFollower {
 
   /** Whether nothing of ours is on its way to the service that could undo an activation. */
   boolean idle() {
-    return (follow == null || !follow.pending()) && (offer == null || !offer.pending());
+    return (follow == null || !follow.pending()) && (offer == null || !offer.pending()) && detacher.idle();
   }
 
   /** Compares the latest poll with what should be. */

@@ -1,5 +1,11 @@
 package org.zkfc.core.phase;
 
+import org.zkfc.health.Quorum;
+import org.zkfc.health.QuorumReplication;
+import org.zkfc.health.QuorumStatus;
+import org.zkfc.core.cluster.Quorums;
+import org.zkfc.elector.state.RecordedQuorum;
+import static java.util.Objects.requireNonNull;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.cluster.Forks;
@@ -22,7 +28,9 @@ import org.zkfc.health.ServiceStatus;
 final class Activating extends Holding {
   private final boolean adopting;
   private @Nullable Call<Request.Identity> identify;
-  private @Nullable Suspect suspect;
+  private @Nullable Warrant warrant;
+ private QuorumReplication.@Nullable Mandate mandate;
+ private @Nullable Suspect suspect;
   private @Nullable Call<Request.Done> activation;
 
   private Activating(WonClaim claim, boolean adopting) {
@@ -34,6 +42,12 @@ final class Activating extends Holding {
   static Activating elected(WonClaim claim, @Nullable Call<Request.Identity> identify) {
     Activating activating = new Activating(claim, false);
     activating.identify = identify;
+    return activating;
+  }
+
+  static Activating warranted(WonClaim claim, Warrant warrant) {
+    Activating activating = new Activating(claim, false);
+    activating.warrant = warrant;
     return activating;
   }
 
@@ -83,7 +97,7 @@ final class Activating extends Holding {
               new Request.Activate(
                   identify.id,
                   held.epoch(),
-                  held.lease.firstGrant(suspect.instance()),
+                  held.lease.firstGrant(suspect.instance()), mandate,
                   turn.timing().transition()));
       service.activating(activation);
     }
@@ -106,7 +120,13 @@ final class Activating extends Holding {
     if (stale != null && !claim.grounds().forced()) {
       return abandon(Resignation.blameless(stale));
     }
+    if (warrant != null && !warrant.has().equals(status.position())) {
+      return abandon(failure("its position has changed since it detached"));
+    }
     service.aboutToActivate(identity);
+    if (status.quorum() != null) {
+      recordQuorum(status.quorum());
+    }
     // What an adopted service was granted before is unknown, until this activation replaces it.
     Suspect.Bound bound = adopting ? Suspect.Bound.NOTHING : Serving.bound(turn.config(), status);
     suspect =
@@ -132,6 +152,20 @@ final class Activating extends Holding {
             .withMembers(turn.config().members())
             .withStage(Term.Stage.ACTIVATING));
     return this;
+  }
+
+  /** It goes into the term with the suspect, so a successor knows whom to wait for. */
+  private void recordQuorum(QuorumStatus status) {
+    RecordedQuorum before = requireNonNull(held.term().quorum());
+    long dataEpoch = Math.max(before.dataEpoch(), status.lastDataEpoch());
+    // Of a service that is adopted, all that is known is that it has its own writes.
+    Quorum known = new Quorum(List.of(self), 1);
+    if (warrant != null) {
+      Quorum full = Quorums.full(turn.config().members(), status.minCopies());
+      known = Quorums.covering(Quorums.of(before), full, self);
+      mandate = new QuorumReplication.Mandate(full, ++dataEpoch, warrant.proven());
+    }
+    held.note(held.term().withQuorum(new RecordedQuorum(known.members(), known.copies(), held.epoch(), dataEpoch, before.presumed() && !adopting)));
   }
 
   private Phase awaitAnswer(Suspect activated, Call<Request.Done> call) {

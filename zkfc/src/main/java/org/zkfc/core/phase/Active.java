@@ -203,7 +203,9 @@ final class Active extends Serving {
   }
 
   void keepTermCurrent() {
-    Position position = service.position();
+    ServiceStatus status = service.status();
+    // With a quorum, what too few have was never acknowledged, and no successor needs it.
+    Position position = status == null || status.quorum() == null ? service.position() : status.quorum().confirmed();
     if (position != null && service.current()) {
       Term.Needs needs = positions.needs(turn.now(), position, held.term().needs());
       held.note(held.term().withNeeds(needs));
@@ -224,6 +226,10 @@ final class Active extends Serving {
     Reason healthProblem = service.healthProblem();
     if (healthProblem != null && service.lockedOut()) {
       return ReasonCode.ACTIVE_DESPITE.with(healthProblem.text(), "it is left running");
+    }
+    Reason fewCopies = held.quorum.trouble();
+    if (fewCopies != null) {
+      return fewCopies;
     }
     String obstacle = cluster.snapshot().obstacle();
     if (obstacle == null && !service.unreadiness().isEmpty()) {

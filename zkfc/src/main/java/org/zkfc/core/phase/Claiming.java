@@ -1,5 +1,6 @@
 package org.zkfc.core.phase;
 
+import org.zkfc.core.cluster.Quorums;
 import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
@@ -85,13 +86,16 @@ public final class Claiming extends Phase {
     for (String member : unrecorded) {
       wanted = wanted.suspecting(Suspect.presumed(member, term.epoch(), false));
     }
+    if (facts.config().traits().quorum() && wanted.quorum() == null) {
+      wanted = wanted.withQuorum(Quorums.presumed(facts.config().members(), epoch - 1, 0));
+    }
     Claiming claiming = start(phases, wanted, null, grounds);
     if (term.holder() == null) {
       claiming.timeline.before("release", succession.releaseMillis());
     } else if (!term.heldBy(facts.self())) {
       claiming.timeline.before("wait", Turn.millis(facts.turn().now() - holderWatch.heardAt()));
     }
-    if (wanted.suspects().isEmpty() && facts.cluster().stock().strayActive() == null) {
+    if (wanted.quorum() == null && wanted.suspects().isEmpty() && facts.cluster().stock().strayActive() == null) {
       claiming.headstart = Headstart.start(phases, wanted, grounds);
     }
     return claiming;
@@ -137,7 +141,7 @@ public final class Claiming extends Phase {
     if (order != null) {
       eligibility.noteClaimFor(order);
     }
-    return phases.proving(claim, headstart);
+    return wanted.quorum() == null ? phases.proving(claim, headstart, null) : new Gathering(claim);
   }
 
   private Phase resumed(WonClaim claim) {

@@ -59,7 +59,7 @@ final class Copying extends Holding {
     }
     if (service.healthy() && (Freshness.reaches(service.position(), goal) || stepSourceCheck())) {
       claim.timeline().ended("copy");
-      return Comparing.again(claim);
+      return held.term().quorum() == null ? Comparing.again(claim) : new Gathering(claim);
     }
     if (turn.reached(copyAt)) {
       copy();

@@ -27,7 +27,8 @@ final class HandingOver extends Serving {
   private @Nullable CandidatePoll poll;
   private String target = "a standby";
   private @Nullable CatchUp catchUp;
-  private @Nullable Call<ServiceStatus> pause;
+  private @Nullable Call<Request.Done> preparation;
+ private @Nullable Call<ServiceStatus> pause;
 
   private HandingOver(WonClaim claim, @Nullable Ordered ordered) {
     super(claim);
@@ -107,6 +108,9 @@ final class HandingOver extends Serving {
     if (!catchUp.step()) {
       return catchUp.failure() == null ? this : callOff(catchUp.failure());
     }
+    if (turn.config().traits().quorum() && !stepPreparation()) {
+      return this;
+    }
     if (position != null && pause == null) {
       catchUp = null;
       pause =
@@ -122,6 +126,14 @@ final class HandingOver extends Serving {
         ordered == null ? ReasonCode.STOPPING.with(self) : ReasonCode.HANDOVER.with(self, target);
     Resignation.Kind kind = force ? Resignation.Kind.FORCED : Resignation.Kind.PLANNED;
     return new Releasing(claim, new Resignation(cause, kind, target), catchUp.goal);
+  }
+
+  /** If it fails, the step-down only takes longer. */
+  private boolean stepPreparation() {
+    if (preparation == null) {
+      preparation = turn.start(new Request.PrepareHandover(turn.timing().transition().dividedBy(2)));
+    }
+    return !preparation.pending();
   }
 
   private Phase callOff(String why) {

@@ -9,7 +9,7 @@ import org.zkfc.elector.state.FailoverOrder;
 
 /** A phase in which this member holds the term, as far as it knows. */
 public abstract sealed class Holding extends Phase
-    permits Proving,
+    permits Gathering, Proving,
         Comparing,
         Copying,
         Activating,

@@ -57,8 +57,8 @@ public final class Phases {
     return interregnum.holds();
   }
 
-  Phase proving(WonClaim claim, @Nullable Headstart headstart) {
-    return new Proving(claim, holderWatch, headstart);
+  Phase proving(WonClaim claim, @Nullable Headstart headstart, @Nullable Warrant warrant) {
+ return new Proving(claim, holderWatch, headstart, warrant);
   }
 
   Phase copying(WonClaim claim, String source, Position goal) {

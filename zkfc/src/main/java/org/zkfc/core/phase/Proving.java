@@ -15,11 +15,13 @@ import org.zkfc.elector.state.Term;
 final class Proving extends Holding {
   private final Map<String, Prover> provers = new TreeMap<>();
   private final @Nullable Headstart headstart;
-  private final HolderWatch holderWatch;
+  private final @Nullable Warrant warrant;
+private final HolderWatch holderWatch;
   private Reason reason;
 
-  Proving(WonClaim claim, HolderWatch holderWatch, @Nullable Headstart headstart) {
-    super(claim);
+  Proving(WonClaim claim, HolderWatch holderWatch, @Nullable Headstart headstart, @Nullable Warrant warrant) {
+ super(claim);
+ this.warrant = warrant;
     this.holderWatch = holderWatch;
     this.headstart = headstart;
     reason = ReasonCode.CLAIMING.with(held.epoch());
@@ -37,6 +39,9 @@ final class Proving extends Holding {
       busy = prove();
       if (held.term().suspects().isEmpty()) {
         claim.timeline().ended("prove");
+ if (warrant != null) {
+ return Activating.warranted(claim, warrant);
+ }
         boolean usable = headstart != null && headstart.fresh() && provers.isEmpty();
         return Comparing.first(claim, usable ? headstart : null);
       }
@@ -58,7 +63,7 @@ final class Proving extends Holding {
       Prover prover =
           provers.computeIfAbsent(
               suspect.member(), id -> new Prover(facts, held, holderWatch, suspect));
-      Reason proof = prover.step();
+      Reason proof = prover.step(warrant == null ? null : warrant.stopped());
       if (proof == null) {
         reason = prover.reason();
         busy |= prover.onFirstRound();

@@ -1,5 +1,6 @@
 package org.zkfc.core.phase;
 
+import org.zkfc.elector.state.MemberRecord;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.turn.Effect;
@@ -62,12 +63,18 @@ final class Recovering extends Serving {
     if (withdrawal != null && service.current()) {
       return new Releasing(claim, Resignation.blameless(withdrawal));
     }
-    if (search() != null) {
-      progressAt = turn.now();
+    if (search() != null || nobodyCouldDoBetter()) {
+ progressAt = turn.now();
     }
     return turn.reached(progressAt + turn.timing().transition().toNanos())
         ? new Releasing(claim, Resignation.failure(timedOut("recovering")))
         : this;
+  }
+
+  /** It waits for a quorum, as any other member would. To start over would only end their copying. */
+  private boolean nobodyCouldDoBetter() {
+    return held.term().quorum() != null
+        && cluster.snapshot().members().values().stream().noneMatch(MemberRecord::candidate);
   }
 
   @Override

@@ -67,9 +67,10 @@ abstract sealed class Serving extends Holding permits Recovering, Active, Handin
   @Override
   final Phase proceed() {
     held.renewThroughPeers();
-    if (held.mustSelfFence(own())) {
-      return leaseLost();
-    }
+    if (held.mustSelfFence(own()) || held.quorum.deserted()) {
+ return leaseLost();
+ }
+ held.quorum.step();
     Resignation resignation = stepChecks();
     trouble = resignation == null ? null : resignation.cause();
     FailoverOrder order = order();

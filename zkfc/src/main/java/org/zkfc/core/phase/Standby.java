@@ -1,5 +1,6 @@
 package org.zkfc.core.phase;
 
+import org.zkfc.core.candidate.Backers;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -24,7 +25,8 @@ import org.zkfc.health.Role;
 /** Not the holder. Claims when the role is free and this member is entitled to it. */
 public final class Standby extends Phase {
   private final HolderWatch holderWatch;
-  private final long notBefore;
+  private final Backers backers;
+private final long notBefore;
   private OptionalLong claimAt = OptionalLong.empty();
   private @Nullable SourceSearch sources;
   private Reason reason = ReasonCode.STARTING.with();
@@ -33,6 +35,7 @@ public final class Standby extends Phase {
     super(phases);
     this.holderWatch = holderWatch;
     this.notBefore = notBefore;
+ backers = new Backers(facts);
   }
 
   @Override
@@ -131,7 +134,7 @@ public final class Standby extends Phase {
     String holder = term.holder().member();
     if (holderWatch.gaveUpOn(term, holder)) {
       FailoverOrder order = untriedOrder();
-      return order != null && order.force() ? null : holderWatch.whySpared(term, holder);
+      return order != null && order.force() ? null : whySpared(term, holder);
     }
     if (holderWatch.late(term)) {
       return ReasonCode.HOLDER_LATE.with(holder);
@@ -161,6 +164,15 @@ public final class Standby extends Phase {
         ? unfit(unfit)
         : ReasonCode.FOLLOWING.with(
             holder, ailing + stopper.trouble() + service.unreadiness() + missing);
+  }
+
+  private @Nullable Reason whySpared(Term term, String holder) {
+    Reason spared = holderWatch.whySpared(term, holder);
+    if (spared != null || term.quorum() == null || !holderWatch.activeWorks()) {
+      return spared;
+    }
+    String grounds = backers.step(term.quorum(), holder);
+    return grounds == null ? null : ReasonCode.HOLDER_SPARED.with(holder, grounds, self);
   }
 
   private Reason unfit(String why) {

@@ -1,5 +1,7 @@
 package org.zkfc.core.phase;
 
+import org.zkfc.core.cluster.Quorums;
+import org.zkfc.health.Traits;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -83,9 +85,10 @@ final class Surveying extends Phase {
     roundAt = turn.now();
     Duration timeout = turn.timing().peerTimeout();
     for (String peer : turn.config().peers()) {
-      round.put(
-          peer,
-          turn.config().traits().reachableByPeers()
+      Traits traits = turn.config().traits();
+      // Only its sidecar can answer for a service that has no data to start on.
+      boolean bySidecar = traits.quorum() && cluster.snapshot().members().containsKey(peer);
+      round.put(peer, traits.reachableByPeers() && !bySidecar
               ? turn.start(new Request.Probe(peer, timeout))
               : turn.start(new Request.AskPeer(peer, true, timeout)));
     }
@@ -275,7 +278,19 @@ final class Surveying extends Phase {
             null,
             null,
             null);
+    if (turn.config().traits().quorum()) {
+      term = term.withQuorum(Quorums.presumed(turn.config().members(), epoch - 1, lastDataEpoch(answers)));
+    }
     return Claiming.found(phases, term);
+  }
+
+  private long lastDataEpoch(Map<String, ServiceStatus> answers) {
+    Term lost = cluster.lastTerm();
+    long last = lost == null || lost.quorum() == null ? 0 : lost.quorum().dataEpoch();
+    for (ServiceStatus status : answers.values()) {
+      last = Math.max(last, status.quorum() == null ? 0 : status.quorum().lastDataEpoch());
+    }
+    return last;
   }
 
   private Reason missing(List<String> members, Map<String, ServiceStatus> answers) {

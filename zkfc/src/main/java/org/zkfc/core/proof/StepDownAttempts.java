@@ -34,7 +34,7 @@ final class StepDownAttempts {
     this.suspect = suspect;
     long silent = Math.max(Turn.nanos(suspect.silentMillis()), silence);
     graceEndsAt = turn.after(facts.timing().fenceGrace()) - silent;
-    if (!facts.config().traits().reachableByPeers()) {
+    if (!facts.config().traits().reachableByPeers() || facts.config().traits().quorum()) {
       failure = "only its own sidecar can stop it";
       // That sidecar, if it lives, is doing so now.
       retryAt = Long.MAX_VALUE;

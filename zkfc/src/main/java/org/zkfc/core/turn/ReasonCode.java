@@ -13,6 +13,8 @@ public enum ReasonCode {
 
   ACTIVE_WITHOUT_ZOOKEEPER("active in epoch %d, but there can be no failover: %s"),
 
+  WRITES_WAIT("active in epoch %d, but writes wait for a standby (not replicating: %s)"),
+  FEW_COPIES("active in epoch %d, but writes are sure of only %d of %d copies (%s)"),
   // An active that ails.
   SEEKING_SUCCESSOR("%s; seeing whether to fail over"),
   ACTIVE_DESPITE("still active, although %s; %s"),
@@ -76,6 +78,10 @@ public enum ReasonCode {
   COMPARING("comparing positions with the other candidates"),
   COPYING(
       "not promoting yet: copying writes that only %s has, up to %s; to do without them, run haadmin -failover %s --forceactive"),
+  DETACHING("not promoting yet: waiting for %s to stop replicating, and to report a position"),
+  TOO_FEW_COPIES("not promoting: acknowledged writes may be only on members that have not reported; waiting for %s, with its sidecar; or accept the loss with haadmin -failover %s --forceactive"),
+  TOO_FEW_MEMBERS("not promoting: a write needs %d members; start more of them, with their sidecars (missing: %s)"),
+  FORCED("an operator forces the promotion of %s, although %s; acknowledged writes may be lost"),
   CHOSEN("an operator chose %s"),
   UNRECORDED_ACTIVE("%s says that it is active, which ZooKeeper has no record of"),
   OUTRANKED("%s is the better candidate"),
@@ -89,6 +95,7 @@ public enum ReasonCode {
   RELEASED("released: the sidecar of %s says so"),
   LEASE_EXPIRED("lease expired: %s enforces the lease"),
   STEPPED_DOWN("stepped down: the service of %s acknowledged standby in epoch %d"),
+  DETACHED("detached: without %s, the old active can acknowledge nothing"),
   FENCED("fenced: %s, by %s"),
   SELF_FENCED("selffence: the sidecar of %s is trusted to have demoted it"),
   STORAGE("storage: %s could not be fenced, but the store rejects its writes"),
@@ -131,7 +138,7 @@ public enum ReasonCode {
 
   private static final Set<ReasonCode> ALARMING =
       EnumSet.of(
-          ACTIVE_WITHOUT_ZOOKEEPER,
+          ACTIVE_WITHOUT_ZOOKEEPER, WRITES_WAIT, FEW_COPIES, TOO_FEW_COPIES, TOO_FEW_MEMBERS, FORCED,
           ACTIVE_DESPITE,
           AWAITING_SUCCESSOR,
           UNBLOCKED,
@@ -160,7 +167,7 @@ public enum ReasonCode {
 
   private static final Set<ReasonCode> BLOCKING =
       EnumSet.of(
-          STALE,
+          STALE, TOO_FEW_COPIES, TOO_FEW_MEMBERS,
           SURVEYING,
           NOT_ADOPTED,
           DIVERGED,

@@ -1,5 +1,7 @@
 package org.zkfc.core.turn;
 
+import org.zkfc.health.Quorum;
+import org.zkfc.health.QuorumReplication;
 import java.time.Duration;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +45,7 @@ public sealed interface Request<R> {
   record Identify(Duration timeout) implements Blocking<Identity> {}
 
   /** Uses what the {@link Identify} with this id prepared, and closes it before completing. */
-  record Activate(long identifyId, long epoch, OptionalLong until, Duration timeout)
+  record Activate(long identifyId, long epoch, OptionalLong until, QuorumReplication.@Nullable Mandate mandate, Duration timeout)
       implements Blocking<Done> {}
 
   /** Makes any member's service standby, and then asks for its status. */
@@ -53,6 +55,15 @@ public sealed interface Request<R> {
   /** Lets the others copy from any member's standby service, though it follows nobody. */
   record ServeCopies(String member, long epoch, Position least, Duration timeout)
       implements Blocking<Done> {}
+
+  /** Has the local standby leave this epoch for good. */
+  record Detach(long epoch, Duration timeout) implements Blocking<Done> {}
+
+  /** Changes the local active's quorum, and cancels every such request before it. */
+  record ChangeQuorum(long epoch, Quorum known, Quorum next, Duration timeout) implements Blocking<Done> {}
+
+  /** Does what it can of the local active's step-down while that still serves. */
+  record PrepareHandover(Duration timeout) implements Blocking<Done> {}
 
   /** Tries the local service's gentle remedy. True if that ended whatever was in the way. */
   record Unblock(Duration timeout) implements Blocking<Boolean> {}

@@ -1,0 +1,78 @@
+package org.zkfc.core.cluster;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.zkfc.health.Quorum;
+import org.zkfc.elector.state.RecordedQuorum;
+
+
+/** The arithmetic of quorum replication. A {@code minCopies} of 0 stands for a majority. */
+public final class Quorums {
+  private Quorums() {}
+
+  public static Quorum of(RecordedQuorum recorded) {
+    return new Quorum(recorded.members(), recorded.copies());
+  }
+
+  /** Any member may have been active alone, so all of them must be heard. */
+  public static RecordedQuorum presumed(List<String> members, long epoch, long dataEpoch) {
+    return new RecordedQuorum(members, 1, epoch, dataEpoch, true);
+  }
+
+  /** What the operator wants while enough members are up. */
+  public static Quorum full(List<String> members, int minCopies) {
+    return new Quorum(members, Math.min(Math.max(members.size() / 2 + 1, minCopies), members.size()));
+  }
+
+  /** With fewer members than this, no write is acknowledged. */
+  public static int least(List<String> members, int minCopies) {
+    return minCopies == 0 ? full(members, 0).copies() : Math.min(minCopies, members.size());
+  }
+
+  /**
+   * What an active should change to. Null to leave it as it is: a loss of members lowers nothing
+   * unless the operator allows that, and nothing is raised to what would stop the writes.
+   *
+   * @param live the active, and the members that follow it
+   */
+  public static @Nullable Quorum wanted(List<String> members, int minCopies, List<String> live) {
+    Quorum full = full(members, minCopies);
+    if (live.size() >= full.copies()) {
+      return full;
+    }
+    return live.size() >= least(members, minCopies) ? new Quorum(live, live.size()) : null;
+  }
+
+  /**
+   * What must be on record before this active goes by {@code next}. It holds of every earlier write,
+   * and of every later one. That is {@code known} itself if it can be.
+   */
+  public static Quorum covering(Quorum known, Quorum next, String active) {
+    long strangers =
+        next.members().stream().filter(id -> !id.equals(active) && !known.members().contains(id)).count();
+    long surelyKnown = 1 + Math.max(0, next.copies() - 1 - strangers);
+    if (known.members().contains(active) && surelyKnown >= known.copies() && known.copies() > 1) {
+      return known;
+    }
+    int copies = Math.min(known.copies(), next.copies());
+    if (copies == 1) {
+      // The active has everything, and to wait for it alone is the least that can be asked.
+      return new Quorum(List.of(active), 1);
+    }
+    List<String> both = new ArrayList<>(known.members());
+    both.addAll(next.members());
+    return new Quorum(both, copies);
+  }
+
+  /** Why these members could not replace the active and go on writing; null if they could. */
+  public static @Nullable String shortage(RecordedQuorum recorded, int least, Collection<String> up) {
+    Quorum quorum = of(recorded);
+    List<String> missing = quorum.members().stream().filter(id -> !up.contains(id)).toList();
+    if (quorum.members().size() - missing.size() < quorum.witnesses()) {
+      return "acknowledged writes may be on %s alone".formatted(String.join(" and ", missing));
+    }
+    return up.size() < least ? "a write needs %d members, and only %d would be left".formatted(least, up.size()) : null;
+  }
+}
