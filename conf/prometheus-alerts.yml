@@ -41,7 +41,11 @@ groups:
           description: Run haadmin -status to see why each standby could not.
 
       - alert: ZkfcSidecarDown
-        expr: up{job="zkfc"} == 0
+        # A sidecar that is down cannot say that it is drained, so its last word counts.
+        expr: |
+          up{job="zkfc"} == 0 unless on (job, instance) (
+            last_over_time(zkfc_drained[1d]) == 1
+            and on (job, ha_cluster) zkfc_drained_members > 0)
         for: 1m
         labels:
           severity: warning
@@ -50,7 +54,7 @@ groups:
           description: Read its log, and start it.
 
       - alert: ZkfcZooKeeperUnusable
-        expr: zkfc_zookeeper_connected == 0
+        expr: zkfc_zookeeper_connected == 0 unless zkfc_drained == 1
         for: 1m
         labels:
           severity: warning
@@ -59,7 +63,7 @@ groups:
           description: It cannot take over until it can. Run zkfc -check on its host.
 
       - alert: ZkfcServiceUnhealthy
-        expr: zkfc_healthy == 0
+        expr: zkfc_healthy == 0 unless zkfc_drained == 1
         for: 2m
         labels:
           severity: warning
@@ -68,7 +72,7 @@ groups:
           description: Run haadmin -status for its reason.
 
       - alert: ZkfcServiceHindered
-        expr: zkfc_hindered == 1
+        expr: zkfc_hindered == 1 unless zkfc_drained == 1
         for: 2m
         labels:
           severity: warning
@@ -100,6 +104,33 @@ groups:
         annotations:
           summary: "Automatic failover of {{ $labels.ha_cluster }} has been paused for an hour"
           description: Run haadmin -resume once the work is done.
+
+      - alert: ZkfcLeftDrained
+        expr: max by (job, ha_cluster) (zkfc_drained_members) > 0
+        for: 12h
+        labels:
+          severity: warning
+        annotations:
+          summary: "A member of {{ $labels.ha_cluster }} has been drained for 12 hours"
+          description: Run haadmin -undrain once the work is done, or remove the member.
+
+      - alert: ZkfcReloadRefused
+        expr: zkfc_reload_refused == 1
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.member }} of {{ $labels.ha_cluster }} refused its file, and runs with older settings"
+          description: Run haadmin -reload for the cause. With a mistake in its file, that sidecar could not restart.
+
+      - alert: ZkfcSettingsDiffer
+        expr: max by (job, ha_cluster) (zkfc_settings_differing) > 0
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: "The sidecars of {{ $labels.ha_cluster }} have run with different settings for an hour"
+          description: Run haadmin -status to see which, give every host the same file, and run haadmin -reload.
 
       - alert: ZkfcHookFailed
         expr: increase(zkfc_hook_runs_total{outcome!="success"}[10m]) > 0

@@ -95,7 +95,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def has_token(self):
         sent = self.headers.get("Authorization", "").encode()
-        return not token or hmac.compare_digest(sent, b"Bearer " + token)
+        # Read each time, and one token on each line, so that it can change with no restart.
+        return not token_file or any(hmac.compare_digest(sent, b"Bearer " + token) for token in token_file.read_bytes().split())
 
     def do_GET(self):
         if not self.has_token():
@@ -141,8 +142,8 @@ class Handler(BaseHTTPRequestHandler):
 if __name__ == "__main__":
     if len(sys.argv) not in (2, 3) or not sys.argv[1].isdecimal():
         sys.exit(__doc__)
-    token = Path(sys.argv[2]).read_bytes().strip() if sys.argv[2:] else None
-    server = ThreadingHTTPServer(("" if token else "127.0.0.1", int(sys.argv[1])), Handler)
+    token_file = Path(sys.argv[2]) if sys.argv[2:] else None
+    server = ThreadingHTTPServer(("" if token_file else "127.0.0.1", int(sys.argv[1])), Handler)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     while True:
         with ticker.lock:

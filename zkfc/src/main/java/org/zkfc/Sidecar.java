@@ -3,7 +3,12 @@ package org.zkfc;
 import com.codahale.metrics.MetricRegistry;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Future;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
@@ -22,6 +27,8 @@ import org.zkfc.metrics.JmxExport;
 import org.zkfc.plumbing.Daemons;
 import org.zkfc.plumbing.HostNames;
 import org.zkfc.rehearsal.WarmUp;
+import org.zkfc.reload.Reloader;
+import org.zkfc.reload.UnitSocket;
 import org.zkfc.status.PeerClient;
 import org.zkfc.status.StatusServer;
 
@@ -30,31 +37,34 @@ public final class Sidecar {
   private static final Logger LOG = LogManager.getLogger(Sidecar.class);
   private static final Duration ASK_LIMIT = Duration.ofSeconds(2);
 
-  private final Setup setup;
   private final Member self;
   private final StatusServer server;
   private final MetricRegistry metrics = new MetricRegistry();
   private final ZKFailoverController controller;
   private final FrontEndRunner frontEnd;
 
-  private Sidecar(Setup setup, Member self, StatusServer server) {
-    this.setup = setup;
+  private final Reloader reloader;
+  private volatile Runnable onReload = () -> {};
+
+  private Sidecar(Setup setup, Member self, StatusServer server, Supplier<Setup> source) {
     this.self = self;
     this.server = server;
     this.controller = new ZKFailoverController(setup, self, metrics);
     this.frontEnd = new FrontEndRunner(controller, metrics);
+    this.reloader = new Reloader(self.id(), source, new Parts());
   }
 
   /**
    * Takes the status port, and starts nothing. Holding that port until the process ends is the
    * proof that an earlier sidecar of this member is dead.
    *
+   * @param source reads the configuration again, for a reload
    * @throws StartException if the port cannot be had
    */
-  public static Sidecar bind(Setup setup, Member self) {
+  public static Sidecar bind(Setup setup, Member self, Supplier<Setup> source) {
     requireFloatingIp(self);
     try {
-      return new Sidecar(setup, self, StatusServer.bind(self.bind(), self.tls()));
+      return new Sidecar(setup, self, StatusServer.bind(self.bind(), self.tls()), source);
     } catch (IOException e) {
       throw new StartException(whyNotBound(self, e), e);
     }
@@ -76,12 +86,18 @@ public final class Sidecar {
     return controller;
   }
 
+  /** For such a server: the action follows each reload that was applied. */
+  public void onReload(Runnable action) {
+    onReload = action;
+  }
+
   /**
    * Runs until the controller ends, as it does on SIGTERM.
    *
    * @return the exit code, with which the caller must halt the process
    */
   public int run() throws InterruptedException {
+    Setup setup = controller.setup();
     LOG.info(
         "zkfc {} starts as member {} of {}: service {}, status server {}, ZooKeeper {}",
         version(),
@@ -94,12 +110,11 @@ public final class Sidecar {
     OwnGate gate = new OwnGate(self, controller);
     gate.start();
     Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "shutdown"));
-    for (Member member : setup.members()) {
-      HostNames.follow(member.controller().getHostString());
-      HostNames.follow(member.service().address().getHostString());
-    }
+    hostsOf(setup).forEach(HostNames::follow);
+    controller.onReloadOrder(answer -> reloader.reload("haadmin -reload", answer));
     controller.start();
-    server.serve(setup, controller, metrics);
+    server.serve(controller::setup, reloader::refused, controller, metrics);
+    takeReloads();
     JmxExport.whenWanted(metrics);
     inBackground("address-check", this::checkOwnAddress);
     inBackground("warm-up", () -> WarmUp.run(controller, self));
@@ -107,6 +122,46 @@ public final class Sidecar {
     gate.stop();
     LOG.log(exit.failure() ? Level.ERROR : Level.INFO, "{}", exit.reason().text());
     return exit.failure() ? 1 : 0;
+  }
+
+  private void takeReloads() {
+    if (!Hangup.handle(() -> reloader.reload("SIGHUP", logged -> {}))) {
+      LOG.info("SIGHUP is ignored, as under nohup. To reload, use haadmin -reload");
+    }
+    Path socket = UnitSocket.pathIn(System.getenv());
+    if (socket != null) {
+      inBackground("reload-socket", () -> UnitSocket.serve(socket, reloader));
+    }
+  }
+
+  /** All that holds a part of the configuration. */
+  private final class Parts implements Reloader.Target {
+    @Override
+    public Setup setup() {
+      return controller.setup();
+    }
+
+    @Override
+    public void prepare(Setup fresh, Member own) {
+      frontEnd.configure(fresh, own);
+    }
+
+    @Override
+    public Future<Void> apply(Setup next) throws InterruptedException {
+      List<String> hosts = hostsOf(next);
+      hostsOf(setup()).stream().filter(host -> !hosts.contains(host)).forEach(HostNames::forget);
+      hosts.forEach(HostNames::follow);
+      server.present(next.member(self.id()).orElseThrow().tls());
+      onReload.run();
+      return controller.reconfigure(next);
+    }
+  }
+
+  private static List<String> hostsOf(Setup setup) {
+    return setup.members().stream()
+        .flatMap(member -> Stream.of(member.controller(), member.service().address()))
+        .map(InetSocketAddress::getHostString)
+        .toList();
   }
 
   public static String version() {
@@ -122,7 +177,7 @@ public final class Sidecar {
 
   /** The JVM would exit with 143 when this returns, so it waits for {@link #run}'s caller. */
   private void stop() {
-    Timing timing = setup.timing();
+    Timing timing = controller.setup().timing();
     Duration limit =
         timing.transition().plus(timing.stepDown()).plus(timing.lease()).plus(timing.session());
     LOG.info("asked to stop");

@@ -25,7 +25,7 @@ final class Gatekeeper implements Tenancy.Gate {
   final Tenancy tenancy = new Tenancy(this);
   private final PortGate gate;
   private final HAService service;
-  private final Duration stepDownLimit;
+  volatile Duration stepDownLimit;
   private final Usher usher;
   private final OldConnections old;
   private volatile @Nullable Tripwire wire;

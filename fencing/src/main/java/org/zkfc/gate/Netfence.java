@@ -27,7 +27,7 @@ public final class Netfence {
   private final HAService service;
   private final String name;
   private final Set<Integer> ports;
-  private final Duration stepDownLimit;
+  private volatile Duration stepDownLimit;
   private volatile @Nullable Gatekeeper keeper;
 
   private Netfence(HAService service, String name, Set<Integer> ports, Duration stepDownLimit) {
@@ -74,6 +74,15 @@ public final class Netfence {
 
   private static String name(String cluster, String member) {
     return "zkfc/" + cluster + "/" + member + "/";
+  }
+
+  /** Of one with the same ports, after a reload. */
+  public void takeSettingsOf(Netfence fresh) {
+    stepDownLimit = fresh.stepDownLimit;
+    Gatekeeper started = keeper;
+    if (started != null) {
+      started.stepDownLimit = stepDownLimit;
+    }
   }
 
   public Set<Integer> ports() {

@@ -12,13 +12,14 @@ final class FailoverCommand implements Command {
   public Usage usage() {
     return new Usage(
         "failover",
-        List.of("[FROM]", "TO"),
+        List.of("[FROM]", "[TO]"),
         List.of(Handover.FORCE_ACTIVE, Usage.FORCE),
-        "Hand the active role to TO, losing nothing",
+        "Hand over to TO or the best standby, losing nothing",
         """
         It checks TO, lets it catch up, and returns once TO is active or the attempt has
         failed; the old active then comes back. If FROM is given, no other member may be
-        the active. It also works while the cluster is paused, or has no active.""");
+        the active. It also works while the cluster is paused, or has no active. With no TO, it
+        takes the standby of the highest priority that could take over.""");
   }
 
   @Override
@@ -26,8 +27,12 @@ final class FailoverCommand implements Command {
       throws IOException, CommandException {
     List<String> ids = line.getArgList();
     Member from = ids.size() == 2 ? Members.named(setup, ids.get(0)) : null;
-    Member to = Members.named(setup, ids.get(ids.size() - 1));
     boolean force = line.hasOption(Handover.FORCE_ACTIVE);
+    if (force && ids.isEmpty()) {
+      throw new IllegalArgumentException("--forceactive can lose writes, so name its target.");
+    }
+    Member to =
+        ids.isEmpty() ? Successor.best(setup) : Members.named(setup, ids.get(ids.size() - 1));
     if (force) {
       terminal.confirm(line, Handover.forceQuestion(to));
     }

@@ -115,6 +115,9 @@ public final class Handover {
     if (from != null && active != null && !active.equals(from.id())) {
       throw new IOException("the active is %s, not %s".formatted(active, from.id()));
     }
+    if (view.control().drains(to.id())) {
+      throw new IOException("%s is drained. Run haadmin -undrain %1$s first.".formatted(to.id()));
+    }
     if (!view.members().containsKey(to.id())) {
       throw new IOException(
           "the sidecar of %s is not registered in ZooKeeper. Start it first.".formatted(to.id()));

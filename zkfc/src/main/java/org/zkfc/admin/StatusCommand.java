@@ -43,7 +43,7 @@ final class StatusCommand implements Command {
 
   @Override
   public void run(Setup setup, CommandLine line, Terminal terminal) throws IOException {
-    Survey survey = Survey.take(setup);
+    Survey survey = Survey.withSettings(setup);
     survey.requireAnAnswer();
     ClusterView view = survey.view();
     Observation cluster = survey.observation();
@@ -108,6 +108,9 @@ final class StatusCommand implements Command {
   }
 
   private static String takeover(MemberStatus member) {
+    if (member.drained()) {
+      return "drained";
+    }
     if (member.candidate()) {
       return "yes";
     }

@@ -5,6 +5,7 @@ import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -16,9 +17,11 @@ import org.zkfc.elector.client.ClusterClient;
 import org.zkfc.elector.client.ClusterView;
 import org.zkfc.elector.state.HistoryEntry;
 import org.zkfc.health.ServiceStatus;
+import org.zkfc.status.Disagreements;
 import org.zkfc.status.MemberStatus;
 import org.zkfc.status.Observation;
 import org.zkfc.status.PeerClient;
+import org.zkfc.status.SharedSettings;
 import org.zkfc.status.Sighting;
 
 /** The cluster as ZooKeeper and the status servers describe it. Either will do alone. */
@@ -27,6 +30,7 @@ final class Survey {
 
   private final Setup setup;
   private Map<String, Inquiry<StatusReport>> inquiries = Map.of();
+  private Map<String, Inquiry<SharedSettings>> settings = Map.of();
   private final Map<String, Inquiry<ServiceStatus>> unattended = new HashMap<>();
   private @Nullable ClusterView view;
   private @Nullable String zooKeeperError;
@@ -38,9 +42,20 @@ final class Survey {
 
   /** Asks everybody at once, and waits for a status server only when its answer is needed. */
   static Survey take(Setup setup) throws InterruptedIOException {
+    return complete(new Survey(setup));
+  }
+
+  /** The same, with the settings that each sidecar runs with. */
+  static Survey withSettings(Setup setup) throws InterruptedIOException {
     Survey survey = new Survey(setup);
+    survey.settings =
+        Members.askEach(setup, any -> true, m -> PeerClient.settings(m, Members.GLANCE));
+    return complete(survey);
+  }
+
+  private static Survey complete(Survey survey) throws InterruptedIOException {
     survey.askSidecars();
-    try (ClusterClient cluster = connect(setup)) {
+    try (ClusterClient cluster = connect(survey.setup)) {
       survey.read(cluster);
       survey.findWhoPaused(cluster);
     }
@@ -97,8 +112,23 @@ final class Survey {
       sightings.add(sighting(member));
     }
     return view == null
-        ? new Observation(setup, sightings, null, null, history)
-        : new Observation(setup, sightings, view.term(), view.control(), history);
+        ? new Observation(setup, sightings, null, null, history, disagreements())
+        : new Observation(setup, sightings, view.term(), view.control(), history, disagreements());
+  }
+
+  private Disagreements disagreements() throws IOException {
+    Map<String, SharedSettings> parties = new LinkedHashMap<>();
+    for (var asked : settings.entrySet()) {
+      SharedSettings theirs =
+          answer(inquiries.get(asked.getKey())) == null ? null : asked.getValue().answer();
+      if (theirs != null) {
+        parties.put(asked.getKey(), theirs);
+      }
+    }
+    if (!parties.isEmpty()) {
+      parties.put(Disagreements.FILE, SharedSettings.of(setup).withoutFencing());
+    }
+    return new Disagreements(parties);
   }
 
   private Sighting sighting(Member member) throws IOException {

@@ -242,13 +242,15 @@ final class MemberChecks {
                 differences.add("%s is %s there and %s here".formatted(key, there, here));
               }
             });
-    if (differences.isEmpty()) {
+    if (differences.isEmpty() && theirs.reloadRefused()) {
+      findings.fail(subject, "it refused its file at its last reload. haadmin -reload says why.");
+    } else if (differences.isEmpty()) {
       findings.ok(subject, "it runs with the same settings");
     } else {
       findings.fail(
           subject,
           String.join("; ", differences)
-              + ". Give every member the same configuration, and restart those that change.");
+              + ". Give every member the same configuration, and run haadmin -reload.");
     }
   }
 }

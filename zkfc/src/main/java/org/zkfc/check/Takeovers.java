@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.zkfc.config.Member;
 import org.zkfc.core.cluster.Divergence;
 import org.zkfc.core.turn.Reason;
+import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.core.turn.StatusReport;
 import org.zkfc.health.Finding;
 import org.zkfc.health.ReplicationLink;
@@ -95,7 +96,10 @@ final class Takeovers {
     String why = sidecar.whyNotCandidate();
     String subject = "service " + member.id();
     boolean explained = sidecar.service() == null && findings.failed(subject);
-    if (why != null
+    if (ReasonCode.DRAINED.name().equals(sidecar.code())) {
+      hindered.add(member.id());
+      findings.warn(subject, "it is drained, until haadmin -undrain " + member.id() + ".");
+    } else if (why != null
         && member.priority() > 0
         && !active.contains(member.id())
         && hindered.add(member.id())

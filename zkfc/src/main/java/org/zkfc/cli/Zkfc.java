@@ -1,7 +1,10 @@
 package org.zkfc.cli;
 
+import java.io.IOException;
 import java.io.PrintStream;
+import java.nio.file.Path;
 import java.security.Security;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.cli.CommandLine;
@@ -12,6 +15,7 @@ import org.apache.commons.cli.Options;
 import org.apache.commons.cli.ParseException;
 import org.apache.commons.cli.UnrecognizedOptionException;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.Hangup;
 import org.zkfc.Sidecar;
 import org.zkfc.StartException;
 import org.zkfc.admin.Terminal;
@@ -21,8 +25,10 @@ import org.zkfc.config.ConfigFile;
 import org.zkfc.config.LocalMember;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
+import org.zkfc.elector.state.ReloadOrder;
 import org.zkfc.logging.Logging;
 import org.zkfc.logging.Printable;
+import org.zkfc.reload.UnitSocket;
 
 /** The {@code zkfc} command. */
 public final class Zkfc {
@@ -38,7 +44,7 @@ public final class Zkfc {
              zkfc [--config PATH] -formatZK [-force] [-nonInteractive]
 
       Runs one member's failover controller, in the foreground. On SIGTERM it hands over first.
-      Use haadmin to see and steer the cluster.
+      On SIGHUP it reloads its configuration. Use haadmin to see and steer the cluster.
 
         --config PATH    a properties file, or a Hadoop configuration folder. The default is
                          $ZKFC_CONF, then $HADOOP_CONF_DIR, then /etc/zkfc/zkfc.properties
@@ -65,6 +71,9 @@ public final class Zkfc {
   }
 
   public static void main(String[] args) throws InterruptedException {
+    if (Arrays.stream(args).noneMatch(word -> word.matches("--?(check|formatZK|reload)"))) {
+      Hangup.hold();
+    }
     try {
       Logging.configure();
     } catch (IllegalArgumentException e) {
@@ -78,6 +87,9 @@ public final class Zkfc {
   }
 
   int run(List<String> args, Map<String, String> environment) throws InterruptedException {
+    if (args.equals(List.of("-reload"))) {
+      return reloadUnit(environment);
+    }
     Invocation invocation;
     try {
       invocation = Invocation.of(args, environment);
@@ -120,7 +132,24 @@ public final class Zkfc {
     Member self = LocalMember.of(setup, line.getOptionValue("id"));
     return line.hasOption("check")
         ? Preflight.run(setup, self, Terminal.standard())
-        : Sidecar.bind(setup, self).run();
+        : Sidecar.bind(setup, self, () -> ConfigFile.loadForSidecar(invocation.file())).run();
+  }
+
+  /** The {@code ExecReload} of the systemd units. */
+  private int reloadUnit(Map<String, String> environment) throws InterruptedException {
+    Path socket = UnitSocket.pathIn(environment);
+    if (socket == null) {
+      return fail(
+          BAD_ARGUMENT,
+          "-reload is for a systemd unit with a RuntimeDirectory. Use haadmin -reload, systemctl"
+              + " reload zkfc, or SIGHUP.");
+    }
+    try {
+      ReloadOrder.Answer answer = UnitSocket.ask(socket);
+      return answer.succeeded() ? 0 : fail(BAD_CONFIGURATION, answer.text());
+    } catch (IOException e) {
+      return fail(CANNOT_START, e.getMessage());
+    }
   }
 
   private static CommandLine parse(List<String> arguments) throws ParseException {

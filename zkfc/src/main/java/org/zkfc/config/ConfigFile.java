@@ -58,8 +58,10 @@ public final class ConfigFile {
         new MemberKeys(settings, kinds, TlsKeys.status(settings, fences))
             .read(cluster, FencingKeys.read(settings, times, fences)),
         timing,
+        granted -> timing,
         times.healthInterval(),
-        hook(settings));
+        hook(settings),
+        settings.fingerprint(key -> kinds.keys().contains(KnownKeys.generic(key))));
   }
 
   private static @Nullable Hook hook(Settings settings) {

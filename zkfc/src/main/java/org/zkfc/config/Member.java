@@ -34,8 +34,8 @@ public record Member(
     return ownService;
   }
 
-  Member with(HAService wrapped) {
-    return new Member(cluster, id, controller, bind, uri, priority, wrapped, fencer, tls);
+  public Member with(HAService other) {
+    return new Member(cluster, id, controller, bind, uri, priority, other, fencer, tls);
   }
 
   /** See {@link HasStandbyTest}. Null if the service needs none. */

@@ -11,11 +11,13 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** The settings of one file by key, and the files that they name. */
@@ -29,6 +31,9 @@ final class Settings {
 
   private final Path file;
   private final Map<String, Setting> byKey = new LinkedHashMap<>();
+
+  /** By key, the content of each {@code @FILE} that was read. */
+  private final Map<String, String> contents = new HashMap<>();
 
   Settings(Path file, Set<String> secretKeys) {
     this.file = file;
@@ -104,7 +109,18 @@ final class Settings {
     if (content.indexOf('\uFFFD') >= 0) {
       throw setting.wrong(subject + "is not UTF-8 text. Save it as UTF-8.");
     }
+    contents.put(setting.key(), content);
     return content;
+  }
+
+  /** Call it last, when the secrets have been read. */
+  Fingerprint fingerprint(Predicate<String> ofTheService) {
+    Map<String, String> values = new HashMap<>(contents);
+    byKey.forEach(
+        (key, setting) ->
+            values.computeIfAbsent(
+                key, unread -> Fingerprint.withTlsFile(key, setting.value(), this::resolve)));
+    return new Fingerprint(values, ofTheService);
   }
 
   Path resolve(String name) {

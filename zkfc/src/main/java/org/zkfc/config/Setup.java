@@ -9,7 +9,7 @@ import org.zkfc.core.turn.Timing;
 import org.zkfc.elector.zookeeper.ZooKeeperSettings;
 
 /**
- * A whole, checked configuration. It is the same on every member.
+ * A whole, checked configuration. It is the same on every member. A reload replaces it whole.
  *
  * @param timingFor the times that follow from the session timeout that ZooKeeper grants
  */
@@ -20,7 +20,8 @@ public record Setup(
     Timing timing,
     Function<Duration, Timing> timingFor,
     Duration healthInterval,
-    @Nullable Hook hook) {
+    @Nullable Hook hook,
+    Fingerprint fingerprint) {
 
   /** With times that do not depend on ZooKeeper. */
   public Setup(
@@ -30,7 +31,20 @@ public record Setup(
       Timing timing,
       Duration healthInterval,
       @Nullable Hook hook) {
-    this(cluster, zookeeper, members, timing, granted -> timing, healthInterval, hook);
+    this(
+        cluster,
+        zookeeper,
+        members,
+        timing,
+        granted -> timing,
+        healthInterval,
+        hook,
+        Fingerprint.NONE);
+  }
+
+  public Setup withMembers(List<Member> others) {
+    return new Setup(
+        cluster, zookeeper, others, timing, timingFor, healthInterval, hook, fingerprint);
   }
 
   public Optional<Member> member(String id) {

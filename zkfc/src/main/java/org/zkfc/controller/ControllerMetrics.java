@@ -31,7 +31,7 @@ final class ControllerMetrics {
   private static final String KILL = "kill";
 
   private final MetricRegistry registry;
-  private final Setup setup;
+  private Setup setup;
   private final Timer probes;
   private final Downtime downtime = new Downtime();
   private final Map<Long, String> fencing = new HashMap<>();
@@ -47,6 +47,11 @@ final class ControllerMetrics {
     for (Cause cause : Cause.values()) {
       registry.counter(Figure.FAILOVERS_TOTAL.named(cause.label()));
     }
+    reconfigure(setup);
+  }
+
+  void reconfigure(Setup next) {
+    setup = next;
     for (var member : setup.members()) {
       member.fencer().methodNames().forEach(this::expectFence);
       if (member.fencer().kills()) {
@@ -75,8 +80,10 @@ final class ControllerMetrics {
     if (request instanceof Request.Kill) {
       fencing.put(id, KILL);
     } else if (request instanceof Request.Fence fence) {
-      var fencer = setup.member(fence.suspect().member()).orElseThrow().fencer();
-      fencing.put(id, fencer.methodNames().get(fence.method()));
+      setup
+          .member(fence.suspect().member())
+          .flatMap(m -> m.fencer().methodNames().stream().skip(fence.method()).findFirst())
+          .ifPresent(method -> fencing.put(id, method));
     }
   }
 

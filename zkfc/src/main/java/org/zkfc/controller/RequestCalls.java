@@ -40,7 +40,6 @@ final class RequestCalls {
 
   private record Prepared(long id, Activation activation) {}
 
-  private final Setup setup;
   private final String self;
   private final HAService local;
   private final @Nullable TakesGrants grants;
@@ -50,8 +49,7 @@ final class RequestCalls {
   private final HealthMonitor monitor;
   private @Nullable Prepared prepared;
 
-  RequestCalls(Setup setup, Member self, HealthMonitor monitor) {
-    this.setup = setup;
+  RequestCalls(Member self, HealthMonitor monitor) {
     this.self = self.id();
     this.local = self.ownService();
     this.grants = local.ability(TakesGrants.class).orElse(null);
@@ -62,12 +60,12 @@ final class RequestCalls {
   }
 
   /** Every kind of request shares these lambdas, since the JVM takes a millisecond to link each. */
-  Job jobFor(long id, Request.Blocking<?> request) {
+  Job jobFor(long id, Request.Blocking<?> request, Setup setup) {
     Activation activation =
         request instanceof Request.Activate activate ? take(activate.identifyId()) : null;
     return new Job(
-        () -> call(id, request, activation),
-        limitOf(request),
+        () -> call(id, request, activation, setup),
+        limitOf(request, setup),
         () -> {
           if (activation != null) {
             activation.close();
@@ -76,7 +74,7 @@ final class RequestCalls {
   }
 
   /** Two kinds of request end with a second call, for the status. */
-  private Duration limitOf(Request.Blocking<?> request) {
+  private static Duration limitOf(Request.Blocking<?> request, Setup setup) {
     Duration timeout = request.timeout();
     if (request instanceof Request.StepDown) {
       return timeout.plus(setup.timing().healthTimeout());
@@ -84,19 +82,19 @@ final class RequestCalls {
     return request instanceof Request.PauseWrites ? timeout.plus(timeout) : timeout;
   }
 
-  private Object call(long id, Request<?> request, @Nullable Activation activation)
+  private Object call(long id, Request<?> request, @Nullable Activation activation, Setup setup)
       throws IOException, FenceException, InterruptedException {
     if (request instanceof Request.AskPeer ask) {
-      return PeerClient.ask(member(ask.member()), ask.fresh(), ask.timeout());
+      return PeerClient.ask(member(setup, ask.member()), ask.fresh(), ask.timeout());
     }
     if (request instanceof Request.Probe probe) {
-      return member(probe.member()).service().status(probe.timeout());
+      return member(setup, probe.member()).service().status(probe.timeout());
     }
     if (request instanceof Request.Identify identify) {
       return identify(id, identify.timeout());
     }
     if (request instanceof Request.StepDown stepDown) {
-      return stepDown(stepDown);
+      return stepDown(stepDown, setup);
     }
     if (request instanceof Request.PauseWrites pause) {
       if (pauses != null) {
@@ -130,25 +128,24 @@ final class RequestCalls {
         pauses.resumeWrites(resume.timeout());
       }
     } else if (request instanceof Request.ServeCopies serve) {
-      var source = member(serve.member()).service().ability(ServesCopies.class);
+      var source = member(setup, serve.member()).service().ability(ServesCopies.class);
       if (source.isPresent()) {
         source.get().serveCopies(serve.epoch(), serve.least(), serve.timeout());
       }
     } else {
-      fence((Request.Fence) request);
+      fence((Request.Fence) request, setup);
     }
     return Done.DONE;
   }
 
   /** Requests that only ask, and only this sidecar. */
-  List<Request<?>> harmless() {
-    Duration timeout = setup.timing().healthTimeout();
+  List<Request<?>> harmless(Duration timeout) {
     return List.of(
         new Request.AskPeer(self, false, timeout), new Request.AwaitExit("", Duration.ZERO));
   }
 
-  private Member member(String id) {
-    return setup.member(id).orElseThrow();
+  private static Member member(Setup setup, String id) throws IOException {
+    return setup.member(id).orElseThrow(() -> new IOException(id + " is no longer a member"));
   }
 
   private Request.Identity identify(long id, Duration timeout) throws IOException {
@@ -180,16 +177,20 @@ final class RequestCalls {
     return taken.activation();
   }
 
-  private ServiceStatus stepDown(Request.StepDown request) throws IOException {
+  private static ServiceStatus stepDown(Request.StepDown request, Setup setup) throws IOException {
     String follow = request.follow();
-    Upstream upstream = follow == null ? null : new Upstream(follow, member(follow).uri());
-    PeerService service = member(request.member()).service();
+    Upstream upstream = follow == null ? null : new Upstream(follow, member(setup, follow).uri());
+    PeerService service = member(setup, request.member()).service();
     service.transitionToStandby(request.epoch(), upstream, request.timeout());
     return service.status(setup.timing().healthTimeout());
   }
 
-  private void fence(Request.Fence request) throws FenceException, InterruptedException {
-    Member suspect = member(request.suspect().member());
+  private static void fence(Request.Fence request, Setup setup)
+      throws IOException, FenceException, InterruptedException {
+    Member suspect = member(setup, request.suspect().member());
+    if (request.method() >= suspect.fencer().methodNames().size()) {
+      throw new IOException("that fence method is no longer listed");
+    }
     InetSocketAddress address = suspect.service().address();
     FenceTarget target =
         new FenceTarget(

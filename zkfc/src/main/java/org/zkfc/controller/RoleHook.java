@@ -26,7 +26,7 @@ final class RoleHook {
   private static final int LOGGED_LINES = 20;
   private static final String DOWN = "down";
 
-  private final Hook hook;
+  private volatile Hook hook;
   private final String cluster;
   private final MetricRegistry registry;
   private final ThreadPoolExecutor runner;
@@ -59,6 +59,15 @@ final class RoleHook {
       role = next;
       runner.execute(() -> run(next, previous, report));
     }
+  }
+
+  void use(Hook next) {
+    hook = next;
+  }
+
+  /** Takes no more runs, and does not wait for those that are left. */
+  void finish() {
+    runner.shutdown();
   }
 
   /** Gives the runs that are left one timeout between them, and then kills the one in progress. */

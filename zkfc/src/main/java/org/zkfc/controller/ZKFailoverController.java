@@ -3,11 +3,13 @@ package org.zkfc.controller;
 import com.codahale.metrics.MetricRegistry;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -21,20 +23,17 @@ import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
 import org.zkfc.core.Controller;
 import org.zkfc.core.report.ControllerStatus;
-import org.zkfc.core.turn.ControllerConfig;
 import org.zkfc.core.turn.Effect;
 import org.zkfc.core.turn.Event;
 import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.core.turn.Request;
 import org.zkfc.core.turn.TermWriteCompletion;
-import org.zkfc.core.turn.Timing;
-import org.zkfc.core.turn.Turn;
 import org.zkfc.elector.ActiveStandbyElector;
-import org.zkfc.elector.Candidacy;
 import org.zkfc.elector.Snapshot;
+import org.zkfc.elector.state.Control;
 import org.zkfc.elector.state.History;
+import org.zkfc.elector.state.ReloadOrder;
 import org.zkfc.elector.zookeeper.Znodes;
-import org.zkfc.elector.zookeeper.ZooKeeperSettings;
 import org.zkfc.elector.zookeeper.ZooKeeperZnodes;
 import org.zkfc.health.HAService.KeepsClock;
 import org.zkfc.health.HealthMonitor;
@@ -59,7 +58,8 @@ public final class ZKFailoverController implements StatusSource {
   private final CompletableFuture<Effect.Exit> exit = new CompletableFuture<>();
   private final Object newPoll = new Object();
   private final Consumer<Event> turns = this::turn;
-  private final Duration stallLimit;
+  private final ControllerConfigs configs;
+  private final ZooKeeperZnodes client;
   private final Controller controller;
   private final HealthMonitor monitor;
   private final Znodes znodes;
@@ -67,26 +67,28 @@ public final class ZKFailoverController implements StatusSource {
   private final RequestCalls calls;
   private final Workers workers;
   private final ControllerMetrics metrics;
-  private final @Nullable RoleHook hook;
+  private final HookRunner hook;
   private final @Nullable KeepsClock gate;
   private long gateReadAt = System.nanoTime();
   private final List<Effect> firstEffects;
-  private @Nullable Runnable onFirstConnection;
+
   private final List<Consumer<ControllerStatus>> subscribers = new CopyOnWriteArrayList<>();
 
   /** Counts down, away from the ids of the controller's own calls. */
   private long lastExerciseId;
 
+  private volatile Setup setup;
+  private volatile Control control = Control.NONE;
   private volatile ControllerStatus current;
   private volatile Snapshot snapshot = Snapshot.CONNECTING;
   private volatile Supplier<History> history = () -> History.EMPTY;
 
   public ZKFailoverController(Setup setup, Member self, MetricRegistry registry) {
-    ControllerConfig config = ControllerConfigs.of(setup, self);
-    controller = new Controller(config);
+    this.setup = setup;
+    configs = new ControllerConfigs(self);
+    controller = new Controller(configs.of(setup));
     firstEffects = controller.on(new Event.Tick(), System.nanoTime(), System.currentTimeMillis());
     current = controller.status();
-    stallLimit = SHORTEST_STALL.plus(setup.timing().lease());
     metrics = new ControllerMetrics(registry, setup);
     monitor =
         new HealthMonitor(
@@ -97,36 +99,62 @@ public final class ZKFailoverController implements StatusSource {
               post(new Event.Polled(report));
               metrics.polled(report);
             });
-    ZooKeeperSettings zookeeper = setup.zookeeper();
-    ZooKeeperZnodes client = new ZooKeeperZnodes(zookeeper, this::enqueue);
+    client = new ZooKeeperZnodes(setup.zookeeper(), this::enqueue);
     client.keepAcls();
     znodes = metrics.timed(client);
-    onFirstConnection =
-        () ->
-            retime(
-                config, setup.healthInterval(), setup.timingFor().apply(client.grantedSession()));
-    List<String> members = setup.members().stream().map(Member::id).toList();
-    elector =
-        new ActiveStandbyElector(
-            znodes,
-            new Candidacy(
-                zookeeper.layout(), zookeeper.names(), members, self.id(), config.place()),
-            this::observe);
-    calls = new RequestCalls(setup, self, monitor);
+    elector = new ActiveStandbyElector(znodes, configs.candidacy(setup), this::observe);
+    calls = new RequestCalls(self, monitor);
     gate = self.ownService().ability(KeepsClock.class).orElse(null);
     workers = new Workers(this::post);
-    new StateGauges(registry, this::controllerStatus).register();
-    hook = setup.hook() == null ? null : new RoleHook(setup.hook(), setup.cluster(), registry);
+    new StateGauges(registry, this::controllerStatus, this::drained).register();
+    hook = new HookRunner(setup.cluster(), registry);
+    hook.use(setup.hook());
     subscribe(status -> metrics.reported(status.report()));
-    if (hook != null) {
-      subscribe(status -> tell(hook, status));
-    }
+    subscribe(hook::reported);
   }
 
-  private static void tell(RoleHook hook, ControllerStatus status) {
-    if (status.polledAt() != Turn.LONG_AGO) {
-      hook.reported(status.report());
+  /** The configuration in force. */
+  public Setup setup() {
+    return setup;
+  }
+
+  /**
+   * Puts a configuration in force whose restart keys, and own service, are those of the last.
+   *
+   * @return ends once the znodes have the ACLs that it asks for
+   */
+  public Future<Void> reconfigure(Setup next) throws InterruptedException {
+    BlockingQueue<Future<Void>> done = new LinkedBlockingQueue<>(1);
+    enqueue(
+        () -> {
+          setup = next;
+          metrics.reconfigure(next);
+          hook.use(next.hook());
+          configure();
+          elector.reconfigure(configs.candidacy(setup));
+          done.add(client.reconfigure(next.zookeeper()));
+        });
+    // A loop that does not turn for so long ends the process.
+    Future<Void> acls = done.poll(stallLimit().toNanos(), TimeUnit.NANOSECONDS);
+    if (acls == null) {
+      throw new InterruptedException("the control loop has ended");
     }
+    return acls;
+  }
+
+  /** Call it before {@link #start}. The action must not wait, and may answer from any thread. */
+  public void onReloadOrder(Consumer<Consumer<ReloadOrder.Answer>> action) {
+    elector.onReloadOrder(
+        order -> action.accept(answer -> enqueue(() -> elector.answerReload(order, answer))));
+  }
+
+  /** As last read, so that it holds while ZooKeeper is down. */
+  private List<String> drained() {
+    return setup.members().stream().map(Member::id).filter(control::drains).toList();
+  }
+
+  private Duration stallLimit() {
+    return SHORTEST_STALL.plus(setup.timing().lease());
   }
 
   @Override
@@ -185,7 +213,7 @@ public final class ZKFailoverController implements StatusSource {
     enqueue(
         () -> {
           elector.exercise();
-          for (Request<?> request : calls.harmless()) {
+          for (Request<?> request : calls.harmless(setup.timing().healthTimeout())) {
             perform(new Effect.Start(--lastExerciseId, request));
           }
         });
@@ -202,9 +230,7 @@ public final class ZKFailoverController implements StatusSource {
     monitor.close();
     workers.close();
     znodes.close();
-    if (hook != null) {
-      hook.close();
-    }
+    hook.close();
     return ended;
   }
 
@@ -216,7 +242,7 @@ public final class ZKFailoverController implements StatusSource {
         return exit.get(1, TimeUnit.SECONDS);
       } catch (TimeoutException e) {
         stalledSeconds = current.turning(System.nanoTime()) ? 0 : stalledSeconds + 1;
-        if (stalledSeconds >= stallLimit.toSeconds()) {
+        if (stalledSeconds >= stallLimit().toSeconds()) {
           exit.complete(
               new Effect.Exit(
                   true, ReasonCode.CONTROL_FAILED.with("no turn for " + stalledSeconds + " s")));
@@ -262,21 +288,17 @@ public final class ZKFailoverController implements StatusSource {
     }
   }
 
-  private void retime(ControllerConfig config, Duration interval, Timing timing) {
-    if (!timing.equals(config.timing())) {
-      LOG.info(
-          "ZooKeeper grants another session timeout than was asked for, so the lease is {} ms and the health timeout {} ms",
-          timing.lease().toMillis(),
-          timing.healthTimeout().toMillis());
-      monitor.setTimes(interval, timing.healthTimeout());
-      turn(new Event.Configured(config.withTiming(timing)));
-    }
+  private void configure() {
+    monitor.setTimes(setup.healthInterval(), configs.timing(setup).healthTimeout());
+    turn(new Event.Configured(configs.of(setup)));
   }
 
   private void observe(Snapshot seen) {
-    if (onFirstConnection != null && seen.obstacle() == null) {
-      onFirstConnection.run();
-      onFirstConnection = null;
+    if (seen.obstacle() == null) {
+      if (configs.granted(client.grantedSession(), setup)) {
+        configure();
+      }
+      control = Objects.requireNonNullElse(seen.control(), Control.NONE);
     }
     snapshot = seen;
     turn(new Event.Observed(seen));
@@ -314,7 +336,7 @@ public final class ZKFailoverController implements StatusSource {
       if (start.request() instanceof Request.WriteTerm write) {
         elector.write(write.write(), new TermWriteCompletion(start.id(), turns));
       } else if (start.request() instanceof Request.Blocking<?> call) {
-        workers.start(start.id(), calls.jobFor(start.id(), call));
+        workers.start(start.id(), calls.jobFor(start.id(), call, setup));
         metrics.started(start.id(), start.request());
       }
     } else if (effect instanceof Effect.Cancel cancel) {

@@ -1,18 +1,15 @@
 package org.zkfc.frontend;
 
 import com.codahale.metrics.MetricRegistry;
-import java.util.Map;
 import org.zkfc.config.ConfigException;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
 import org.zkfc.health.PeerService;
+import org.zkfc.status.SharedSettings;
 import org.zkfc.status.StatusSource;
 
 /** An {@linkplain PeerService#ability ability}: a port on which a sidecar directs clients. */
-public interface FrontEnd {
-  /** The keys and values in force that members must agree on. No secret is among them. */
-  Map<String, String> shared();
-
+public interface FrontEnd extends SharedSettings.Source {
   /** The server does not listen until it is configured. */
   Server newServer(StatusSource source, MetricRegistry metrics);
 

@@ -10,6 +10,10 @@ public enum Figure {
   HEALTHY("1 if this member's service answers and says that it is well."),
   HINDERED("1 if this member's service is healthy, but is not ready or could not change its role."),
   PAUSED("1 if an operator has paused automatic failover."),
+  DRAINED("1 if an operator has drained this member."),
+  DRAINED_MEMBERS("Members that an operator has drained."),
+  RELOAD_REFUSED("1 if this sidecar refused its configuration at its last reload."),
+  SETTINGS_DIFFERING("Keys on which the sidecars that answer this one disagree."),
   EPOCH("The newest epoch that this sidecar has read or won."),
   ZOOKEEPER_CONNECTED("1 if this sidecar can use ZooKeeper."),
   ELIGIBLE_STANDBY(

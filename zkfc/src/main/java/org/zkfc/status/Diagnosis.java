@@ -41,6 +41,10 @@ final class Diagnosis {
     if (cluster.paused()) {
       details.add(pause());
     }
+    cluster.sightings().stream()
+        .filter(cluster::drained)
+        .forEach(seen -> details.add(seen.id() + " is drained, so it is not elected."));
+    details.addAll(cluster.disagreements().sentences());
     List<Sighting> acting = cluster.acting();
     if (acting.size() > 1) {
       return twoActives(acting);
@@ -116,9 +120,9 @@ final class Diagnosis {
     List<Sighting> candidates = new ArrayList<>();
     for (Sighting other : cluster.sightings()) {
       String whyNot = other.whyNotCandidateIn(cluster.epoch());
-      if (other.candidateIn(cluster.epoch())) {
+      if (cluster.candidate(other)) {
         candidates.add(other);
-      } else if (whyNot != null && !other.equals(active)) {
+      } else if (whyNot != null && !other.equals(active) && !cluster.drained(other)) {
         details.add(Words.sentence(other.id() + " could not take over: " + whyNot));
       }
     }
@@ -138,7 +142,7 @@ final class Diagnosis {
           id + " is active, but " + (stuck ? "a handover would be refused" : "is not ready"));
     }
     String headline = id + " is active, and " + ids(candidates, "or") + " could take over";
-    return new Verdict(OK, headline, details, List.of());
+    return new Verdict(OK, headline, details, new NextSteps(cluster).reload());
   }
 
   private Verdict withSilentActive(Sighting named) {

@@ -19,6 +19,7 @@ import org.zkfc.status.Verdict.Level;
  * @param address its status server's
  * @param page where that server shows the cluster
  * @param serving it is the cluster's active
+ * @param drained an operator keeps it from being elected
  * @param candidate it could take over now
  * @param whyNotCandidate null if it could, or holds the role
  * @param link its replication, in words; null if its service does not tell
@@ -38,6 +39,7 @@ public record MemberStatus(
     @Nullable String version,
     Level level,
     boolean serving,
+    boolean drained,
     boolean candidate,
     @Nullable String whyNotCandidate,
     @Nullable String link,
@@ -63,8 +65,9 @@ public record MemberStatus(
         report == null ? null : report.version(),
         level(seen, cluster),
         active && !seen.silent(),
-        seen.candidateIn(cluster.epoch()),
-        active || seen.acts() ? null : seen.whyNotCandidateIn(cluster.epoch()),
+        cluster.drained(seen),
+        cluster.candidate(seen),
+        active || seen.acts() ? null : cluster.whyNotCandidate(seen),
         link(seen.service()),
         Lag.of(seen, cluster));
   }
@@ -83,14 +86,15 @@ public record MemberStatus(
   }
 
   private static Level level(Sighting seen, Observation cluster) {
+    if (cluster.setAside(seen)) {
+      return Level.OK;
+    }
     if (seen.silent()
         || !Boolean.TRUE.equals(seen.healthy())
         || (seen.acts() && cluster.acting().size() > 1)) {
       return Level.CRITICAL;
     }
-    return seen.id().equals(cluster.active()) || seen.candidateIn(cluster.epoch())
-        ? Level.OK
-        : Level.WARNING;
+    return seen.id().equals(cluster.active()) || cluster.candidate(seen) ? Level.OK : Level.WARNING;
   }
 
   private static @Nullable String link(@Nullable ServiceStatus service) {

@@ -1,6 +1,7 @@
 package org.zkfc.status;
 
 import java.io.IOException;
+import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +22,11 @@ final class Neighbour {
   private static final Duration FAILURE_KEPT_FOR = Duration.ofSeconds(5);
 
   /** Exactly one of the report and the failure is set. */
-  record Heard(@Nullable StatusReport report, @Nullable String failure, long at) {
+  record Heard(
+      @Nullable StatusReport report,
+      @Nullable SharedSettings settings,
+      @Nullable String failure,
+      long at) {
     boolean isOlderThan(Duration age) {
       return System.nanoTime() - at > age.toNanos();
     }
@@ -59,20 +64,34 @@ final class Neighbour {
       Thread.currentThread().interrupt();
     }
     return asking || last == null
-        ? new Heard(null, Addresses.text(member.controller()) + ": no answer yet", askedAt)
+        ? new Heard(null, null, Addresses.text(member.controller()) + ": no answer yet", askedAt)
         : last;
   }
 
   private void ask() {
     try {
-      note(PeerClient.ask(member, false, TIMEOUT), null);
+      SharedSettings settings = settings();
+      note(PeerClient.ask(member, false, TIMEOUT), settings, null);
     } catch (IOException e) {
-      note(null, String.valueOf(e.getMessage()));
+      note(null, null, String.valueOf(e.getMessage()));
     }
   }
 
-  private synchronized void note(@Nullable StatusReport report, @Nullable String failure) {
-    last = new Heard(report, failure, System.nanoTime());
+  /** Null if they cannot be had. A member that is silent is not waited for twice. */
+  private @Nullable SharedSettings settings() throws IOException {
+    try {
+      return PeerClient.settings(member, TIMEOUT);
+    } catch (IOException e) {
+      if (e.getCause() instanceof SocketTimeoutException) {
+        throw e;
+      }
+      return null;
+    }
+  }
+
+  private synchronized void note(
+      @Nullable StatusReport report, @Nullable SharedSettings settings, @Nullable String failure) {
+    last = new Heard(report, settings, failure, System.nanoTime());
     asking = false;
     notifyAll();
   }

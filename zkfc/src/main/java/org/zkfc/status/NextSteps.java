@@ -20,6 +20,9 @@ import org.zkfc.status.Verdict.Step;
 /** What an operator can do about a cluster that is not well, from what each member says. */
 final class NextSteps {
   private static final String CHECK = "zkfc -check";
+  private static final String RELOAD = "haadmin -reload";
+  private static final String SAME_FILE =
+      "Give every host the same file, and have the sidecars read it.";
   private static final String WATCH = "haadmin -watch";
 
   /** The order in which steps are offered. */
@@ -45,7 +48,9 @@ final class NextSteps {
     }
     for (Sighting seen : cluster.sightings()) {
       StatusReport report = seen.report();
-      if (report == null) {
+      if (cluster.setAside(seen)) {
+        undrain(seen.id());
+      } else if (report == null) {
         startSidecar(seen);
       } else {
         if (report.serving() && seen.hindrance() != null) {
@@ -59,16 +64,26 @@ final class NextSteps {
             .forEach(code -> advise(code, seen, report));
       }
     }
+    reload().forEach(step -> add(Rank.REPAIR, step.text(), step.command()));
     if (steps.isEmpty()) {
       add(Rank.UNDER_WAY, "This should pass by itself. Follow it.", WATCH);
     }
     return steps.values().stream().flatMap(List::stream).distinct().toList();
   }
 
+  /** The one step that a cluster may need though it is well. */
+  List<Step> reload() {
+    return cluster.disagreements().sentences().isEmpty()
+        ? List.of()
+        : List.of(new Step(SAME_FILE, RELOAD));
+  }
+
   private void advise(ReasonCode code, Sighting seen, StatusReport report) {
     String id = seen.id();
     switch (code) {
       case PAUSED, PAUSED_DESPITE -> resume();
+      case DRAINED -> undrain(id);
+      case ACTIVE_UNLISTED -> add(Rank.REPAIR, SAME_FILE, RELOAD);
       case NO_ZOOKEEPER, ACTIVE_WITHOUT_ZOOKEEPER -> restoreZooKeeper(id);
       case ID_IN_USE ->
           add(Rank.FIRST, "Two sidecars run as " + id + ". Stop one, or correct its --id.", CHECK);
@@ -139,6 +154,13 @@ final class NextSteps {
     }
   }
 
+  private void undrain(String id) {
+    add(
+        Rank.REPAIR,
+        "Once the work on " + id + " is done, let it be elected again.",
+        "haadmin -undrain " + id);
+  }
+
   private void resume() {
     add(Rank.FIRST, "End the pause, once the work that it was for is done.", "haadmin -resume");
   }
@@ -169,9 +191,8 @@ final class NextSteps {
     } else if (!hasElectableStandby()) {
       add(
           Rank.LAST_RESORT,
-          "To let %s be elected, raise member.%1$s.priority on every host. Then, on its own:"
-              .formatted(id),
-          "systemctl restart zkfc");
+          "To let %s be elected, raise member.%1$s.priority on every host. Then:".formatted(id),
+          RELOAD);
     }
   }
 

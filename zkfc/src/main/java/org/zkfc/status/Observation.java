@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.config.Setup;
+import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.core.turn.StatusReport;
 import org.zkfc.elector.state.Control;
 import org.zkfc.elector.state.HistoryEntry;
@@ -26,7 +27,8 @@ public record Observation(
     List<Sighting> sightings,
     @Nullable Term term,
     @Nullable Control control,
-    List<HistoryEntry> history) {
+    List<HistoryEntry> history,
+    Disagreements disagreements) {
 
   public Observation {
     long newest = newestEpoch(term, sightings);
@@ -65,6 +67,29 @@ public record Observation(
         .findFirst()
         .map(StatusReport::paused)
         .orElseGet(() -> reports().stream().anyMatch(StatusReport::paused));
+  }
+
+  /** Without ZooKeeper, by its own sidecar. */
+  boolean drained(Sighting seen) {
+    return control != null ? control.drains(seen.id()) : seen.says(ReasonCode.DRAINED);
+  }
+
+  /** Its sidecar may not have heard of its drain yet. */
+  boolean candidate(Sighting seen) {
+    return seen.candidateIn(epoch()) && !drained(seen);
+  }
+
+  @Nullable String whyNotCandidate(Sighting seen) {
+    return drained(seen) ? "it is drained" : seen.whyNotCandidateIn(epoch());
+  }
+
+  /** Drained, and out of the way, so that whatever ails it is no news. */
+  boolean setAside(Sighting seen) {
+    StatusReport report = seen.report();
+    return drained(seen)
+        && !seen.acts()
+        && (report == null || !report.holding())
+        && (term == null || term.suspect(seen.id()) == null);
   }
 
   /** Who is serving. A sidecar's own word counts before ZooKeeper's, unless it is deposed. */

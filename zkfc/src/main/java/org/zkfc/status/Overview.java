@@ -8,9 +8,12 @@ import com.google.gson.JsonPrimitive;
 import com.google.gson.JsonSerializer;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
@@ -21,7 +24,7 @@ import org.zkfc.elector.state.HistoryEntry;
 import org.zkfc.health.Position;
 import org.zkfc.metrics.Figure;
 
-/** The whole cluster, as this sidecar sees it: for {@code /cluster}, and for one gauge. */
+/** The whole cluster, as this sidecar sees it: for {@code /cluster}, and for some gauges. */
 final class Overview {
   /**
    * @param active as this sidecar last read it in ZooKeeper
@@ -39,19 +42,34 @@ final class Overview {
       List<MemberStatus> members,
       List<HistoryEntry> history) {}
 
-  private final Setup setup;
+  private final Supplier<Setup> setups;
+  private final BooleanSupplier refused;
   private final StatusSource source;
-  private final Map<String, Neighbour> neighbours = new ConcurrentHashMap<>();
+  private final Map<Member, Neighbour> neighbours = new ConcurrentHashMap<>();
   private final Gson json;
 
-  Overview(Setup setup, StatusSource source, MetricRegistry metrics) {
-    this.setup = setup;
+  Overview(
+      Supplier<Setup> setups,
+      BooleanSupplier refused,
+      StatusSource source,
+      MetricRegistry metrics) {
+    this.setups = setups;
+    this.refused = refused;
     this.source = source;
     // As text, since a script's numbers are too small for an offset.
     JsonSerializer<Position> offset =
         (position, type, context) -> new JsonPrimitive(Long.toString(position.offset()));
     json = Wire.JSON.newBuilder().registerTypeAdapter(Position.class, offset).create();
     metrics.register(Figure.FIT_STANDBYS.named(), (Gauge<Long>) this::candidates);
+    metrics.register(
+        Figure.SETTINGS_DIFFERING.named(),
+        (Gauge<Integer>) () -> observe(List.of()).disagreements().keys().size());
+    metrics.register(
+        Figure.RELOAD_REFUSED.named(), (Gauge<Integer>) () -> refused.getAsBoolean() ? 1 : 0);
+  }
+
+  SharedSettings settings() {
+    return new SharedSettings(SharedSettings.of(setups.get()).settings(), refused.getAsBoolean());
   }
 
   JsonElement body() {
@@ -61,7 +79,7 @@ final class Overview {
     StatusReport self = current.report();
     return json.toJsonTree(
         new Body(
-            setup.cluster(),
+            cluster.setup().cluster(),
             self.id(),
             self.epoch(),
             self.active(),
@@ -76,11 +94,13 @@ final class Overview {
   /** The znodes would be cheaper to count, but they outlive their sidecars. */
   private long candidates() {
     Observation cluster = observe(List.of());
-    return cluster.sightings().stream().filter(seen -> seen.candidateIn(cluster.epoch())).count();
+    return cluster.sightings().stream().filter(cluster::candidate).count();
   }
 
   private Observation observe(List<HistoryEntry> history) {
-    Map<String, Neighbour.Heard> answers = askNeighbours();
+    Setup setup = setups.get();
+    Map<String, Neighbour.Heard> answers = askNeighbours(setup);
+    Map<String, SharedSettings> settings = new LinkedHashMap<>();
     StatusReport self = source.controllerStatus().reportAt(System.nanoTime());
     Snapshot snapshot = source.snapshot();
     List<Sighting> sightings = new ArrayList<>();
@@ -88,25 +108,36 @@ final class Overview {
       Neighbour.Heard heard = answers.get(member.id());
       if (heard == null) {
         sightings.add(Sighting.bySidecar(member, self));
+        settings.put(member.id(), settings());
       } else if (heard.report() != null) {
         sightings.add(Sighting.bySidecar(member, heard.report()));
+        if (heard.settings() != null) {
+          settings.put(member.id(), heard.settings());
+        }
       } else {
         sightings.add(
             Sighting.byZnode(member, snapshot.members().get(member.id()), heard.failure()));
       }
     }
-    return new Observation(setup, sightings, snapshot.term(), snapshot.control(), history);
+    return new Observation(
+        setup,
+        sightings,
+        snapshot.term(),
+        snapshot.control(),
+        history,
+        new Disagreements(settings));
   }
 
-  private Map<String, Neighbour.Heard> askNeighbours() {
+  private Map<String, Neighbour.Heard> askNeighbours(Setup setup) {
+    neighbours.keySet().retainAll(setup.members());
     String self = source.controllerStatus().report().id();
     for (Member member : setup.members()) {
       if (!member.id().equals(self)) {
-        neighbours.computeIfAbsent(member.id(), id -> new Neighbour(member)).refresh();
+        neighbours.computeIfAbsent(member, Neighbour::new).refresh();
       }
     }
     Map<String, Neighbour.Heard> answers = new HashMap<>();
-    neighbours.forEach((id, neighbour) -> answers.put(id, neighbour.answer()));
+    neighbours.forEach((member, neighbour) -> answers.put(member.id(), neighbour.answer()));
     return answers;
   }
 }

@@ -7,6 +7,8 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.zkfc.config.Setup;
 import org.zkfc.core.report.ControllerStatus;
 import org.zkfc.core.turn.StatusReport;
@@ -19,13 +21,16 @@ final class Routes {
   static final int MAX_WAITING_READERS = 32;
   static final int MAX_WAITING_MEMBERS = 64;
 
-  /** Leases and load balancers depend on these, and they cost next to nothing. */
-  private static final Set<String> QUICK = Set.of("/status", "/active", "/standby", "/health");
+  /**
+   * Leases, load balancers and the members' pages depend on these, and they cost next to nothing.
+   */
+  private static final Set<String> QUICK =
+      Set.of("/status", "/active", "/standby", "/health", "/settings");
 
   private static final Duration FRESH_LIMIT = Duration.ofSeconds(1);
   private static final String STUCK = "the control loop is not turning";
 
-  private final Setup setup;
+  private final Supplier<Setup> setup;
   private final StatusSource source;
   private final MetricRegistry metrics;
   private final Overview overview;
@@ -35,11 +40,12 @@ final class Routes {
   /** Long answers are made one at a time, so that readers take at most one processor. */
   private final Semaphore turn = new Semaphore(1, true);
 
-  Routes(Setup setup, StatusSource source, MetricRegistry metrics) {
+  Routes(
+      Supplier<Setup> setup, BooleanSupplier refused, StatusSource source, MetricRegistry metrics) {
     this.setup = setup;
     this.source = source;
     this.metrics = metrics;
-    this.overview = new Overview(setup, source, metrics);
+    this.overview = new Overview(setup, refused, source, metrics);
   }
 
   Reply answer(URI uri, boolean member) throws IOException, InterruptedException {
@@ -86,8 +92,8 @@ final class Routes {
           new Reply(
               200,
               PrometheusText.CONTENT_TYPE,
-              PrometheusText.of(metrics, setup.cluster(), report.id()));
-      case "/settings" -> Reply.json(SharedSettings.of(setup));
+              PrometheusText.of(metrics, setup.get().cluster(), report.id()));
+      case "/settings" -> Reply.json(overview.settings());
       case "/cluster" -> Reply.json(overview.body());
       case "/" -> Reply.file("page.html", "text/html");
       case "/page.css" -> Reply.file("page.css", "text/css");

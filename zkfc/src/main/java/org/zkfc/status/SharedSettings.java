@@ -18,8 +18,16 @@ import org.zkfc.health.HAService.HoldsAddress;
 /**
  * The body of {@code /settings}: the values in force that members must agree on. Secrets, commands
  * and fence methods' arguments are left out, since even a digest would let a weak one be guessed.
+ *
+ * @param reloadRefused the sidecar refused its file at its last reload
  */
-public record SharedSettings(Map<String, String> settings) {
+public record SharedSettings(Map<String, String> settings, boolean reloadRefused) {
+  /** An ability of a service: it has further keys that members must agree on. */
+  public interface Source {
+    /** The keys and values in force. No secret is among them. */
+    Map<String, String> shared();
+  }
+
   public SharedSettings {
     settings = new TreeMap<>(Map.copyOf(settings));
   }
@@ -57,8 +65,16 @@ public record SharedSettings(Map<String, String> settings) {
       all.put(prefix + ".controller", Addresses.text(member.controller()));
       all.put(prefix + ".service", member.uri().toString().replaceFirst("[?#].*", ""));
       all.put(prefix + ".priority", Integer.toString(member.priority()));
+      member.service().ability(Source.class).ifPresent(more -> all.putAll(more.shared()));
     }
-    return new SharedSettings(all);
+    return new SharedSettings(all, false);
+  }
+
+  /** For a command, which does not read every fence method. */
+  public SharedSettings withoutFencing() {
+    Map<String, String> rest = new TreeMap<>(settings);
+    rest.remove("fencing");
+    return new SharedSettings(rest, reloadRefused);
   }
 
   private static String methods(NodeFencer fencer) {

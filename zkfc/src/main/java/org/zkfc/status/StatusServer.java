@@ -12,6 +12,8 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 import org.jspecify.annotations.Nullable;
@@ -43,11 +45,13 @@ public final class StatusServer implements AutoCloseable {
   }
 
   private final HttpServer server;
+  private final @Nullable Identity identity;
   private final RequestThreads threads = new RequestThreads();
   private @Nullable Watchers watchers;
 
-  private StatusServer(HttpServer server) {
+  private StatusServer(HttpServer server, @Nullable Identity identity) {
     this.server = server;
+    this.identity = identity;
   }
 
   /** Takes the port, for HTTPS unless {@code tls} is null. Connections wait for {@link #serve}. */
@@ -58,31 +62,44 @@ public final class StatusServer implements AutoCloseable {
       throw new UnknownHostException("the name does not resolve");
     }
     if (tls == null) {
-      return new StatusServer(HttpServer.create(resolved, BACKLOG));
+      return new StatusServer(HttpServer.create(resolved, BACKLOG), null);
     }
-    HttpsConfigurator identity = new HttpsConfigurator(tls.identity().get());
+    Identity identity = new Identity(tls.identity().get());
     HttpsServer server = HttpsServer.create(resolved, BACKLOG);
-    server.setHttpsConfigurator(identity);
-    return new StatusServer(server);
+    server.setHttpsConfigurator(new HttpsConfigurator(identity.context()));
+    return new StatusServer(server, identity);
   }
 
   public InetSocketAddress address() {
     return server.getAddress();
   }
 
-  /** Starts to answer. */
-  public void serve(Setup setup, StatusSource source, MetricRegistry metrics) {
-    Routes routes = new Routes(setup, source, metrics);
+  /** New connections get this key. It cannot turn TLS on or off. */
+  public void present(@Nullable StatusTls tls) {
+    if (identity != null && tls != null) {
+      identity.replace(tls.identity().get());
+    }
+  }
+
+  /**
+   * Starts to answer.
+   *
+   * @param setup the configuration in force
+   * @param refused whether the last reload was refused
+   */
+  public void serve(
+      Supplier<Setup> setup, BooleanSupplier refused, StatusSource source, MetricRegistry metrics) {
+    Routes routes = new Routes(setup, refused, source, metrics);
     Watchers held = new Watchers(source);
     watchers = held;
-    String cluster = Wire.headerValue(setup.cluster());
+    String cluster = Wire.headerValue(setup.get().cluster());
     server.createContext(
         "/",
         exchange -> {
           Reply refusal = refusalOf(exchange, cluster);
           String path = exchange.getRequestURI().getPath();
           boolean member =
-              "/status".equals(path)
+              ("/status".equals(path) || "/settings".equals(path))
                   && exchange.getRequestHeaders().containsKey(Wire.CLUSTER_HEADER);
           if (!member || threads.crowded()) {
             // Else a client could pipeline requests, and have megabytes made that it never reads.

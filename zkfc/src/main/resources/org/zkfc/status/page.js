@@ -97,6 +97,7 @@ function showVerdict(cluster, tone, { headline, details, steps }) {
 // The members
 
 function standing(member, paused) {
+  if (member.drained) return member.serving ? "drained, but serving" : "drained";
   if (member.error) return "no answer";
   if (!member.healthy) return member.serving ? "unhealthy, kept active" : "unhealthy";
   if (member.candidate) return paused ? "could take over, but for the pause" : "could take over";
@@ -120,7 +121,7 @@ function memberCard(member, view) {
       element("span", "standing end", standing(member, view.paused)),
     ),
     element("p", "reason", remembered && "Last heard: ", member.reason),
-    why && !saidAlready && keyed("why", element("p", "why", `It could not take over: ${why}.`)),
+    why && !member.drained && !saidAlready && keyed("why", element("p", "why", `It could not take over: ${why}.`)),
     facts({
       Link: member.link,
       Lag: member.lag?.text,

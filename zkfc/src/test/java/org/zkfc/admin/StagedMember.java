@@ -60,7 +60,7 @@ final class StagedMember implements HAService, StatusSource {
   }
 
   void startSidecar(Setup setup) {
-    server.serve(setup, this, new MetricRegistry());
+    server.serve(() -> setup, () -> false, this, new MetricRegistry());
   }
 
   void stopSidecar() {

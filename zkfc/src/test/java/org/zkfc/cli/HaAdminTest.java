@@ -33,7 +33,7 @@ class HaAdminTest {
             .toList();
     String manual = Files.readString(Path.of("../docs/commands.md"));
 
-    assertThat(commands).hasSize(15);
+    assertThat(commands).hasSize(18);
     for (String command : commands) {
       out.reset();
       assertThat(run("-help " + command)).isZero();
@@ -47,7 +47,7 @@ class HaAdminTest {
   @CsvSource({"-help failover", "--help -failover", "-failover -h", "-ns orders -help failover"})
   void aCommandsHelpNamesItsFlags(String line) {
     assertThat(run(line)).isZero();
-    assertThat(out.toString(UTF_8)).contains("-failover [FROM] TO [--forceactive] [-force]");
+    assertThat(out.toString(UTF_8)).contains("-failover [FROM] [TO] [--forceactive] [-force]");
   }
 
   @ParameterizedTest

@@ -24,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.mockito.Mockito;
+import org.zkfc.config.Fingerprint;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
 import org.zkfc.core.turn.Effect;
@@ -138,7 +139,8 @@ final class ZKFailoverControllerTest {
             timing(ofSeconds(1)),
             timingFor,
             ofMillis(250),
-            null);
+            null,
+            Fingerprint.NONE);
     ZKFailoverController controller = new ZKFailoverController(setup, self, new MetricRegistry());
     controller.start();
     return controller;

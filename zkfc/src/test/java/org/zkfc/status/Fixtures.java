@@ -2,19 +2,43 @@ package org.zkfc.status;
 
 import java.net.InetSocketAddress;
 import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.zkfc.address.TcpKind;
 import org.zkfc.config.Member;
+import org.zkfc.config.Setup;
 import org.zkfc.core.turn.StatusReport;
+import org.zkfc.core.turn.Timing;
+import org.zkfc.elector.state.Layout;
+import org.zkfc.elector.state.NodeNames;
+import org.zkfc.elector.zookeeper.ZooKeeperSettings;
+import org.zkfc.fencing.FenceSettings;
+import org.zkfc.fencing.NodeFencer;
+import org.zkfc.health.HAService;
 import org.zkfc.health.Position;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceStatus;
 
 final class Fixtures {
+  private static final Duration TIME = Duration.ofSeconds(10);
+
   private Fixtures() {}
 
   static Member member(String cluster, String id, int port) {
     InetSocketAddress address = InetSocketAddress.createUnresolved("127.0.0.1", port);
-    return new Member(
-        cluster, id, address, address, URI.create("http://service"), 100, null, null, null);
+    URI uri = URI.create("tcp://service:1");
+    HAService service = new TcpKind().open(cluster, id, uri, Map.of("floating-ip", "192.0.2.1/24"));
+    NodeFencer fencer = NodeFencer.parse(List.of(), new FenceSettings(List.of(), TIME, Map.of()));
+    return new Member(cluster, id, address, address, uri, 100, service, fencer, null);
+  }
+
+  static Setup setup(List<Member> members) {
+    ZooKeeperSettings zookeeper =
+        new ZooKeeperSettings(
+            "zk:2181", new Layout("/zkfc/orders"), TIME, "", "", Map.of(), NodeNames.PLAIN);
+    Timing timing = new Timing(TIME, TIME, TIME, TIME, TIME, TIME, TIME, TIME);
+    return new Setup("orders", zookeeper, members, timing, TIME, null);
   }
 
   static StatusReport report(Role role, boolean healthy, boolean holding, String reason) {

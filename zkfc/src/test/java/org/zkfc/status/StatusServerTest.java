@@ -100,7 +100,8 @@ class StatusServerTest {
     port = server.address().getPort();
     self = member("orders", "a", port);
     List<Member> members = List.of(self, member("orders", "b", 1));
-    server.serve(new Setup("orders", null, members, null, null, null), source, metrics);
+    Setup setup = Fixtures.setup(members);
+    server.serve(() -> setup, () -> false, source, metrics);
   }
 
   @AfterEach

@@ -182,7 +182,7 @@ class VerdictTest {
         List.of(standby("a", "code:SURVEYING"), silent("b", null), silent("c", null));
 
     List<String> commands =
-        new Observation(SETUP, members, null, control, List.of())
+        new Observation(SETUP, members, null, control, List.of(), Disagreements.NONE)
             .verdict().steps().stream().map(Step::command).toList();
 
     assertThat(commands).contains("haadmin -confirmFenced c");
@@ -229,7 +229,8 @@ class VerdictTest {
   }
 
   private static Verdict verdict(Term term, Sighting... members) {
-    return new Observation(SETUP, List.of(members), term, null, List.of()).verdict();
+    return new Observation(SETUP, List.of(members), term, null, List.of(), Disagreements.NONE)
+        .verdict();
   }
 
   private static Sighting active(String id, String changes) {

@@ -15,10 +15,14 @@ public record ReloadOrder(String id, Map<String, Answer> answers) {
   /**
    * How one sidecar's reload ended.
    *
-   * @param text what changed, or why nothing did
+   * @param text the whole line for an operator
    */
-  public record Answer(boolean applied, String text) {
+  public record Answer(boolean succeeded, String text) {
     private static final int MAX_TEXT = 1000;
+
+    public static Answer refusal(String why) {
+      return new Answer(false, "not reloaded: " + why);
+    }
 
     public Answer {
       text = text.length() <= MAX_TEXT ? text : text.substring(0, MAX_TEXT - 3) + "...";

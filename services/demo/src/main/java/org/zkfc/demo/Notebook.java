@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
@@ -55,7 +54,7 @@ public final class Notebook implements ManagedService {
     clients.start();
 
     var control = ControlEndpoint.builder(notebook, Integer.parseInt(args[2]));
-    control.token(Files.readString(Path.of(args[4]))).bind(loopback);
+    control.tokenFile(Path.of(args[4])).bind(loopback);
     if (args.length > 5) {
       String password = System.getenv().getOrDefault("KEY_STORE_PASSWORD", "");
       control.tls(Path.of(args[5]), password.toCharArray());

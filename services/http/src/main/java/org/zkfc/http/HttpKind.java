@@ -32,11 +32,13 @@ public final class HttpKind implements ServiceKind {
 
   @Override
   public HAService open(String cluster, String member, URI service, Map<String, String> settings) {
-    String token = settings.get(TOKEN);
-    if (token != null && !token.matches("\\p{Graph}+")) {
+    String tokens = settings.get(TOKEN);
+    if (tokens != null && !tokens.matches("\\p{Graph}+(\\h*\\R\\s*\\p{Graph}+){0,15}")) {
       throw new IllegalArgumentException(
           TOKEN + " must be one word of ASCII letters, digits or punctuation");
     }
+    // During a rotation, a file that the service reads too has another token on a further line.
+    String token = tokens == null ? null : tokens.split("\\s", 2)[0];
     String authorities = settings.get(CA);
     SSLSocketFactory trust =
         authorities == null

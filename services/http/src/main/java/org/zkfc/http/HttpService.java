@@ -15,14 +15,20 @@ import org.zkfc.health.Traits;
 import org.zkfc.health.Upstream;
 
 /** The four calls of the protocol. */
-final class HttpService implements HAService, HAService.TakesGrants {
+final class HttpService implements HAService, HAService.TakesGrants, HAService.Reloads {
   /** A step-down raises the service's floor, so an older activation that lands late is refused. */
   private static final Traits TRAITS = new Traits(Traits.Binding.STEP_DOWN, false);
 
-  private final Endpoint endpoint;
+  private volatile Endpoint endpoint;
 
   HttpService(Endpoint endpoint) {
     this.endpoint = endpoint;
+  }
+
+  @Override
+  public void takeSettingsOf(Reloads fresh) {
+    Endpoint next = ((HttpService) fresh).endpoint;
+    endpoint = new Endpoint(next.base(), next.token(), next.trust(), endpoint.kept());
   }
 
   @Override

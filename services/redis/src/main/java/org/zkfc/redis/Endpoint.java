@@ -1,11 +1,14 @@
 package org.zkfc.redis;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.ConnectException;
 import java.net.Socket;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
@@ -23,10 +26,14 @@ final class Endpoint implements AutoCloseable {
   /** A batch's replies, and the connection that they came over. */
   record Exchange(Connection connection, List<Reply> replies) {}
 
+  private record Credentials(@Nullable SSLSocketFactory tls, Accounts accounts) {}
+
   private final String member;
   private final Address address;
-  private final @Nullable SSLSocketFactory tls;
-  private final Accounts accounts;
+
+  /** Shared with every endpoint that {@link #over} makes. */
+  private final AtomicReference<Credentials> credentials;
+
   private final TakesSockets.Source sockets;
   private final Pool pool = new Pool();
   private volatile boolean lacksRights;
@@ -34,24 +41,32 @@ final class Endpoint implements AutoCloseable {
   private volatile Consumer<Socket> onConnect = socket -> {};
 
   Endpoint(String member, Address address, @Nullable SSLSocketFactory tls, Accounts accounts) {
-    this(HexFormat.of().toHexDigits(member.hashCode()), address, tls, accounts, Socket::new);
+    this(
+        HexFormat.of().toHexDigits(member.hashCode()),
+        address,
+        new AtomicReference<>(new Credentials(tls, accounts)),
+        Socket::new);
   }
 
   private Endpoint(
       String member,
       Address address,
-      @Nullable SSLSocketFactory tls,
-      Accounts accounts,
+      AtomicReference<Credentials> credentials,
       TakesSockets.Source sockets) {
     this.member = member;
     this.sockets = sockets;
     this.address = address;
-    this.tls = tls;
-    this.accounts = accounts;
+    this.credentials = credentials;
   }
 
   Endpoint over(TakesSockets.Source others) {
-    return new Endpoint(member, address, tls, accounts, others);
+    return new Endpoint(member, address, credentials, others);
+  }
+
+  /** The connections that are held stay, and log in anew with the next poll that they carry. */
+  void takeSettingsOf(Endpoint fresh) {
+    credentials.set(fresh.credentials.get());
+    lacksRights = false;
   }
 
   /** Stands for the member's id, and needs no quoting. */
@@ -64,7 +79,7 @@ final class Endpoint implements AutoCloseable {
   }
 
   Accounts accounts() {
-    return accounts;
+    return requireNonNull(credentials.get()).accounts();
   }
 
   Pool pool() {
@@ -82,7 +97,9 @@ final class Endpoint implements AutoCloseable {
 
   /** A new connection of the caller's own. */
   Connection connect(Deadline deadline) throws IOException {
-    return Connection.open(sockets.socket(), address, tls, accounts.login(), onConnect, deadline);
+    Credentials own = requireNonNull(credentials.get());
+    return Connection.open(
+        sockets.socket(), address, own.tls(), own.accounts().login(), onConnect, deadline);
   }
 
   /** Opens connections until the pool is full. */
@@ -116,7 +133,7 @@ final class Endpoint implements AutoCloseable {
       }
       lacksRights = true;
     }
-    Exchange exchange = take(accounts.becomeActivator().add(batch), deadline);
+    Exchange exchange = take(accounts().becomeActivator().add(batch), deadline);
     giveBack(exchange.connection(), deadline);
     List<Reply> replies = exchange.replies();
     return replies.subList(replies.size() - batch.commands().size(), replies.size());
@@ -124,7 +141,7 @@ final class Endpoint implements AutoCloseable {
 
   /** Takes a connection that any step-down or promotion closes, and reads the server over it. */
   Exchange lookAsActivator(Deadline deadline) throws IOException {
-    return take(Observer.ask(accounts.becomeActivator()), deadline);
+    return take(Observer.ask(accounts().becomeActivator()), deadline);
   }
 
   /** As {@link #send}, but the connection becomes the caller's. */
@@ -137,7 +154,7 @@ final class Endpoint implements AutoCloseable {
   /** Returns a connection to the sidecar's own user and to the pool, or else closes it. */
   void giveBack(Connection taken, Deadline deadline) {
     try {
-      Reply.requireAll(taken.send(new Batch().add(accounts.loginAgain()), deadline));
+      Reply.requireAll(taken.send(new Batch().add(accounts().loginAgain()), deadline));
       pool.put(taken);
     } catch (IOException e) {
       taken.close();

@@ -11,7 +11,7 @@ import org.zkfc.health.Upstream;
 final class Following {
   private static final int PING_MARGIN_SECONDS = 5;
 
-  private record Order(String member, Address address, String password) {}
+  private record Order(String member, Address address, long epoch, String password) {}
 
   private final Endpoint endpoint;
   private @Nullable Order order;
@@ -130,6 +130,28 @@ final class Following {
     return batch;
   }
 
+  /**
+   * Follows a new {@code service.password}. The link stays up, and needs it when it next connects.
+   */
+  void renewLogin(Info info, Deadline deadline) throws IOException {
+    Order old = order();
+    if (old == null || info.master() || !info.follows(old.address())) {
+      return;
+    }
+    String password = endpoint.accounts().replicaPassword(old.epoch());
+    if (password.equals(old.password())) {
+      return;
+    }
+    // If this overtakes a later order, the inspection that follows finds the login changed.
+    Batch login = new Batch().add("CONFIG", "SET", "masterauth", password);
+    boolean taken = endpoint.send(login, deadline).get(0).error().isEmpty();
+    synchronized (this) {
+      if (taken && old.equals(order)) {
+        order = new Order(old.member(), old.address(), old.epoch(), password);
+      }
+    }
+  }
+
   private boolean stuck(Info info, Deadline deadline) throws IOException {
     if (info.linkUp()) {
       synchronized (this) {
@@ -145,7 +167,7 @@ final class Following {
   /** Records that the server has run {@link #commands}. */
   synchronized void told(Upstream follow, long epoch) {
     String password = endpoint.accounts().replicaPassword(epoch);
-    order = new Order(follow.id(), Address.of(follow.service()), password);
+    order = new Order(follow.id(), Address.of(follow.service()), epoch, password);
     orders++;
     loginChanged = false;
     if (!formerAddress.isEmpty()) {

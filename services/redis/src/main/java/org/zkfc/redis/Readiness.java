@@ -19,6 +19,7 @@ final class Readiness {
   private final Following following;
   private String inspected = "";
   private long inspectedAt;
+  private @Nullable Accounts inspectedAs;
   private @Nullable String commands;
   private volatile @Nullable String obstacle;
 
@@ -52,13 +53,19 @@ final class Readiness {
       // The old process's child may keep them open.
       endpoint.pool().closeIdle();
     }
-    boolean due = newProcess || System.nanoTime() - inspectedAt >= INSPECT_EVERY;
+    Accounts accounts = endpoint.accounts();
+    boolean due =
+        newProcess
+            || !accounts.equals(inspectedAs)
+            || System.nanoTime() - inspectedAt >= INSPECT_EVERY;
     String connections = null;
     if (due || endpoint.pool().size() < CONNECTIONS_NEEDED) {
       connections = holdConnections(deadline);
     }
     if (due) {
+      following.renewLogin(info, deadline);
       inspect(deadline);
+      inspectedAs = accounts;
       inspected = info.runId();
       inspectedAt = System.nanoTime();
     }

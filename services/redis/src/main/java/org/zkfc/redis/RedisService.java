@@ -25,6 +25,7 @@ final class RedisService
     implements HAService,
         HAService.PausesWrites,
         HAService.Unblocks,
+        HAService.Reloads,
         HAService.NamesItsConnections,
         HAService.TakesSockets,
         PeerService.CountsBytes,
@@ -50,6 +51,11 @@ final class RedisService
     demotion = new Demotion(endpoint, observer, following);
     source = new CopySource(endpoint, observer);
     upkeep = new Upkeep(endpoint, observer);
+  }
+
+  @Override
+  public void takeSettingsOf(Reloads fresh) {
+    endpoint.takeSettingsOf(((RedisService) fresh).endpoint);
   }
 
   @Override

@@ -20,11 +20,11 @@ import org.zkfc.health.Upstream;
  * A service on this host. A script cannot be bound to an epoch, so one transition runs at a time,
  * and each first ends all before it.
  */
-final class ScriptService implements HAService, PeerService.HasStandbyTest {
+final class ScriptService implements HAService, HAService.Reloads, PeerService.HasStandbyTest {
   private static final Traits TRAITS = new Traits(Traits.Binding.SENDER, false);
 
   private final InetSocketAddress address;
-  private final Scripts scripts;
+  private volatile Scripts scripts;
   private final Mode mode;
   private final StatusReader reader;
 
@@ -38,6 +38,17 @@ final class ScriptService implements HAService, PeerService.HasStandbyTest {
     this.scripts = scripts;
     this.mode = mode;
     this.reader = new StatusReader(mode);
+  }
+
+  /** The mode says what an exit code means, so a new one would change the role at a stroke. */
+  @Override
+  public List<String> restartKeys(Reloads fresh) {
+    return ((ScriptService) fresh).mode == mode ? List.of() : List.of(ScriptKind.MODE);
+  }
+
+  @Override
+  public void takeSettingsOf(Reloads fresh) {
+    scripts = ((ScriptService) fresh).scripts;
   }
 
   @Override

@@ -1,5 +1,6 @@
 package org.zkfc.sdk;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.sun.net.httpserver.HttpServer;
@@ -8,12 +9,15 @@ import java.net.BindException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +45,8 @@ public final class ControlEndpoint implements AutoCloseable {
           SECONDS,
           new SynchronousQueue<>(),
           Threads.named("zkfc-control"));
+  private final ScheduledThreadPoolExecutor renewals =
+      new ScheduledThreadPoolExecutor(1, Threads.named("zkfc-files"));
   private final HttpServer server;
   private final Protocol protocol;
 
@@ -49,6 +55,9 @@ public final class ControlEndpoint implements AutoCloseable {
     protocol = new Protocol(settings.service, settings.clock, settings.enforcesLease, timer);
     timer.setRemoveOnCancelPolicy(true);
     Future<?> unused = timer.scheduleWithFixedDelay(CLOCK::compare, 1, 1, SECONDS);
+    for (Renewed<?> file : settings.files) {
+      unused = renewals.scheduleWithFixedDelay(file::renew, 1, 1, SECONDS);
+    }
     server.createContext("/", new ControlHandler(protocol, settings.token));
     server.setExecutor(this::serve);
   }
@@ -81,6 +90,7 @@ public final class ControlEndpoint implements AutoCloseable {
       server.stop(0);
       requests.shutdownNow();
       timer.shutdownNow();
+      renewals.shutdownNow();
     }
   }
 
@@ -88,7 +98,8 @@ public final class ControlEndpoint implements AutoCloseable {
   public static final class Builder {
     private final ManagedService service;
     private final int port;
-    private @Nullable String token;
+    private final List<Renewed<?>> files = new ArrayList<>();
+    private @Nullable Supplier<List<String>> token;
     private @Nullable InetAddress host;
     private @Nullable SSLContext tls;
     private boolean enforcesLease = true;
@@ -104,12 +115,32 @@ public final class ControlEndpoint implements AutoCloseable {
      * unless {@link #bind} names one. Space around it, as read from a file, is ignored.
      */
     public Builder token(String secret) {
-      if (!secret.strip().matches("\\p{Graph}+")) {
+      List<String> tokens = tokensIn(secret);
+      token = () -> tokens;
+      return this;
+    }
+
+    /**
+     * As {@link #token}, from a file that is read again each second, so that the token can change
+     * with no restart. Each of its lines is a token that is accepted.
+     */
+    public Builder tokenFile(Path file) throws IOException {
+      Renewed<List<String>> tokens =
+          new Renewed<>(
+              file, content -> tokensIn(new String(content, UTF_8).replace("\uFEFF", "")));
+      files.add(tokens);
+      token = tokens;
+      return this;
+    }
+
+    private static List<String> tokensIn(String text) {
+      List<String> tokens =
+          text.lines().map(String::strip).filter(line -> !line.isEmpty()).toList();
+      if (tokens.isEmpty() || !tokens.stream().allMatch(word -> word.matches("\\p{Graph}+"))) {
         throw new IllegalArgumentException(
             "the token must be one word of ASCII letters, digits or punctuation");
       }
-      token = secret.strip();
-      return this;
+      return tokens;
     }
 
     /** Listens on this address alone. Any but a loopback address needs a {@link #token}. */
@@ -118,9 +149,14 @@ public final class ControlEndpoint implements AutoCloseable {
       return this;
     }
 
-    /** Serves HTTPS with the key and certificate of a PKCS #12 or JKS file. */
+    /**
+     * Serves HTTPS with the key and certificate of a PKCS #12 or JKS file, which is read again each
+     * second.
+     */
     public Builder tls(Path keyStore, char[] password) throws IOException {
-      return tls(Tls.context(keyStore, password));
+      Renewed<SSLContext> key = Tls.renewed(keyStore, password);
+      files.add(key);
+      return tls(LatestKey.of(key));
     }
 
     /** Serves HTTPS. */

@@ -9,7 +9,9 @@ import com.sun.net.httpserver.HttpsExchange;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.security.MessageDigest;
+import java.util.List;
 import java.util.OptionalLong;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Lets a request in, routes it, and writes the reply. */
@@ -17,11 +19,11 @@ final class ControlHandler implements HttpHandler {
   private static final String HEALTH_TIMEOUT = "Zkfc-Health-Timeout";
 
   private final Protocol protocol;
-  private final @Nullable String token;
+  private final @Nullable Supplier<List<String>> tokens;
 
-  ControlHandler(Protocol protocol, @Nullable String token) {
+  ControlHandler(Protocol protocol, @Nullable Supplier<List<String>> tokens) {
     this.protocol = protocol;
-    this.token = token;
+    this.tokens = tokens;
   }
 
   @Override
@@ -44,15 +46,20 @@ final class ControlHandler implements HttpHandler {
     if (exchange.getRequestHeaders().containsKey("Origin")) {
       throw new Refusal(403, "requests from web pages are refused");
     }
-    if (token != null && !bearsToken(exchange.getRequestHeaders().getFirst("Authorization"))) {
+    if (tokens != null
+        && !bearsOneOf(tokens.get(), exchange.getRequestHeaders().getFirst("Authorization"))) {
       exchange.getResponseHeaders().set("WWW-Authenticate", "Bearer");
       throw new Refusal(401, "the bearer token is missing or wrong");
     }
   }
 
-  private boolean bearsToken(@Nullable String header) {
+  private static boolean bearsOneOf(List<String> valid, @Nullable String header) {
     return header != null
-        && MessageDigest.isEqual(header.getBytes(UTF_8), ("Bearer " + token).getBytes(UTF_8));
+        && valid.stream()
+            .anyMatch(
+                token ->
+                    MessageDigest.isEqual(
+                        header.getBytes(UTF_8), ("Bearer " + token).getBytes(UTF_8)));
   }
 
   private JsonObject route(HttpExchange exchange)

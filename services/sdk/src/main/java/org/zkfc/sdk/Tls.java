@@ -2,8 +2,10 @@ package org.zkfc.sdk;
 
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
@@ -25,18 +27,31 @@ final class Tls {
     return server;
   }
 
-  static SSLContext context(Path keyStore, char[] password) throws IOException {
+  /** The key in a file, and after that the key in each file that replaces it. */
+  static Renewed<SSLContext> renewed(Path keyStore, char[] password) throws IOException {
+    char[] kept = password.clone();
     try {
-      KeyStore store = KeyStore.getInstance(keyStore.toFile(), password);
+      return new Renewed<>(keyStore, content -> context(content, kept));
+    } catch (IOException e) {
+      String cause = e instanceof FileSystemException ? "it cannot be read" : e.getMessage();
+      throw new IOException(
+          "cannot use " + keyStore + " as a PKCS #12 or JKS key store: " + cause, e);
+    }
+  }
+
+  private static SSLContext context(byte[] content, char[] password) throws IOException {
+    try {
+      // This type reads JKS too.
+      KeyStore store = KeyStore.getInstance("PKCS12");
+      store.load(new ByteArrayInputStream(content), password);
       requireKey(store);
       var keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
       keys.init(store, password);
       SSLContext context = SSLContext.getInstance("TLS");
       context.init(keys.getKeyManagers(), null, null);
       return context;
-    } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
-      throw new IOException(
-          "cannot use " + keyStore + " as a PKCS #12 or JKS key store: " + e.getMessage(), e);
+    } catch (GeneralSecurityException | IllegalArgumentException e) {
+      throw new IOException(e.getMessage(), e);
     }
   }
 

@@ -52,7 +52,9 @@ final class Settings {
   ControlEndpoint.Builder endpoint(ManagedService service) throws IOException {
     ControlEndpoint.Builder builder = ControlEndpoint.builder(service, port());
     if (has(TOKEN)) {
-      builder.token(secret(TOKEN));
+      // Checked first, as this error would show a token that was given in place of the file's name.
+      String unused = secret(TOKEN);
+      builder.tokenFile(Path.of(get(TOKEN)));
     }
     if (has(BIND)) {
       builder.bind(address());

@@ -7,16 +7,16 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.function.Supplier;
 import org.apache.hadoop.ha.ServiceFailedException;
 import org.apache.hadoop.ha.ZKFCProtocol;
 import org.zkfc.admin.Terminal;
-import org.zkfc.config.Setup;
 import org.zkfc.controller.ZKFailoverController;
 import org.zkfc.core.turn.StatusReport;
 import org.zkfc.hadoop.config.Node;
 
 /** What this sidecar does when {@code haadmin} or a stock controller calls it. */
-record ControllerCalls(Site site, Setup setup, Node self, ZKFailoverController controller)
+record ControllerCalls(Supplier<Site> site, Node self, ZKFailoverController controller)
     implements ZKFCProtocol {
   private static final long LOOK_EVERY_MILLIS = 2;
 
@@ -24,7 +24,7 @@ record ControllerCalls(Site site, Setup setup, Node self, ZKFailoverController c
   @Override
   public void cedeActive(int millis) throws IOException {
     controller.cede(Duration.ofMillis(Math.max(0, millis)));
-    long deadline = System.nanoTime() + setup.timing().stepDown().toNanos();
+    long deadline = System.nanoTime() + controller.setup().timing().stepDown().toNanos();
     try {
       while (millis > 0 && controller.snapshot().lockIsMine()) {
         if (System.nanoTime() - deadline > 0) {
@@ -44,7 +44,7 @@ record ControllerCalls(Site site, Setup setup, Node self, ZKFailoverController c
   public void gracefulFailover() throws IOException {
     StatusReport report;
     try {
-      report = controller.freshControllerStatus(site.timeouts().check()).report();
+      report = controller.freshControllerStatus(site.get().timeouts().check()).report();
     } catch (InterruptedException e) {
       throw interrupted();
     }
@@ -52,7 +52,7 @@ record ControllerCalls(Site site, Setup setup, Node self, ZKFailoverController c
       return;
     }
     try {
-      new Takeover(site, self, nobodyWatching()).throughZooKeeper(setup, false);
+      new Takeover(site.get(), self, nobodyWatching()).throughZooKeeper(controller.setup(), false);
     } catch (IOException e) {
       throw new ServiceFailedException(e.getMessage(), e);
     }

@@ -5,6 +5,8 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.core.config.Configurator;
@@ -38,7 +40,7 @@ final class HadoopZkfc {
              zkfc [--config FOLDER] [OPTION...] -formatZK [-force] [-nonInteractive]
 
       Runs the failover controller of this host's NameNode or ResourceManager, in the foreground.
-      On SIGTERM it hands over first.
+      On SIGTERM it hands over first. On SIGHUP it reloads the folder.
 
         --id ID          the node to run for. The default is the one with a local address
         -check           try the whole set-up, harmlessly, and say which faults it survives
@@ -106,19 +108,44 @@ final class HadoopZkfc {
       Setup setup = site.setup();
       return Preflight.run(setup, Members.named(setup, self.id()), terminal);
     }
-    return control(site, self);
+    return control(site, self, () -> readAgain(path, options, self.id()));
+  }
+
+  private static Site readAgain(Path path, Options options, String id) {
+    HadoopFolder folder = HadoopFolder.forController(path, options);
+    Optional<String> uncontrollable = folder.cluster().whyUncontrollable();
+    if (uncontrollable.isPresent()) {
+      throw new ConfigException(uncontrollable.get());
+    }
+    // If this node is gone, the reload says so, in words of its own.
+    List<Node> nodes = folder.cluster().nodes();
+    return Site.of(
+        folder,
+        nodes.stream().filter(node -> node.id().equals(id)).findFirst().orElse(nodes.get(0)));
   }
 
   /** The process ends after this, and its servers with it. */
-  private static int control(Site site, Node self) throws IOException, InterruptedException {
+  private static int control(Site site, Node self, Supplier<Site> folder)
+      throws IOException, InterruptedException {
     Setup setup = site.setup();
-    Sidecar sidecar = Sidecar.bind(setup, Members.named(setup, self.id()));
+    AtomicReference<Site> read = new AtomicReference<>(site);
+    AtomicReference<Site> inForce = new AtomicReference<>(site);
+    Supplier<Setup> source =
+        () -> {
+          try {
+            return read.updateAndGet(last -> folder.get()).setup();
+          } catch (BadFencingException e) {
+            throw new ConfigException(String.valueOf(e.getMessage()), e);
+          }
+        };
+    Sidecar sidecar = Sidecar.bind(setup, Members.named(setup, self.id()), source);
+    sidecar.onReload(() -> inForce.set(read.get()));
     ZKFailoverController controller = sidecar.controller();
     StackDumps.watch(self, () -> controller.controllerStatus().report().healthy());
     InetSocketAddress address = self.controller();
     if (address != null) {
       ControllerServer.start(
-          self, address.getPort(), new ControllerCalls(site, setup, self, controller));
+          self, address.getPort(), new ControllerCalls(inForce::get, self, controller));
     }
     for (Node node : site.cluster().nodes()) {
       site.fencers().warnings(node).forEach(LogManager.getLogger(HadoopZkfc.class)::warn);

@@ -3,16 +3,20 @@ package org.zkfc.hadoop.cli;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.ha.HAServiceProtocol;
 import org.apache.hadoop.ha.HAServiceStatus;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.config.Addresses;
 import org.zkfc.config.ConfigException;
+import org.zkfc.config.Fingerprint;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
 import org.zkfc.config.StatusTls;
@@ -39,6 +43,12 @@ import org.zkfc.hadoop.rpc.Kerberos;
 record Site(Cluster cluster, Configuration conf, OwnKeys own, Timeouts timeouts, Fencers fencers) {
   private static final int DEFAULT_PRIORITY = 100;
   private static final int MAX_PRIORITY = 1_000_000;
+
+  /** The keys that a reload names when they change. Most others are the daemons' alone. */
+  private static final Pattern OURS =
+      Pattern.compile(
+          "(zkfc|ha|dfs\\.ha|hadoop\\.zk)\\..*|dfs\\.namenode\\..*rpc-address\\..*"
+              + "|yarn\\.resourcemanager\\.(ha|zk|hostname|admin\\.address).*");
 
   static Site of(HadoopFolder folder, Node viewpoint) {
     OwnKeys own = new OwnKeys(folder.cluster());
@@ -100,7 +110,21 @@ record Site(Cluster cluster, Configuration conf, OwnKeys own, Timeouts timeouts,
         timeouts.timing(),
         timeouts::timingFor,
         timeouts.healthInterval(),
-        own.hook().orElse(null));
+        own.hook().orElse(null),
+        fingerprint(zooKeeper));
+  }
+
+  private Fingerprint fingerprint(ZooKeeperSettings zooKeeper) {
+    Map<String, String> values = new HashMap<>();
+    conf.forEach(
+        setting -> {
+          String key = setting.getKey();
+          if (OURS.matcher(key).matches()) {
+            values.put(key, Fingerprint.withTlsFile(key, setting.getValue(), Path::of));
+          }
+        });
+    values.put("the credentials for ZooKeeper", zooKeeper.auth() + "\n" + zooKeeper.acl());
+    return new Fingerprint(values, key -> false);
   }
 
   private Member member(Node node, NodeFencer fencer, @Nullable StatusTls tls) {

@@ -16,6 +16,7 @@ import org.apache.hadoop.ha.HealthCheckFailedException;
 import org.apache.hadoop.ha.ServiceFailedException;
 import org.zkfc.admin.CommandException;
 import org.zkfc.admin.Members;
+import org.zkfc.admin.Successor;
 import org.zkfc.admin.Terminal;
 import org.zkfc.config.Setup;
 import org.zkfc.hadoop.config.Node;
@@ -101,13 +102,13 @@ record StockCall(Site site, Setup setup, CommandLine line, Terminal terminal) {
 
   void failover() throws IOException, CommandException, InterruptedException {
     int count = line.getArgList().size();
-    Node from = node(0);
-    Node to = node(count - 1);
     boolean force = line.hasOption(FORCE_UNREADY);
     if (!site.cluster().automatic()) {
       if (count != 2) {
         throw new CommandException("failover: with automatic failover off, name FROM and TO.");
       }
+      Node from = node(0);
+      Node to = node(1);
       new ManualFailover(site, source()).run(from, to, line.hasOption(FORCE_FENCE), force);
       terminal.print("Failover from %s to %s successful".formatted(from.id(), to.id()));
       return;
@@ -116,6 +117,11 @@ record StockCall(Site site, Setup setup, CommandLine line, Terminal terminal) {
       throw new CommandException(
           "--forcefence is not supported with automatic failover: the controllers fence when they must.");
     }
+    line.getArgList().forEach(id -> Members.named(setup, id));
+    Node to =
+        count > 0
+            ? node(count - 1)
+            : site.cluster().node(Successor.best(site.setupWithoutFencing()).id());
     confirmIfForcedByHand();
     if (force) {
       terminal.confirm(

@@ -69,9 +69,9 @@ final class StockCommands {
         new Entry(
             new Usage(
                 "failover",
-                List.of("[FROM]", "TO"),
+                List.of("[FROM]", "[TO]"),
                 List.of(FORCE_UNREADY, FORCE_FENCE, FORCE_MANUAL, Usage.FORCE),
-                "Hand the active role to TO",
+                "Hand the active role to TO, or to the best standby",
                 """
                 Under controllers, stock or ours, TO's own carries it out and FROM may be left
                 out. With automatic failover off, this command demotes FROM, fences it if that

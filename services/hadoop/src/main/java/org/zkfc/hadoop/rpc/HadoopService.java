@@ -3,8 +3,12 @@ package org.zkfc.hadoop.rpc;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.apache.hadoop.ha.HAServiceProtocol;
 import org.apache.hadoop.ha.HAServiceProtocol.HAServiceState;
 import org.apache.hadoop.ha.HAServiceProtocol.RequestSource;
@@ -29,7 +33,7 @@ import org.zkfc.health.Upstream;
  * A NameNode or ResourceManager, driven through {@code HAServiceProtocol}. Its calls carry no epoch
  * and may wait in the daemon's queue, so only the daemon's exit ends an unanswered activation.
  */
-public final class HadoopService implements HAService {
+public final class HadoopService implements HAService, HAService.Reloads {
   private static final StateChangeRequestInfo BY_CONTROLLER =
       new StateChangeRequestInfo(RequestSource.REQUEST_BY_ZKFC);
 
@@ -56,6 +60,32 @@ public final class HadoopService implements HAService {
             .build();
     TransitionToActiveResponseProto.parseFrom(request.toByteArray());
   }
+
+  /** The daemon reads these at its start, and its sidecar's connections and login follow them. */
+  @Override
+  public List<String> restartKeys(Reloads fresh) {
+    Node next = ((HadoopService) fresh).node;
+    List<String> keys = new ArrayList<>();
+    if (!node.healthAddress().equals(next.healthAddress())) {
+      keys.add("dfs.namenode.lifeline.rpc-address");
+    }
+    if (!Objects.equals(node.controller(), next.controller())) {
+      keys.add("dfs.ha.zkfc.port");
+    }
+    Stream.of(
+            "hadoop.security.authentication",
+            "hadoop.security.authorization",
+            "hadoop.rpc.protection",
+            node.login().keytabKey(),
+            node.login().principalKey())
+        .filter(key -> !Objects.equals(node.conf().get(key), next.conf().get(key)))
+        .forEach(keys::add);
+    return keys;
+  }
+
+  /** All that it reads needs a restart. */
+  @Override
+  public void takeSettingsOf(Reloads fresh) {}
 
   @Override
   public InetSocketAddress address() {
