@@ -1,23 +1,35 @@
 package org.zkfc.health;
 
+import java.io.IOException;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import org.apache.logging.log4j.LogManager;
+import org.apache.logging.log4j.Logger;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.health.ProcessTracker.Sighting;
 
 /**
- * Watches the process that gave the last answer. Its sockets may not tell of its exit: a child,
- * such as one that writes a snapshot, keeps them open. For the monitor's thread only.
+ * Watches the process that gave the last answer. Its sockets may not tell of its exit: they close
+ * after its {@link Teardown}, and a child, such as one that writes a snapshot, keeps them open. For
+ * the monitor's thread only.
  */
-final class ExitWatch {
+final class ExitWatch implements AutoCloseable {
+  private static final Logger LOG = LogManager.getLogger(ExitWatch.class);
+
   /** How long whoever listens now has to answer, before the exit is taken for the verdict. */
   private static final long SUCCESSOR_GRACE = TimeUnit.MILLISECONDS.toNanos(250);
 
-  private record Exit(PortOwner owner, long seenAt, boolean portClosed) {}
+  private static final long CHILD_LOOK_GAP = TimeUnit.MILLISECONDS.toNanos(20);
+
+  /** {@code portDead} if it is closed, or only the process that has stopped holds it. */
+  private record Exit(PortOwner owner, long seenAt, boolean portDead) {}
 
   private final ProcessTracker processes;
   private final ProcFs proc;
   private final Runnable onExit;
   private @Nullable Sighting watched;
+  private @Nullable ExitFlag flag;
+  private boolean acting;
   private @Nullable Exit exit;
 
   ExitWatch(ProcessTracker processes, ProcFs proc, Runnable onExit) {
@@ -27,26 +39,51 @@ final class ExitWatch {
   }
 
   void answered(ServiceStatus status) {
-    watched = processes.sightingOf(status);
+    acting = status.role().mayAct();
+    watch(processes.sightingOf(status));
   }
 
-  boolean watching() {
-    return watched != null;
+  private void watch(@Nullable Sighting next) {
+    if (Objects.equals(next, watched)) {
+      return;
+    }
+    ExitFlag before = flag;
+    watched = next;
+    flag = null;
+    try (before) {
+      flag = next == null ? null : proc.exitFlag(pid(next.owner()));
+    } catch (IOException e) {
+      LOG.trace("the process has exited already: {}", e.getMessage());
+    }
   }
 
-  boolean hasChild() {
-    return watched != null && proc.mayHaveChild(watched.owner().oldest().process().task().pid());
+  /**
+   * How often to {@link #look} between polls; 0 for never.
+   *
+   * @param connected an idle connection would tell of a small process's exit, sooner and for
+   *     nothing
+   */
+  long lookGap(boolean connected) {
+    if (watched == null) {
+      return 0;
+    }
+    long pid = pid(watched.owner());
+    long gap = acting ? Teardown.lookGap(proc.size(pid)) : 0;
+    return gap == 0 && (!connected || proc.mayHaveChild(pid)) ? CHILD_LOOK_GAP : gap;
   }
 
-  /** Reads /proc once. True the first time that the process is found gone. */
+  /** True the first time that the process is found gone. */
   boolean look() {
-    Sighting sighting = watched;
-    if (sighting == null || !processes.tasksExited(sighting.owner())) {
+    if (watched == null
+        || (flag != null && !flag.raised())
+        || !processes.tasksExited(watched.owner())) {
       return false;
     }
-    watched = null;
+    PortOwner owner = watched.owner();
+    watch(null);
     processes.forget();
-    exit = new Exit(sighting.owner(), System.nanoTime(), sighting.owner().portRefuses());
+    boolean portDead = processes.inTeardown(owner) ? processes.exited(owner) : owner.portRefuses();
+    exit = new Exit(owner, System.nanoTime(), portDead);
     onExit.run();
     return true;
   }
@@ -61,16 +98,26 @@ final class ExitWatch {
   }
 
   /** Why no answer is to be expected; null while a later worker or a restart may give one. */
-  @Nullable String verdict() {
-    if (exit == null) {
+  @Nullable String verdict(
+      boolean
+          down) { // Once it has been reported, a call would still hang for as long as the teardown
+    // lasts.
+    if (exit == null || (down && !processes.inTeardown(exit.owner()))) {
       return null;
     }
     boolean certain =
-        exit.portClosed()
+        exit.portDead()
             || (System.nanoTime() - exit.seenAt() > SUCCESSOR_GRACE
                 && processes.exited(exit.owner()));
-    return certain
-        ? "process %d has exited".formatted(exit.owner().oldest().process().task().pid())
-        : null;
+    return certain ? "process %d has exited".formatted(pid(exit.owner())) : null;
+  }
+
+  private static long pid(PortOwner owner) {
+    return owner.oldest().process().task().pid();
+  }
+
+  @Override
+  public void close() {
+    watch(null);
   }
 }

@@ -13,7 +13,6 @@ import org.zkfc.plumbing.Daemons;
 /** Polls the local service on a thread of its own, and knows which process it is. */
 public final class HealthMonitor implements AutoCloseable {
   private static final Logger LOG = LogManager.getLogger(HealthMonitor.class);
-  private static final long LOOK_GAP = TimeUnit.MILLISECONDS.toNanos(20);
 
   private volatile Duration interval;
   private final Consumer<HealthReport> listener;
@@ -113,6 +112,7 @@ public final class HealthMonitor implements AutoCloseable {
         listener.accept(failed(Health.MONITOR_FAILED, System.nanoTime(), failure.toString()));
       }
     } finally {
+      exits.close();
       poller.close();
       port.close();
     }
@@ -121,10 +121,10 @@ public final class HealthMonitor implements AutoCloseable {
   /** Ends early on a request, or when the process exits. */
   private void rest(long nanos) throws InterruptedException {
     long endsAt = System.nanoTime() + nanos;
-    // Otherwise the idle connection tells of an exit, sooner and for nothing.
-    boolean looks = exits.watching() && (!port.connected() || exits.hasChild());
+    long gap = exits.lookGap(port.connected());
+    boolean looks = gap > 0;
     for (long left = nanos; left > 0; left = endsAt - System.nanoTime()) {
-      if (requests.tryAcquire(looks ? Math.min(left, LOOK_GAP) : left, TimeUnit.NANOSECONDS)
+      if (requests.tryAcquire(looks ? Math.min(left, gap) : left, TimeUnit.NANOSECONDS)
           || (looks && exits.look())) {
         return;
       }

@@ -112,7 +112,7 @@ final class Poller implements AutoCloseable {
     boolean diesWithIt = service.traits().exitIsProof();
     int calls = 0;
     while (true) {
-      String verdict = diesWithIt && !down ? exits.verdict() : null;
+      String verdict = diesWithIt ? exits.verdict(down) : null;
       if (verdict != null) {
         askedAt = System.nanoTime();
         throw new Exited(verdict);

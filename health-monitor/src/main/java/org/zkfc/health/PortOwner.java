@@ -21,8 +21,9 @@ import org.zkfc.plumbing.HostNames;
  * The local processes that get the connections to an address.
  *
  * @param holders oldest first
+ * @param uid the user that the oldest runs as
  */
-record PortOwner(InetSocketAddress address, ProcessId process, List<Holder> holders) {
+record PortOwner(InetSocketAddress address, ProcessId process, List<Holder> holders, long uid) {
   private static final int KNOCK_MILLIS = 20;
 
   /** Programs that listen on another's behalf: their death would not stop the service. */
@@ -59,7 +60,8 @@ record PortOwner(InetSocketAddress address, ProcessId process, List<Holder> hold
     if (Math.max(tasks.size(), sockets.size()) > ProcessId.MAX_TASKS) {
       throw new IOException("over " + ProcessId.MAX_TASKS + " processes or sockets share the port");
     }
-    return new PortOwner(local, new ProcessId(scope, tasks, sockets), holders);
+    return new PortOwner(
+        local, new ProcessId(scope, tasks, sockets), holders, proc.uid(tasks.get(0).pid()));
   }
 
   /** The cheap way to tell that the port has not changed hands. */
@@ -77,7 +79,7 @@ record PortOwner(InetSocketAddress address, ProcessId process, List<Holder> hold
       return this;
     }
     return new PortOwner(
-        address, new ProcessId(process.scope(), tasks(kept), process.sockets()), kept);
+        address, new ProcessId(process.scope(), tasks(kept), process.sockets()), kept, uid);
   }
 
   private static List<ProcessId.Task> tasks(List<Holder> holders) {

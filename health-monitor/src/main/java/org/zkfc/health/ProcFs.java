@@ -16,10 +16,13 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -35,16 +38,33 @@ public final class ProcFs {
   private static final String LISTEN = "0A";
   private static final Pattern EFFECTIVE_UID = Pattern.compile("(?md)^Uid:\t\\d+\t(\\d+)");
   private static final Pattern INNERMOST_PID = Pattern.compile("(?md)^NSpid:.*\t(\\d+)$");
+  private static final Pattern RESIDENT_KIB = Pattern.compile("(?md)^VmRSS:\\s+(\\d+)");
+  private static final Pattern DESCRIPTOR_SLOTS = Pattern.compile("(?md)^FDSize:\\s+(\\d+)");
   private static final long MILLIS_PER_TICK = 10;
+
+  // The kernel's PF_EXITING and PF_KTHREAD.
+  static final long EXITING = 0x4;
+  private static final long KERNEL_THREAD = 0x200000;
 
   /** A process is {@code dead} if it is a zombie with no thread left. */
   public record Stat(
-      ProcessId.Task task, String name, long session, boolean dead, Duration cpuTime) {
+      ProcessId.Task task, String name, long session, boolean dead, long flags, Duration cpuTime) {
+    /** Of its first thread. */
+    boolean exiting() {
+      return (flags & EXITING) != 0;
+    }
+
+    boolean kernelThread() {
+      return (flags & KERNEL_THREAD) != 0;
+    }
+
     /** In clock ticks since the boot. */
     public long start() {
       return task.start();
     }
   }
+
+  record Size(long mebibytes, long descriptors) {}
 
   record Listener(InetAddress address, int port, long socket, long uid) {}
 
@@ -100,8 +120,66 @@ public final class ProcFs {
         line.substring(line.indexOf('(') + 1, nameEnd),
         Long.parseLong(fields[3]),
         zombie && Long.parseLong(fields[17]) <= 1,
+        flags(line),
         Duration.ofMillis(
             MILLIS_PER_TICK * (Long.parseLong(fields[11]) + Long.parseLong(fields[12]))));
+  }
+
+  /** Of a line of stat: the seventh field after the name. */
+  static long flags(String line) {
+    int at = line.lastIndexOf(')') + 1;
+    for (int field = 0; field < 6; field++) {
+      at = line.indexOf(' ', at + 1);
+    }
+    return Long.parseLong(line, at + 1, line.indexOf(' ', at + 1), 10);
+  }
+
+  ExitFlag exitFlag(long pid) throws IOException {
+    return new ExitFlag(root.resolve(pid + "/task/" + pid + "/stat"));
+  }
+
+  /** Empty if the process is gone. */
+  List<Long> threads(long pid) throws IOException {
+    Path folder = root.resolve(pid + "/task");
+    String[] threads = folder.toFile().list();
+    if (threads == null && !Files.notExists(folder)) {
+      throw new IOException("cannot list " + folder);
+    }
+    return threads == null ? List.of() : Arrays.stream(threads).map(Long::valueOf).toList();
+  }
+
+  boolean threadRuns(long pid, long thread) {
+    String folder = "task/" + thread;
+    String line = read(pid, folder + "/stat");
+    return line.isEmpty()
+        ? !Files.notExists(root.resolve(pid + "/" + folder))
+        : (flags(line) & EXITING) == 0;
+  }
+
+  Size size(long pid) {
+    String status = read(pid, "status");
+    return new Size(field(status, RESIDENT_KIB, 0) / 1024, field(status, DESCRIPTOR_SLOTS, 0));
+  }
+
+  long uid(long pid) {
+    return status(pid, EFFECTIVE_UID, -1);
+  }
+
+  /** Their numbers; null if it hides them, or is gone. */
+  @Nullable List<String> descriptors(long pid) {
+    String[] numbers = root.resolve(pid + "/fd").toFile().list();
+    return numbers == null ? null : Arrays.asList(numbers);
+  }
+
+  /** What those of them that are still open refer to; null if it hides that. */
+  @Nullable Set<String> targets(long pid, List<String> descriptors) {
+    if (hidesDescriptors(pid)) {
+      return null;
+    }
+    Path folder = root.resolve(pid + "/fd");
+    Set<String> targets = new HashSet<>();
+    descriptors.forEach(number -> targets.add(target(folder.resolve(number))));
+    return targets;
   }
 
   /** One of a process's files, such as "environ". Empty if it is gone, or another user's. */
@@ -114,7 +192,7 @@ public final class ProcFs {
   }
 
   long ownUid() {
-    return status(ProcessHandle.current().pid(), EFFECTIVE_UID, -1);
+    return uid(ProcessHandle.current().pid());
   }
 
   /** Its pid as it knows it. */
@@ -123,12 +201,16 @@ public final class ProcFs {
   }
 
   private long status(long pid, Pattern field, long otherwise) {
-    Matcher line = field.matcher(read(pid, "status"));
+    return field(read(pid, "status"), field, otherwise);
+  }
+
+  private static long field(String status, Pattern field, long otherwise) {
+    Matcher line = field.matcher(status);
     return line.find() ? Long.parseLong(line.group(1)) : otherwise;
   }
 
   List<Long> processesOf(long uid) throws IOException {
-    return pids().stream().filter(pid -> status(pid, EFFECTIVE_UID, -1) == uid).toList();
+    return pids().stream().filter(pid -> uid(pid) == uid).toList();
   }
 
   /** The number, if that user has no process in sight. */
@@ -211,10 +293,16 @@ public final class ProcFs {
         : target(descriptor).equals(link(holder.socket()));
   }
 
-  private List<Long> pids() throws IOException {
+  List<Long> pids() throws IOException {
+    String[] names = root.toFile().list();
+    if (names == null) {
+      throw new IOException("cannot list " + root);
+    }
     List<Long> pids = new ArrayList<>();
-    try (DirectoryStream<Path> processes = Files.newDirectoryStream(root, "[0-9]*")) {
-      processes.forEach(process -> pids.add(Long.valueOf(String.valueOf(process.getFileName()))));
+    for (String name : names) {
+      if (Character.isDigit(name.charAt(0))) {
+        pids.add(Long.valueOf(name));
+      }
     }
     return pids;
   }
@@ -269,7 +357,7 @@ public final class ProcFs {
     return Files.readSymbolicLink(link).toString().replaceAll("\\D", "");
   }
 
-  private static String link(long socket) {
+  static String link(long socket) {
     return "socket:[" + socket + "]";
   }
 

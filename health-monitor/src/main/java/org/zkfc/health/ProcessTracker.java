@@ -34,6 +34,9 @@ final class ProcessTracker {
   private final Deque<Sighting> identified = new ConcurrentLinkedDeque<>();
   private volatile @Nullable Sighting current;
 
+  /** The last one that was found stopped while it still held its port. That took a scan. */
+  private volatile @Nullable ProcessId stopped;
+
   private @Nullable ServiceStatus scannedFor;
   private long nextScan;
   private long scanGap;
@@ -107,6 +110,20 @@ final class ProcessTracker {
   boolean tasksExited(PortOwner owner) {
     try {
       return tasksState(owner.process(), true) == ProcessState.EXITED;
+    } catch (IOException unreadable) {
+      return false;
+    }
+  }
+
+  /** Of a process whose tasks have exited: whether the kernel has yet to close its sockets. */
+  boolean inTeardown(PortOwner owner) {
+    try {
+      for (ProcessId.Task task : owner.process().tasks()) {
+        if (isThere(task, proc.stat(task.pid()))) {
+          return true;
+        }
+      }
+      return false;
     } catch (IOException unreadable) {
       return false;
     }
@@ -252,10 +269,17 @@ final class ProcessTracker {
    * @param seen null if another monitor identified the process
    */
   private ProcessState state(ProcessId id, @Nullable PortOwner seen) {
+    if (id.equals(stopped)) {
+      return ProcessState.EXITED;
+    }
     try {
       ProcessState state = tasksState(id, seen != null);
       if (state != ProcessState.EXITED || (seen != null && seen.portRefuses())) {
         return state;
+      }
+      if (seen != null && inTeardown(seen) && Teardown.holdsPortAlone(proc, seen)) {
+        stopped = id;
+        return ProcessState.EXITED;
       }
       // A worker that was forked later shows only through the socket that it inherited.
       for (ProcFs.Listener listener : proc.listeners()) {
@@ -276,7 +300,9 @@ final class ProcessTracker {
     boolean missing = false;
     for (ProcessId.Task task : id.tasks()) {
       ProcFs.Stat stat = proc.stat(task.pid());
-      if (isRunning(task, stat)) {
+      if (stat != null
+          && isThere(task, stat)
+          && !(stat.exiting() && Teardown.threadsStopped(proc, task.pid()))) {
         return ProcessState.RUNNING;
       }
       missing |= stat == null;
@@ -284,7 +310,7 @@ final class ProcessTracker {
     return missing && !seen && proc.hidesProcesses() ? ProcessState.UNKNOWN : ProcessState.EXITED;
   }
 
-  private static boolean isRunning(ProcessId.Task task, ProcFs.@Nullable Stat stat) {
+  private static boolean isThere(ProcessId.Task task, ProcFs.@Nullable Stat stat) {
     return stat != null && stat.task().start() == task.start() && !stat.dead();
   }
 
@@ -292,9 +318,9 @@ final class ProcessTracker {
     // Taken before the check, the handle refuses to signal a later process with the same pid.
     Optional<ProcessHandle> handle = ProcessHandle.of(task.pid());
     if (handle.isPresent()
-        && isRunning(task, proc.stat(task.pid()))
+        && isThere(task, proc.stat(task.pid()))
         && !handle.get().destroyForcibly()
-        && isRunning(task, proc.stat(task.pid()))) {
+        && isThere(task, proc.stat(task.pid()))) {
       throw new IOException(
           "not permitted to kill process %d; run the sidecar as the service's user"
               .formatted(task.pid()));

@@ -23,7 +23,7 @@ final class ForkingService implements HAService {
   /** Answers each line with its pid, and obeys the words on its input. */
   private static final String SERVER =
       """
-      import os, select, socket, sys, time
+      import ctypes, os, select, socket, sys, threading, time
       port = socket.create_server(("127.0.0.1", int(sys.argv[1])))
       instance, clients, inputs, busy, full, turned_away = os.getpid(), [], [0], False, False, 0
       gate, opener = os.pipe()
@@ -49,6 +49,11 @@ final class ForkingService implements HAService {
               word, said = os.read(0, 99).decode().strip(), turned_away
               if not word: break
               if word in ("busy", "idle"): busy = word == "busy"
+              if word == "grow": ballast = b"x" * (512 << 20)
+              if word == "end-first-thread":
+                  threading.Thread(target=time.sleep, args=[90]).start()
+                  print(said, flush=True)
+                  ctypes.CDLL(None).pthread_exit(0)
               if word == "full":
                   full = True
                   while clients: clients.pop().close()

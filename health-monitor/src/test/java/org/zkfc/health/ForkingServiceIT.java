@@ -144,6 +144,33 @@ class ForkingServiceIT {
   }
 
   @Test
+  void aLargeProcessThatLeavesAWorkerIsAtNoMomentOfItsTeardownAnExit() throws Exception {
+    service.tell("grow");
+    String process = watch(NEVER, NEVER).process();
+    ProcessHandle parent = ProcessHandle.of(pid).orElseThrow();
+
+    service.fork("hand-on");
+
+    do {
+      assertThat(monitor.awaitExit(process, Duration.ZERO)).isEqualTo(ProcessState.RUNNING);
+    } while (parent.isAlive());
+  }
+
+  @Test
+  void theEndOfTheFirstThreadIsNoExit() throws Exception {
+    String process = watch(NEVER, NEVER).process();
+
+    service.tell("end-first-thread");
+    while (!ProcFs.SYSTEM.stat(pid).exiting()) {
+      Thread.sleep(5);
+    }
+
+    assertThat(monitor.awaitExit(process, Duration.ZERO)).isEqualTo(ProcessState.RUNNING);
+    service.crash();
+    assertThat(monitor.awaitExit(process, Duration.ofSeconds(20))).isEqualTo(ProcessState.EXITED);
+  }
+
+  @Test
   void aServiceIsPolledAsSoonAsItListens() throws Exception {
     watch(NEVER, NEVER);
     List<Duration> delays = new ArrayList<>();

@@ -45,6 +45,7 @@ class ProcessTrackerTest {
     Files.createDirectories(root.resolve(SELF + "/ns"));
     Files.createSymbolicLink(root.resolve("self"), Path.of(Long.toString(SELF)));
     Files.createSymbolicLink(root.resolve("self/ns/pid"), Path.of("pid:[42]"));
+    stat(SELF, "java", "S", 1, 1);
     write("self/mounts", "proc /proc proc rw 0 0\n");
     write("sys/kernel/random/boot_id", BOOT + "\n");
     closePorts();
@@ -197,6 +198,64 @@ class ProcessTrackerTest {
     boolean due = System.nanoTime() - began > Duration.ofMillis(500).toNanos();
     assertThat(scanned && !due).isFalse();
     assertThat(tracker.lookFor(standby("two"))).isNotNull();
+  }
+
+  @Test
+  void aProcessHasExitedOnceEveryThreadIsExitingThoughItsPortIsOpen() throws Exception {
+    String process = identify();
+    thread(PID, true);
+    thread(PID + 5, false);
+    assertThat(state(tracker, process)).isEqualTo(RUNNING);
+
+    thread(PID + 5, true);
+
+    assertThat(state(tracker, process)).isEqualTo(EXITED);
+  }
+
+  @Test
+  void aThreadThatHasTakenOverByAnExecIsNoExit() throws Exception {
+    String process = identify();
+    thread(PID, true);
+
+    write(PID + "/task/" + PID + "/stat", exiting(PID, false));
+
+    assertThat(state(tracker, process)).isEqualTo(RUNNING);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "socket:[1], 0, 400, RUNNING",
+    "socket:[2], 1000, 600, EXITED",
+    ", 1000, 600, RUNNING",
+    ", 1000, 400, EXITED",
+    ", 1001, 600, EXITED"
+  })
+  void anExitingProcessLivesOnInWhateverMayHoldItsPort(
+      String holds, long uid, long start, ProcessState expected) throws Exception {
+    write(PID + "/status", "Uid:\t1000\t1000\n");
+    String process = identify();
+    thread(PID, true);
+    long other = PID + 1;
+    stat(other, "other", "S", 1, start);
+    write(other + "/status", "Uid:\t%d\t%1$d\n".formatted(uid));
+    if (holds != null) {
+      Files.createSymbolicLink(
+          Files.createDirectory(root.resolve(other + "/fd")).resolve("3"), Path.of(holds));
+    }
+
+    assertThat(state(tracker, process)).isEqualTo(expected);
+  }
+
+  private void thread(long id, boolean exiting) throws IOException {
+    write(PID + "/task/" + id + "/stat", exiting(id, exiting));
+    if (id == PID) {
+      write(PID + "/stat", exiting(id, exiting));
+    }
+  }
+
+  private static String exiting(long id, boolean exiting) {
+    return "%d (a) b) R 0 0 0 0 0 %d %s1 0 500 0\n"
+        .formatted(id, exiting ? 0x40000c : 0x400000, "0 ".repeat(10));
   }
 
   private ProcessTracker newTracker() {

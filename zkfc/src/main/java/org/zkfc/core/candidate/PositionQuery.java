@@ -6,6 +6,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.local.Facts;
 import org.zkfc.core.turn.Call;
+import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.core.turn.Request;
 import org.zkfc.core.turn.StatusReport;
 import org.zkfc.core.turn.Timing;
@@ -109,6 +110,16 @@ public final class PositionQuery {
     }
     Call<?> last = requireNonNull(reachable ? probe : question);
     if (last.pending()) {
+      // The port of a process that has stopped takes connections until its memory is freed.
+      if (reachable && facts.peers().saidToBeDown(member)) {
+        if (question == null && turn.reached(startedAt + facts.timing().moment() / 32)) {
+          askSidecar();
+        }
+        StatusReport report = question == null ? null : question.value();
+        if (report != null && report.code().equals(ReasonCode.AILING.name())) {
+          return true;
+        }
+      }
       // What was sent before a cut healed may take seconds to be sent again.
       if (question != null
           && question.failed()
