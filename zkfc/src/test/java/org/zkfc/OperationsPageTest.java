@@ -40,8 +40,7 @@ class OperationsPageTest {
           KILLED,
           RELEASED,
           LEASE_EXPIRED,
-          STEPPED_DOWN,
-          FENCED,
+          STEPPED_DOWN, ReasonCode.DETACHED, FENCED,
           SELF_FENCED,
           STORAGE,
           CONFIRMED);

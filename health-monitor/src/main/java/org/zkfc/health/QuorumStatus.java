@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param whole it has all that this member ever confirmed, in a history that a sidecar began. Not
  *     so after its data was wiped or replaced, until it has caught up, or a promotion by hand.
  * @param lastDataEpoch the highest that it has heard of
+ * @param behind of a standby: by how much its readers trail the active, as far as it knows
  */
 public record QuorumStatus(
     int minCopies,
@@ -21,4 +22,4 @@ public record QuorumStatus(
     @Nullable Position confirmed,
     long detached,
     boolean whole,
-    long lastDataEpoch) {}
+    long lastDataEpoch, long behind) {}

@@ -78,7 +78,7 @@ enum Transition implements Command {
 
   private static void demote(Setup setup, Member member, CommandLine line, Terminal terminal)
       throws IOException, CommandException {
-    if (!member.service().traits().reachableByPeers()) {
+    if (!member.service().traits().reachableByPeers() || member.service().traits().quorum()) {
       throw new IOException(
           "only its own sidecar can drive the service of " + member.id() + ". Use -failover.");
     }

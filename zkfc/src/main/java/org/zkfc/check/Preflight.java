@@ -83,6 +83,10 @@ public final class Preflight {
     if (grip == Grip.UNKNOWN) {
       return List.of("unknown, because this check could not try the service. See the lines above.");
     }
+    QuorumStatus quorum = services.values().stream().map(ServiceStatus::quorum).filter(Objects::nonNull).findAny().orElse(null);
+    if (quorum != null) {
+      return takeovers.qualify(Survival.byQuorum(Members.ids(setup), quorum.minCopies()));
+    }
     boolean leased =
         self.service().traits().addressIsTheRole()
             || gated

@@ -40,6 +40,20 @@ record Survival(
         "ZooKeeper outage: " + outage());
   }
 
+  /** With quorum replication, whatever the fence methods. */
+  static List<String> byQuorum(List<String> members, int minCopies) {
+    boolean spare = Quorums.least(members, minCopies) < members.size();
+    String lacking = "no, because a write needs all " + members.size() + " members. Add another.";
+    String left = spare ? "yes, once its lease has run out, its standbys leave it" : lacking;
+    return List.of(
+        "crash: " + (spare ? "yes, its sidecar sees the process exit" : "only once it has restarted"),
+        "hang: " + (spare ? "yes, its sidecar stops it" : lacking),
+        "dead sidecar: " + (spare ? left : "the active is left as it is"),
+        "dead host: " + left,
+        "cut-off host: " + left,
+        "ZooKeeper outage: yes, the active stays, but nothing fails over until ZooKeeper is back");
+  }
+
   private String crash() {
     if (traits.addressIsTheRole()) {
       return "yes, its port stops accepting";

@@ -88,6 +88,11 @@ final class Diagnosis {
     }
     for (Sighting stray : acting) {
       if (!stray.equals(elected)) {
+        if (stray.member().service().traits().quorum()) {
+          String unless = elected == null ? "Unless " + stray.id() + " is the one to keep, stop" : "Stop";
+          steps.add(new Step(unless + " the service of " + stray.id() + ", or start its sidecar.", null));
+          continue;
+        }
         steps.add(
             new Step(
                 elected == null
@@ -108,6 +113,13 @@ final class Diagnosis {
     if (!report.healthy()) {
       explain(active);
       return conclude(CRITICAL, id + " is kept active, but is not healthy");
+    }
+    if (active.says(ReasonCode.WRITES_WAIT)) {
+      explain(active);
+      return conclude(CRITICAL, id + " is active, but its writes wait for a standby");
+    }
+    if (active.says(ReasonCode.FEW_COPIES)) {
+      explain(active);
     }
     String hindrance = active.hindrance();
     if (hindrance != null) {

@@ -104,7 +104,7 @@ final class NextSteps {
               Rank.UNDER_WAY,
               "Wait. If it lasts, ZooKeeper is not taking writes from " + id + ".",
               CHECK);
-      case CHECKING_TERM, COMPARING, ASKING_EVERYONE, ACTIVATING, RECOVERING ->
+      case CHECKING_TERM, DETACHING, COMPARING, ASKING_EVERYONE, ACTIVATING, RECOVERING ->
           add(Rank.UNDER_WAY, "Wait: " + id + " is on its way to becoming active.", WATCH);
       case HANDING_OVER, DRAINING, SEEKING_SUCCESSOR, RESIGNING ->
           add(Rank.UNDER_WAY, "Wait: " + id + " is passing the role on.", WATCH);
@@ -129,6 +129,12 @@ final class NextSteps {
       case AWAITING_SUCCESSOR -> {
         mendService(id);
         acceptLossOnTheFreshest();
+      }
+      case TOO_FEW_COPIES, TOO_FEW_MEMBERS -> {
+        add(Rank.REPAIR, "Bring back the members that " + id + " waits for, with their sidecars.", null);
+        if (code == ReasonCode.TOO_FEW_COPIES) {
+          acceptLossOnTheFreshest();
+        }
       }
       case HOLDER_SPARED -> acceptLoss(id);
       case DIVERGED -> offerToKeep(seen);
@@ -209,7 +215,7 @@ final class NextSteps {
             : " (" + service.lineage().contents() + ")";
     add(
         Rank.FIRST,
-        "To keep the data of " + seen.id() + holds + ", and erase the others':",
+        "To keep the data of " + seen.id() + holds + (service != null && service.quorum() != null ? ", and leave the others out:" : ", and erase the others':"),
         force(seen.id()));
   }
 

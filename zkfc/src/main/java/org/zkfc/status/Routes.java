@@ -50,6 +50,11 @@ final class Routes {
 
   Reply answer(URI uri, boolean member) throws IOException, InterruptedException {
     boolean quick = QUICK.contains(Objects.requireNonNullElse(uri.getPath(), ""));
+    if (PatroniChecks.PATHS.contains(Objects.requireNonNullElse(uri.getPath(), ""))) {
+      ControllerStatus current = source.controllerStatus();
+      long now = System.nanoTime();
+      return current.turning(now) ? PatroniChecks.reply(uri, current.reportAt(now)) : verdict(false, STUCK);
+    }
     if (quick && !("/status".equals(uri.getPath()) && asks(uri, "fresh"))) {
       return reply(uri);
     }
@@ -62,6 +67,10 @@ final class Routes {
     } finally {
       room.release();
     }
+  }
+
+  boolean hasQuorum() {
+    return setup.get().members().get(0).service().traits().quorum();
   }
 
   private Reply replyInTurn(URI uri) throws IOException, InterruptedException {

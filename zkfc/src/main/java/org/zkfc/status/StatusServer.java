@@ -23,6 +23,7 @@ import org.zkfc.config.StatusTls;
 /** A sidecar's HTTP server, for peers, load balancers and people. It changes nothing. */
 public final class StatusServer implements AutoCloseable {
   private static final Logger LOG = LogManager.getLogger(StatusServer.class);
+ private static final URI PRIMARY = URI.create("/primary");
   private static final int BACKLOG = 512;
 
   /** Trusted types make the browser refuse any text that the script would use as markup. */
@@ -120,9 +121,9 @@ public final class StatusServer implements AutoCloseable {
 
   private @Nullable Reply refusalOf(HttpExchange exchange, String cluster) throws IOException {
     String method = exchange.getRequestMethod();
-    if (!method.equals("GET") && !method.equals("HEAD")) {
-      exchange.getResponseHeaders().set("Allow", "GET, HEAD");
-      return Reply.text(405, "only GET and HEAD are served; give orders with haadmin");
+    if (!method.equals("GET") && !method.equals("HEAD") && !method.equals("OPTIONS")) {
+      exchange.getResponseHeaders().set("Allow", "GET, HEAD, OPTIONS");
+      return Reply.text(405, "only GET, HEAD and OPTIONS are served; give orders with haadmin");
     }
     if (exchange.getRequestBody().read() >= 0) {
       return Reply.text(400, "a request must have no body");
@@ -138,7 +139,7 @@ public final class StatusServer implements AutoCloseable {
   private static Reply answer(HttpExchange exchange, Routes routes, boolean member)
       throws IOException {
     try {
-      return routes.answer(exchange.getRequestURI(), member);
+      return routes.answer(asksForPrimary(exchange, routes) ? PRIMARY : exchange.getRequestURI(), member);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return Reply.text(503, "the sidecar is stopping");
@@ -146,6 +147,14 @@ public final class StatusServer implements AutoCloseable {
       LOG.error("the status server failed on {}", exchange.getRequestURI().getRawPath(), e);
       return Reply.text(500, "internal error; the sidecar's log has the cause");
     }
+  }
+
+  /** To Patroni's users {@code /} is a check, and a page there would make every member the primary. */
+  private static boolean asksForPrimary(HttpExchange exchange, Routes routes) {
+    String accepts = exchange.getRequestHeaders().getFirst("Accept");
+    return "/".equals(exchange.getRequestURI().getPath())
+        && (exchange.getRequestMethod().equals("OPTIONS")
+            || (routes.hasQuorum() && (accepts == null || !accepts.contains("text/html"))));
   }
 
   private static void send(HttpExchange exchange, String cluster, Reply reply) throws IOException {

@@ -112,7 +112,7 @@ final class Observer implements AutoCloseable {
         null,
         new ReplicationLink(goal(job, ""), false, detail),
         null,
-        new QuorumStatus(site.options.minCopies(), List.of(), null, detached != null && empty ? detached.epoch() : 0, false, 0));
+        new QuorumStatus(site.options.minCopies(), List.of(), null, detached != null && empty ? detached.epoch() : 0, false, 0, 0));
   }
 
   private static String goal(Jobs.@Nullable Job job, String otherwise) {
@@ -138,7 +138,7 @@ final class Observer implements AutoCloseable {
         state.is("streams") && state.number("received_tli") == standing.timeline() && reading.sender(site).equals(standing.upstream());
     ReplicationLink link = new ReplicationLink(goal(job, standing.upstream()), streams, streams || job == null ? "" : job.progress());
     QuorumStatus quorum =
-        new QuorumStatus(site.options.minCopies(), List.of(), null, still == null ? 0 : still.epoch(), whole, Math.max(position.dataEpoch(), Math.max(standing.timeline(), vitals.lastTimeline())));
+        new QuorumStatus(site.options.minCopies(), List.of(), null, still == null ? 0 : still.epoch(), whole, Math.max(position.dataEpoch(), Math.max(standing.timeline(), vitals.lastTimeline())), Math.max(backlog, state.lsn("latest_end_lsn") - state.lsn("replayed")));
     return status(Role.STANDBY, reading, standing, position, unready, link, quorum, timeout);
   }
 
@@ -159,8 +159,7 @@ final class Observer implements AutoCloseable {
             followers(reading, standing.epoch()),
             confirmed == 0 ? null : new Position(position.dataEpoch(), confirmed),
             0,
-            true,
-            position.dataEpoch());
+            true, position.dataEpoch(), 0);
     return established
         ? status(Role.ACTIVE, reading, standing, position, "", null, quorum, timeout)
         : status(Role.RECOVERING, reading, standing, position, "waiting for " + awaited + " of its standbys to stream", null, quorum, timeout);

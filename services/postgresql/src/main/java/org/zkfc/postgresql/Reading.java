@@ -19,7 +19,7 @@ record Reading(Row state, String system, Position position, Senders senders) {
       SELECT pg_is_in_recovery() AS standby, pg_read_file('postmaster.pid') AS pid_file,
         current_setting('zkfc.epoch', true) AS epoch, current_setting('primary_conninfo') AS conninfo,
         current_setting('synchronous_standby_names') AS standbys, pg_last_wal_replay_lsn() AS replayed,
-        r.status = 'streaming' AS streams, r.received_tli, r.sender_host, r.sender_port,
+        r.status = 'streaming' AS streams, r.received_tli, r.latest_end_lsn, r.sender_host, r.sender_port,
         CASE WHEN pg_is_in_recovery() AND r.pid IS NULL THEN
           (SELECT max(pid) FROM pg_stat_get_activity(NULL) WHERE backend_type = 'startup') END AS replayer
       FROM pg_stat_get_wal_receiver() r""";
@@ -73,6 +73,6 @@ record Reading(Row state, String system, Position position, Senders senders) {
         null,
         standby() ? link : null,
         lineage(),
-        new QuorumStatus(site.options.minCopies(), List.of(), null, 0, false, position.dataEpoch()));
+        new QuorumStatus(site.options.minCopies(), List.of(), null, 0, false, position.dataEpoch(), 0));
   }
 }
