@@ -88,6 +88,7 @@ final class Backups {
   void aboutTo(Host host, Request<?> request) {
     boolean acts =
         request instanceof Request.Activate
+            || (request instanceof Request.HoldAddress && !host.kernel.answersForAddress())
             || (request instanceof Request.StepDown stepDown
                 && cluster.acting().contains(stepDown.member()))
             || (request instanceof Request.WriteTerm write

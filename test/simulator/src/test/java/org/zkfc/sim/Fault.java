@@ -116,6 +116,11 @@ enum Fault {
   private static Function<Host, Runnable> losingTheTerm(Consumer<SimCluster> blow) {
     return once(
         host -> {
+          // A second loss, before the first has been made good, is trouble that outlasts a moment.
+          if (host.cluster.stability.termLostAt
+              >= host.cluster.world.now() - host.cluster.scenario.lease()) {
+            host.cluster.zookeeper.trouble.lasts(0);
+          }
           host.cluster.stability.termLostAt = host.cluster.world.now();
           blow.accept(host.cluster);
         });

@@ -128,6 +128,21 @@ final class GateStoriesTest {
   }
 
   @Test
+  void aRestoredTermDoesNotBringTheAddressBackToAFormerActive() {
+    Story story = Story.of(Scenario.of("a", "b").floatingIp());
+    story.cluster.backups.take();
+    story.strike(Fault.SIDECAR_CRASHES, "a");
+    story.until("b to have the address", story.host("b").kernel::answersForAddress);
+
+    story.cluster.backups.restore();
+    story.host("a").startSidecar();
+    story.runFor(ofSeconds(30));
+
+    assertThat(story.host("a").kernel.answersForAddress()).isFalse();
+    assertThat(story.acting()).containsExactly("b");
+  }
+
+  @Test
   void aRunningSidecarPutsFlushedRulesBack() {
     Story story = gatedRedis();
 

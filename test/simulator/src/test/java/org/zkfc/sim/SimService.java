@@ -203,6 +203,7 @@ final class SimService {
       actingSince = world.now();
       recoveredAt = world.now() + (host.has(Quirk.SLOW_RECOVERY) ? cluster.slowTime() : 0);
     }
+    cluster.exclusion.breached |= cluster.scenario.gated && host.kernel.leaks();
     cluster.exclusion.activated(this, hostActed);
     cluster.activated(this, wasActing);
     replica.feed(epoch);

@@ -133,7 +133,10 @@ public final class Lease {
   }
 
   private void keepGranting(long activeIn, String instance) {
-    facts.service().holdAddress(validUntil);
+    // A restored term may name a sidecar that has just started, long after its address moved on.
+    if (facts.service().address().held() || facts.peers().termChecked()) {
+      facts.service().holdAddress(validUntil);
+    }
     LocalService.Reading reading = facts.service().reading();
     if (reading == null) {
       return;
