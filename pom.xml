@@ -25,6 +25,7 @@
     <module>test/processes</module>
     <module>test/hadoop</module>
     <module>test/redis</module>
+    <module>test/postgresql</module>
     <module>test/netns</module>
     <module>test/packages</module>
     <module>test/script</module>

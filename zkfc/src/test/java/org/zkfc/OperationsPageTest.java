@@ -40,7 +40,9 @@ class OperationsPageTest {
           KILLED,
           RELEASED,
           LEASE_EXPIRED,
-          STEPPED_DOWN, ReasonCode.DETACHED, FENCED,
+          STEPPED_DOWN,
+          ReasonCode.DETACHED,
+          FENCED,
           SELF_FENCED,
           STORAGE,
           CONFIRMED);

@@ -106,6 +106,12 @@ public interface HAService extends PeerService, AutoCloseable {
     void resumeWrites(Duration timeout) throws IOException;
   }
 
+  /**
+   * A service that cannot stop or recover while a connection to it has yet to say anything, so the
+   * monitor holds none.
+   */
+  interface MindsIdleConnections {}
+
   /** A service with a remedy for not answering, which is gentler than a failover. */
   interface Unblocks {
     /** Returns whether it ended whatever was in the way. */

@@ -18,6 +18,7 @@ public final class HealthMonitor implements AutoCloseable {
   private final Consumer<HealthReport> listener;
   private final ProcessTracker processes;
   private final PortWatcher port;
+  private final boolean holdsConnection;
   private final ExitWatch exits;
   private final Poller poller;
   private final Semaphore requests = new Semaphore(0);
@@ -32,6 +33,7 @@ public final class HealthMonitor implements AutoCloseable {
       HAService service, Duration interval, Duration timeout, Consumer<HealthReport> listener) {
     this.interval = interval;
     this.listener = listener;
+    this.holdsConnection = service.ability(HAService.MindsIdleConnections.class).isEmpty();
     ProcFs proc = ProcFs.SYSTEM;
     this.processes =
         new ProcessTracker(service.address(), proc, HiddenHolder.witnessOf(service, timeout));
@@ -47,7 +49,9 @@ public final class HealthMonitor implements AutoCloseable {
   }
 
   public void start() {
-    port.start();
+    if (holdsConnection) {
+      port.start();
+    }
     thread.start();
   }
 

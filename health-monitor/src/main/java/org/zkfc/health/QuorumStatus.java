@@ -22,4 +22,5 @@ public record QuorumStatus(
     @Nullable Position confirmed,
     long detached,
     boolean whole,
-    long lastDataEpoch, long behind) {}
+    long lastDataEpoch,
+    long behind) {}

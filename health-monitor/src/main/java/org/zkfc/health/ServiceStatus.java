@@ -44,7 +44,9 @@ public record ServiceStatus(
       @Nullable String obstacle,
       @Nullable ReplicationLink link,
       @Nullable Lineage lineage) {
-    this(role, healthy, ready, instance, epoch, position, clock, detail, obstacle, link, lineage, null);
+    this(
+        role, healthy, ready, instance, epoch, position, clock, detail, obstacle, link, lineage,
+        null);
   }
 
   /** The answer of a service that tells no more than this. */

@@ -48,7 +48,8 @@ public final class FloatingService implements HAService {
         trouble,
         status.obstacle(),
         status.link(),
-        status.lineage(), status.quorum());
+        status.lineage(),
+        status.quorum());
   }
 
   @Override

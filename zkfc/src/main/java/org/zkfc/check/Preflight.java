@@ -5,6 +5,7 @@ import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.zkfc.admin.Members;
 import org.zkfc.admin.Terminal;
@@ -18,6 +19,7 @@ import org.zkfc.fencing.FenceCheck.Reach;
 import org.zkfc.fencing.FenceException;
 import org.zkfc.fencing.ShellCheck;
 import org.zkfc.health.HAService.HoldsAddress;
+import org.zkfc.health.QuorumStatus;
 import org.zkfc.health.ServiceStatus;
 
 /** {@code zkfc -check}, from the place of one member's sidecar. */
@@ -83,7 +85,12 @@ public final class Preflight {
     if (grip == Grip.UNKNOWN) {
       return List.of("unknown, because this check could not try the service. See the lines above.");
     }
-    QuorumStatus quorum = services.values().stream().map(ServiceStatus::quorum).filter(Objects::nonNull).findAny().orElse(null);
+    QuorumStatus quorum =
+        services.values().stream()
+            .map(ServiceStatus::quorum)
+            .filter(Objects::nonNull)
+            .findAny()
+            .orElse(null);
     if (quorum != null) {
       return takeovers.qualify(Survival.byQuorum(Members.ids(setup), quorum.minCopies()));
     }

@@ -3,6 +3,7 @@ package org.zkfc.check;
 import java.util.List;
 import java.util.Set;
 import org.zkfc.check.ProcessCheck.Grip;
+import org.zkfc.core.cluster.Quorums;
 import org.zkfc.fencing.FenceCheck.Reach;
 import org.zkfc.health.Traits;
 
@@ -46,7 +47,8 @@ record Survival(
     String lacking = "no, because a write needs all " + members.size() + " members. Add another.";
     String left = spare ? "yes, once its lease has run out, its standbys leave it" : lacking;
     return List.of(
-        "crash: " + (spare ? "yes, its sidecar sees the process exit" : "only once it has restarted"),
+        "crash: "
+            + (spare ? "yes, its sidecar sees the process exit" : "only once it has restarted"),
         "hang: " + (spare ? "yes, its sidecar stops it" : lacking),
         "dead sidecar: " + (spare ? left : "the active is left as it is"),
         "dead host: " + left,

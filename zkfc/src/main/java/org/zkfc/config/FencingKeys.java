@@ -60,7 +60,8 @@ final class FencingKeys {
         throw method.wrong("this kind of service could become active past the gate. Remove it.");
       }
       if (more.isPresent() && service.traits().quorum()) {
-        throw method.wrong("this kind of service needs no netfence, as its standbys stop an old active. Remove it.");
+        throw method.wrong(
+            "this kind of service needs no netfence, as its standbys stop an old active. Remove it.");
       }
       if (more.isPresent() && service.traits().addressIsTheRole()) {
         throw method.wrong(

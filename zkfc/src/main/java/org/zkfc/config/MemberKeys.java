@@ -1,7 +1,5 @@
 package org.zkfc.config;
 
-import org.zkfc.health.QuorumReplication;
-import org.zkfc.health.Upstream;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,6 +12,8 @@ import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.fencing.NodeFencer;
 import org.zkfc.health.HAService;
+import org.zkfc.health.QuorumReplication;
+import org.zkfc.health.Upstream;
 
 /** Reads the members, and checks that they can form one cluster. */
 final class MemberKeys {
@@ -52,9 +52,13 @@ final class MemberKeys {
           .wrong("every member has priority 0, so none could be elected. Raise one.");
     }
     kinds.refuseUnread(settings, members);
-    List<Upstream> all = members.stream().map(member -> new Upstream(member.id(), member.uri())).toList();
+    List<Upstream> all =
+        members.stream().map(member -> new Upstream(member.id(), member.uri())).toList();
     for (Member member : members) {
-      member.service().ability(QuorumReplication.class).ifPresent(service -> service.setMembers(all));
+      member
+          .service()
+          .ability(QuorumReplication.class)
+          .ifPresent(service -> service.setMembers(all));
     }
     return FloatingIpKeys.addTo(List.copyOf(members), settings);
   }

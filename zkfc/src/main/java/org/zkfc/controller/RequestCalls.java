@@ -1,6 +1,5 @@
 package org.zkfc.controller;
 
-import org.zkfc.health.QuorumReplication;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -23,6 +22,7 @@ import org.zkfc.health.HAService.Unblocks;
 import org.zkfc.health.HealthMonitor;
 import org.zkfc.health.PeerService;
 import org.zkfc.health.PeerService.ServesCopies;
+import org.zkfc.health.QuorumReplication;
 import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Upstream;
@@ -114,9 +114,9 @@ final class RequestCalls {
     }
     if (request instanceof Request.Activate activate) {
       if (activate.mandate() != null) {
- quorum().mandate(activate.epoch(), activate.mandate());
- }
- requireNonNull(activation)
+        quorum().mandate(activate.epoch(), activate.mandate());
+      }
+      requireNonNull(activation)
           .transitionToActive(activate.epoch(), activate.until(), activate.timeout());
     } else if (request instanceof Request.Grant grant) {
       if (grants == null) {

@@ -35,8 +35,8 @@
  *
  * <p>In a crash the old active goes Active, Releasing, Resigning, Standby. Its successor goes
  * Standby, Claiming, Proving, Comparing, Activating, Recovering, Active. A handover puts
- * HandingOver before Releasing, and Draining after it if the target still lacks a write. With quorum
- * replication, Gathering comes before Proving, and there is no Comparing.
+ * HandingOver before Releasing, and Draining after it if the target still lacks a write. With
+ * quorum replication, Gathering comes before Proving, and there is no Comparing.
  *
  * <h2>Invariants</h2>
  *

@@ -89,8 +89,10 @@ final class Diagnosis {
     for (Sighting stray : acting) {
       if (!stray.equals(elected)) {
         if (stray.member().service().traits().quorum()) {
-          String unless = elected == null ? "Unless " + stray.id() + " is the one to keep, stop" : "Stop";
-          steps.add(new Step(unless + " the service of " + stray.id() + ", or start its sidecar.", null));
+          String unless =
+              elected == null ? "Unless " + stray.id() + " is the one to keep, stop" : "Stop";
+          steps.add(
+              new Step(unless + " the service of " + stray.id() + ", or start its sidecar.", null));
           continue;
         }
         steps.add(

@@ -131,7 +131,10 @@ final class NextSteps {
         acceptLossOnTheFreshest();
       }
       case TOO_FEW_COPIES, TOO_FEW_MEMBERS -> {
-        add(Rank.REPAIR, "Bring back the members that " + id + " waits for, with their sidecars.", null);
+        add(
+            Rank.REPAIR,
+            "Bring back the members that " + id + " waits for, with their sidecars.",
+            null);
         if (code == ReasonCode.TOO_FEW_COPIES) {
           acceptLossOnTheFreshest();
         }
@@ -215,7 +218,12 @@ final class NextSteps {
             : " (" + service.lineage().contents() + ")";
     add(
         Rank.FIRST,
-        "To keep the data of " + seen.id() + holds + (service != null && service.quorum() != null ? ", and leave the others out:" : ", and erase the others':"),
+        "To keep the data of "
+            + seen.id()
+            + holds
+            + (service != null && service.quorum() != null
+                ? ", and leave the others out:"
+                : ", and erase the others':"),
         force(seen.id()));
   }
 

@@ -1,10 +1,23 @@
 package org.zkfc.status;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.net.URI;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.zkfc.core.turn.StatusReport;
+import org.zkfc.health.Role;
+import org.zkfc.health.ServiceStatus;
 import org.zkfc.logging.Printable;
 
-/** The health checks of Patroni, so that a load balancer which was set up for it needs no change. */
+/**
+ * The health checks of Patroni, so that a load balancer which was set up for it needs no change.
+ */
 final class PatroniChecks {
-  static final Set<String> PATHS = Set.of("/primary", "/master", "/leader", "/read-write", "/replica", "/read-only");
+  static final Set<String> PATHS =
+      Set.of("/primary", "/master", "/leader", "/read-write", "/replica", "/read-only");
 
   private static final Pattern LAG = Pattern.compile("(?:^|&)lag=([^&]*)");
   private static final Pattern SIZE = Pattern.compile("(\\d{1,15}) ?([kMGT]?)B?");
@@ -27,7 +40,8 @@ final class PatroniChecks {
       limit = (long) (Long.parseLong(size.group(1)) * Math.pow(1024, power));
     }
     String whyNot = replicas ? whyNoReplica(report, limit) : report.reason();
-    return Reply.text(whyNot == null ? 200 : 503, Printable.line(requireNonNullElse(whyNot, report.reason())));
+    return Reply.text(
+        whyNot == null ? 200 : 503, Printable.line(requireNonNullElse(whyNot, report.reason())));
   }
 
   private static @Nullable String whyNoReplica(StatusReport report, long limit) {

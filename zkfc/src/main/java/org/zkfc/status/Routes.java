@@ -53,7 +53,9 @@ final class Routes {
     if (PatroniChecks.PATHS.contains(Objects.requireNonNullElse(uri.getPath(), ""))) {
       ControllerStatus current = source.controllerStatus();
       long now = System.nanoTime();
-      return current.turning(now) ? PatroniChecks.reply(uri, current.reportAt(now)) : verdict(false, STUCK);
+      return current.turning(now)
+          ? PatroniChecks.reply(uri, current.reportAt(now))
+          : verdict(false, STUCK);
     }
     if (quick && !("/status".equals(uri.getPath()) && asks(uri, "fresh"))) {
       return reply(uri);

@@ -10,6 +10,7 @@ import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.URI;
 import java.net.UnknownHostException;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
@@ -23,7 +24,7 @@ import org.zkfc.config.StatusTls;
 /** A sidecar's HTTP server, for peers, load balancers and people. It changes nothing. */
 public final class StatusServer implements AutoCloseable {
   private static final Logger LOG = LogManager.getLogger(StatusServer.class);
- private static final URI PRIMARY = URI.create("/primary");
+  private static final URI PRIMARY = URI.create("/primary");
   private static final int BACKLOG = 512;
 
   /** Trusted types make the browser refuse any text that the script would use as markup. */
@@ -139,7 +140,8 @@ public final class StatusServer implements AutoCloseable {
   private static Reply answer(HttpExchange exchange, Routes routes, boolean member)
       throws IOException {
     try {
-      return routes.answer(asksForPrimary(exchange, routes) ? PRIMARY : exchange.getRequestURI(), member);
+      return routes.answer(
+          asksForPrimary(exchange, routes) ? PRIMARY : exchange.getRequestURI(), member);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return Reply.text(503, "the sidecar is stopping");
@@ -149,7 +151,9 @@ public final class StatusServer implements AutoCloseable {
     }
   }
 
-  /** To Patroni's users {@code /} is a check, and a page there would make every member the primary. */
+  /**
+   * To Patroni's users {@code /} is a check, and a page there would make every member the primary.
+   */
   private static boolean asksForPrimary(HttpExchange exchange, Routes routes) {
     String accepts = exchange.getRequestHeaders().getFirst("Accept");
     return "/".equals(exchange.getRequestURI().getPath())

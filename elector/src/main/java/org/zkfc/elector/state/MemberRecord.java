@@ -26,9 +26,19 @@ public record MemberRecord(
     long released,
     String reason,
     @Nullable String address,
-    @Nullable List<String> members, @Nullable Detached detached) {
+    @Nullable List<String> members,
+    @Nullable Detached detached) {
   /** Of a member that has not detached, as only one with quorum replication does. */
-  public MemberRecord(String place, String state, boolean healthy, boolean candidate, long epoch, long released, String reason, @Nullable String address, @Nullable List<String> members) {
+  public MemberRecord(
+      String place,
+      String state,
+      boolean healthy,
+      boolean candidate,
+      long epoch,
+      long released,
+      String reason,
+      @Nullable String address,
+      @Nullable List<String> members) {
     this(place, state, healthy, candidate, epoch, released, reason, address, members, null);
   }
 

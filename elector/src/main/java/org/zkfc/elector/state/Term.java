@@ -29,7 +29,8 @@ public record Term(
     Succession succession,
     @Nullable Refusal refusal,
     @Nullable Source source,
-    @Nullable List<Fork> forks, @Nullable RecordedQuorum quorum) {
+    @Nullable List<Fork> forks,
+    @Nullable RecordedQuorum quorum) {
 
   /** How far the holder has come. */
   public enum Stage {
@@ -98,8 +99,31 @@ public record Term(
   }
 
   /** Of a service that needs no quorum. */
-  public Term(long epoch, @Nullable Holder holder, Stage stage, List<String> members, long leaseMillis, List<Suspect> suspects, @Nullable Needs needs, Succession succession, @Nullable Refusal refusal, @Nullable Source source, @Nullable List<Fork> forks) {
-    this(epoch, holder, stage, members, leaseMillis, suspects, needs, succession, refusal, source, forks, null);
+  public Term(
+      long epoch,
+      @Nullable Holder holder,
+      Stage stage,
+      List<String> members,
+      long leaseMillis,
+      List<Suspect> suspects,
+      @Nullable Needs needs,
+      Succession succession,
+      @Nullable Refusal refusal,
+      @Nullable Source source,
+      @Nullable List<Fork> forks) {
+    this(
+        epoch,
+        holder,
+        stage,
+        members,
+        leaseMillis,
+        suspects,
+        needs,
+        succession,
+        refusal,
+        source,
+        forks,
+        null);
   }
 
   public boolean heldBy(String member) {
@@ -268,7 +292,9 @@ public record Term(
           needs,
           succession,
           refusal,
-          source, forks, quorum);
+          source,
+          forks,
+          quorum);
     }
   }
 }

@@ -1,12 +1,11 @@
 package org.zkfc.postgresql;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import org.zkfc.health.Finding;
 import java.io.IOException;
-import java.util.List;
+import java.nio.file.Files;
 import java.nio.file.Path;
-
+import java.util.ArrayList;
+import java.util.List;
+import org.zkfc.health.Finding;
 
 /** What {@code zkfc -check} says of one server. It changes nothing. */
 final class Checkup {
@@ -52,7 +51,8 @@ final class Checkup {
   }
 
   private void replicationLogin() {
-    try (Session standby = Session.open(site.address, site.options, Session.Kind.PHYSICAL, deadline)) {
+    try (Session standby =
+        Session.open(site.address, site.options, Session.Kind.PHYSICAL, deadline)) {
       standby.row("IDENTIFY_SYSTEM", deadline);
       add(Finding.Kind.OK, "this host could stream from it, as " + site.options.user());
     } catch (IOException e) {
@@ -65,18 +65,31 @@ final class Checkup {
 
   private void durability(Session session, Requirements settings) throws IOException {
     if (!settings.on("fsync")) {
-      add(Finding.Kind.UNSAFE, "fsync is off, so it confirms commits that a power cut would lose; set it to on");
+      add(
+          Finding.Kind.UNSAFE,
+          "fsync is off, so it confirms commits that a power cut would lose; set it to on");
     }
     if (!settings.get("synchronous_commit").matches("on|remote_apply")) {
-      add(Finding.Kind.UNSAFE, "synchronous_commit is " + settings.get("synchronous_commit") + ", so a failover can lose acknowledged commits; set it to on");
+      add(
+          Finding.Kind.UNSAFE,
+          "synchronous_commit is "
+              + settings.get("synchronous_commit")
+              + ", so a failover can lose acknowledged commits; set it to on");
     }
     for (Row row : session.rows(OVERRIDES, deadline)) {
-      add(Finding.Kind.WARNING, "%s has %s, so a failover can lose its commits".formatted(row.text("who").isEmpty() ? "every role" : row.text("who"), row.text("setting")));
+      add(
+          Finding.Kind.WARNING,
+          "%s has %s, so a failover can lose its commits"
+              .formatted(
+                  row.text("who").isEmpty() ? "every role" : row.text("who"), row.text("setting")));
     }
-    if ((settings.on("data_checksums") || settings.on("wal_log_hints")) && settings.on("full_page_writes")) {
+    if ((settings.on("data_checksums") || settings.on("wal_log_hints"))
+        && settings.on("full_page_writes")) {
       add(Finding.Kind.OK, "it can be rewound");
     } else {
-      add(Finding.Kind.WARNING, "it cannot be rewound, so after a failover it may have to be cloned; set wal_log_hints and full_page_writes to on, and restart PostgreSQL");
+      add(
+          Finding.Kind.WARNING,
+          "it cannot be rewound, so after a failover it may have to be cloned; set wal_log_hints and full_page_writes to on, and restart PostgreSQL");
     }
   }
 
@@ -86,7 +99,8 @@ final class Checkup {
           Finding.Kind.WARNING,
           slot.text("slot_type").equals("logical")
               ? "the logical slot " + slot.text("slot_name") + " does not fail over"
-              : "the slot %s is idle, and keeps WAL; if nothing needs it, run: SELECT pg_drop_replication_slot('%1$s')".formatted(slot.text("slot_name")));
+              : "the slot %s is idle, and keeps WAL; if nothing needs it, run: SELECT pg_drop_replication_slot('%1$s')"
+                  .formatted(slot.text("slot_name")));
     }
   }
 
@@ -99,13 +113,22 @@ final class Checkup {
         return;
       }
       Path data = server.data.path.toRealPath();
-      Path beside = Files.exists(server.data.own) ? server.data.own : Durably.folder(server.data.own);
+      Path beside =
+          Files.exists(server.data.own) ? server.data.own : Durably.folder(server.data.own);
       if (!Files.getAttribute(data, "unix:dev").equals(Files.getAttribute(beside, "unix:dev"))) {
-        add(Finding.Kind.WARNING, "%s is on another file system than %s, so no clone could take its place; keep the data in a folder below the mount point".formatted(data, server.data.own));
+        add(
+            Finding.Kind.WARNING,
+            "%s is on another file system than %s, so no clone could take its place; keep the data in a folder below the mount point"
+                .formatted(data, server.data.own));
       }
       String group = DataDirectory.read(Path.of("/proc", Long.toString(running.pid()), "cgroup"));
       if (site.options.start() == null && group.matches("(?s).*/postgres[^/]*\\.service\n.*")) {
-        add(Finding.Kind.WARNING, "systemd runs it, but the sidecar would restart it with pg_ctl; install conf/postgresql/restart.conf, and set " + Options.START + " = " + Options.SUPERVISOR);
+        add(
+            Finding.Kind.WARNING,
+            "systemd runs it, but the sidecar would restart it with pg_ctl; install conf/postgresql/restart.conf, and set "
+                + Options.START
+                + " = "
+                + Options.SUPERVISOR);
       }
     }
   }
@@ -114,11 +137,19 @@ final class Checkup {
     int members = site.members.size();
     int least = site.options.minCopies();
     if (least > members) {
-      add(Finding.Kind.WARNING, "%s is %d, but there are %d members, so that is how many copies a commit gets".formatted(Options.MIN_COPIES, least, members));
+      add(
+          Finding.Kind.WARNING,
+          "%s is %d, but there are %d members, so that is how many copies a commit gets"
+              .formatted(Options.MIN_COPIES, least, members));
     } else if (least == 1) {
-      add(Finding.Kind.WARNING, Options.MIN_COPIES + " is 1: a primary with no standby acknowledges commits that only it has, and cannot be replaced meanwhile");
+      add(
+          Finding.Kind.WARNING,
+          Options.MIN_COPIES
+              + " is 1: a primary with no standby acknowledges commits that only it has, and cannot be replaced meanwhile");
     } else if (members == 2) {
-      add(Finding.Kind.WARNING, "with two members, commits wait whenever either is down; add a third");
+      add(
+          Finding.Kind.WARNING,
+          "with two members, commits wait whenever either is down; add a third");
     }
   }
 }

@@ -1,20 +1,21 @@
 package org.zkfc.postgresql;
 
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.nio.file.Files;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.util.List;
-import org.apache.logging.log4j.LogManager;
-import org.apache.logging.log4j.Logger;
-import java.util.Map;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.logging.log4j.LogManager;
+import org.apache.logging.log4j.Logger;
 
-
-/** Copies the primary with {@code pg_basebackup}. Old data stays in place until the copy is whole. */
+/**
+ * Copies the primary with {@code pg_basebackup}. Old data stays in place until the copy is whole.
+ */
 final class Cloning {
   private static final Logger LOG = LogManager.getLogger(Cloning.class);
 
@@ -30,7 +31,8 @@ final class Cloning {
     data = server.data;
   }
 
-  void run(Jobs.Job job, Source source, Session remote, String why, Server.Change attach) throws IOException {
+  void run(Jobs.Job job, Source source, Session remote, String why, Server.Change attach)
+      throws IOException {
     Standing next = attach.from(server.standing());
     Tool.killLeftovers(data);
     Path draft = data.ownFile("clone");
@@ -40,7 +42,8 @@ final class Cloning {
     List<String> places = placesOutside(remote);
     if (places.isEmpty() && free < facts.number("size")) {
       throw new IOException(
-          "it must be cloned, as %s; that takes %d MB, and %s has %d MB free".formatted(why, facts.number("size") >> 20, data.own, free >> 20));
+          "it must be cloned, as %s; that takes %d MB, and %s has %d MB free"
+              .formatted(why, facts.number("size") >> 20, data.own, free >> 20));
     }
     LOG.warn("cloning {}, as {}", source.id(), why);
     List<String> arguments =
@@ -68,7 +71,10 @@ final class Cloning {
   private List<String> placesOutside(Session remote) throws IOException {
     List<String> arguments = new ArrayList<>();
     String suffix = "-" + DataDirectory.stamp();
-    for (Row row : remote.rows("SELECT pg_tablespace_location(oid) AS place FROM pg_tablespace", Deadline.seconds(10))) {
+    for (Row row :
+        remote.rows(
+            "SELECT pg_tablespace_location(oid) AS place FROM pg_tablespace",
+            Deadline.seconds(10))) {
       String place = row.text("place").replace("=", "\\=");
       if (place.startsWith("/")) {
         boolean taken = !DataDirectory.list(Path.of(row.text("place"))).isEmpty();
@@ -81,7 +87,8 @@ final class Cloning {
     return arguments;
   }
 
-  private void configure(Path draft, Source source, String listens, Standing next) throws IOException {
+  private void configure(Path draft, Source source, String listens, Standing next)
+      throws IOException {
     Map<String, String> settings = server.settings(next);
     if (data.isEmpty()) {
       InetSocketAddress own = server.site.address;
@@ -90,7 +97,8 @@ final class Cloning {
         settings.put("port", Integer.toString(own.getPort()));
       }
       // Only if the source's configuration came along. Debian's is elsewhere.
-      if (Files.exists(draft.resolve("postgresql.conf")) && !listens.matches(".*(\\*|0\\.0\\.0\\.0).*")) {
+      if (Files.exists(draft.resolve("postgresql.conf"))
+          && !listens.matches(".*(\\*|0\\.0\\.0\\.0).*")) {
         settings.put("listen_addresses", own.getHostString());
       }
     } else {

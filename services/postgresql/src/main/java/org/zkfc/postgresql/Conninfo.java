@@ -1,22 +1,23 @@
 package org.zkfc.postgresql;
 
-import java.io.IOException;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.nio.file.Path;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import org.zkfc.health.Upstream;
-import static java.util.stream.Collectors.joining;
-import static java.util.Objects.requireNonNullElse;
-
 
 /** How PostgreSQL's own programs log in to another member. The password stays in a file. */
 final class Conninfo {
   private Conninfo() {}
 
-  static String of(Site site, DataDirectory data, Upstream other, String application) throws IOException {
+  static String of(Site site, DataDirectory data, Upstream other, String application)
+      throws IOException {
     Options options = site.options;
     InetSocketAddress address = Site.address(other.service());
     Map<String, String> words = new LinkedHashMap<>();
@@ -34,10 +35,13 @@ final class Conninfo {
   }
 
   private static String quote(String value) {
-    return value.matches("[\\w./:-]+") ? value : "'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'";
+    return value.matches("[\\w./:-]+")
+        ? value
+        : "'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'";
   }
 
-  private static synchronized Path passwordFile(Options options, DataDirectory data) throws IOException {
+  private static synchronized Path passwordFile(Options options, DataDirectory data)
+      throws IOException {
     Path file = data.ownFile("pgpass");
     String password = requireNonNullElse(options.password(), "");
     byte[] line = ("*:*:*:*:" + password.replaceAll("[\\\\:]", "\\\\$0") + "\n").getBytes(UTF_8);

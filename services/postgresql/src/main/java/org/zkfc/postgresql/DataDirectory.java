@@ -1,26 +1,28 @@
 package org.zkfc.postgresql;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.time.format.DateTimeFormatter;
-import java.nio.file.DirectoryStream;
-import java.nio.file.Files;
-import java.io.IOException;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import java.io.InputStream;
-import java.time.Instant;
-import java.util.List;
-import java.nio.file.NoSuchFileException;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import org.zkfc.health.Position;
-import java.io.RandomAccessFile;
-import java.util.stream.Stream;
-import java.time.ZoneOffset;
+
 import java.io.FileInputStream;
 import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.zkfc.health.Position;
+
 /** The server's files, and the sidecar's own folder beside them, which a rewind or clone spares. */
 final class DataDirectory {
   /** The postmaster's lock file. {@code instance} differs for each start. */
@@ -126,7 +128,8 @@ final class DataDirectory {
   }
 
   private byte[] controlHead() throws IOException {
-    try (RandomAccessFile file = new RandomAccessFile(path.resolve("global/pg_control").toFile(), "r")) {
+    try (RandomAccessFile file =
+        new RandomAccessFile(path.resolve("global/pg_control").toFile(), "r")) {
       byte[] head = new byte[CONTROL_BYTES];
       file.readFully(head);
       return head;
@@ -148,10 +151,14 @@ final class DataDirectory {
     return found.stream().filter(number -> number > timeline).sorted().toList();
   }
 
-  /** A server does not start if its newest history file is one of {@link Promotion}'s empty ones. */
+  /**
+   * A server does not start if its newest history file is one of {@link Promotion}'s empty ones.
+   */
   void removePlaceholders() throws IOException {
     List<Long> timelines = timelinesAbove(0);
-    for (int i = timelines.size() - 1; i >= 0 && Files.size(historyFile(timelines.get(i))) == 0; i--) {
+    for (int i = timelines.size() - 1;
+        i >= 0 && Files.size(historyFile(timelines.get(i))) == 0;
+        i--) {
       Durably.delete(historyFile(timelines.get(i)));
     }
   }

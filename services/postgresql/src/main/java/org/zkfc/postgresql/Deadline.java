@@ -1,11 +1,10 @@
 package org.zkfc.postgresql;
 
-import java.time.Duration;
 import java.io.InterruptedIOException;
-import java.util.concurrent.locks.LockSupport;
 import java.net.SocketTimeoutException;
+import java.time.Duration;
 import java.util.concurrent.TimeUnit;
-
+import java.util.concurrent.locks.LockSupport;
 
 /** The end of one call, however many steps it takes. */
 final class Deadline {

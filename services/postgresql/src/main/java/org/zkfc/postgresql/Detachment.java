@@ -1,23 +1,23 @@
 package org.zkfc.postgresql;
 
-import java.net.ConnectException;
-import java.time.Duration;
 import java.io.IOException;
+import java.net.ConnectException;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
-import java.nio.file.Path;
 import org.zkfc.health.Position;
-import java.util.concurrent.TimeUnit;
-
 
 /** Makes a standby stream from nobody, and finds how much it has. */
 final class Detachment {
   /**
    * A standby that receives nothing, and has replayed all that it has.
    *
-   * @param replayer the pid of its startup process. After a crash another replays from further back.
+   * @param replayer the pid of its startup process. After a crash another replays from further
+   *     back.
    */
   record Still(String system, Position position, long replayer) {}
 
@@ -91,11 +91,15 @@ final class Detachment {
         Row system = server.sql.row("IDENTIFY_SYSTEM", deadline);
         // What it has received beyond this is a part of one record, which no commit waited for.
         long replayed = server.sql.row("SELECT pg_last_wal_replay_lsn() AS at", deadline).lsn("at");
-        return new Still(system.text("systemid"), new Position(system.number("timeline"), replayed), now.number("replayer"));
+        return new Still(
+            system.text("systemid"),
+            new Position(system.number("timeline"), replayed),
+            now.number("replayer"));
       }
       if (event.equals("RecoveryPause")) {
         server.sql.rows("SELECT pg_wal_replay_resume()", deadline);
-      } else if (event.startsWith("RecoveryConflict") || now.text("kind").matches("Lock|Buffer(Pin)?")) {
+      } else if (event.startsWith("RecoveryConflict")
+          || now.text("kind").matches("Lock|Buffer(Pin)?")) {
         server.sql.rows(END_QUERIES, deadline);
       }
       patience.pause("the replay");
@@ -112,7 +116,9 @@ final class Detachment {
     if (abandoned.isEmpty()) {
       return false;
     }
-    LOG.info("restarting this standby, which aims for timeline {} and has none of it", abandoned.get(abandoned.size() - 1));
+    LOG.info(
+        "restarting this standby, which aims for timeline {} and has none of it",
+        abandoned.get(abandoned.size() - 1));
     job.shield();
     for (long timeline : abandoned) {
       Path file = server.data.historyFile(timeline);

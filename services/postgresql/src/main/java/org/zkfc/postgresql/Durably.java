@@ -1,19 +1,21 @@
 package org.zkfc.postgresql;
 
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.channels.FileChannel;
-import java.io.FileOutputStream;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.util.Set;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import java.nio.file.attribute.PosixFilePermission;
+
+import java.io.FileOutputStream;
+import java.io.IOException;
 import java.nio.channels.ClosedByInterruptException;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Set;
+
 /** Changes of files that outlast a power cut. Only the owner may read what is written. */
 final class Durably {
   private Durably() {}
@@ -34,8 +36,7 @@ final class Durably {
   /** A data directory may be open to its group, for backups. */
   private static Set<PosixFilePermission> permissions(Path file) throws IOException {
     boolean shared =
-        Files.getPosixFilePermissions(folder(file))
-            .contains(PosixFilePermission.GROUP_READ);
+        Files.getPosixFilePermissions(folder(file)).contains(PosixFilePermission.GROUP_READ);
     return PosixFilePermissions.fromString(shared ? "rw-r-----" : "rw-------");
   }
 
@@ -72,7 +73,8 @@ final class Durably {
   static Path makeFolder(Path folder) throws IOException {
     if (!Files.isDirectory(folder)) {
       Files.createDirectory(
-          folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+          folder,
+          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
       sync(folder(folder));
     }
     return folder;

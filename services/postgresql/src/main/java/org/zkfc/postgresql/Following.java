@@ -1,15 +1,14 @@
 package org.zkfc.postgresql;
 
-import java.net.ConnectException;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.health.Position;
 import org.zkfc.health.QuorumReplication;
 import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.Upstream;
-
 
 /** Points a standby at another member, by a rewind or a clone if it must. */
 final class Following {
@@ -36,7 +35,11 @@ final class Following {
     }
     try (Session remote = awaitUpstream(job, epoch, upstream)) {
       Source source = Source.read(remote, upstream, Deadline.seconds(10));
-      Server.Change attach = standing -> epoch == QuorumReplication.COPY_ONLY ? standing.copying(source) : standing.unlessOver(epoch).following(epoch, source);
+      Server.Change attach =
+          standing ->
+              epoch == QuorumReplication.COPY_ONLY
+                  ? standing.copying(source)
+                  : standing.unlessOver(epoch).following(epoch, source);
       if (!server.data.isEmpty() && !Files.exists(server.data.unusable)) {
         requireSameCluster(server.data.control().system(), source);
       }
@@ -53,7 +56,9 @@ final class Following {
   }
 
   /** Null once it is attached; else why that takes a clone. */
-  private @Nullable String rejoin(Jobs.Job job, long epoch, Source source, Session remote, Server.Change attach) throws IOException {
+  private @Nullable String rejoin(
+      Jobs.Job job, long epoch, Source source, Session remote, Server.Change attach)
+      throws IOException {
     if (server.data.isEmpty()) {
       return "its data directory is empty";
     }
@@ -63,7 +68,9 @@ final class Following {
     if (!streamsFrom(source)) {
       // A standby that is past the fork would confirm commits with the positions of its own.
       Position has = detachment.run(job, 0).position();
-      History own = History.parse(has.dataEpoch(), DataDirectory.read(server.data.historyFile(has.dataEpoch())));
+      History own =
+          History.parse(
+              has.dataEpoch(), DataDirectory.read(server.data.historyFile(has.dataEpoch())));
       if (!own.leadsTo(source.history(), has.offset())) {
         return epoch == QuorumReplication.COPY_ONLY
             ? "their histories have parted"
@@ -82,7 +89,11 @@ final class Following {
   private boolean archiveMayHelp(Position has) throws IOException {
     boolean moved = !has.equals(leftToArchive);
     leftToArchive = has;
-    return moved && server.sql.row("SELECT current_setting('restore_command') <> '' AS yes", Deadline.seconds(10)).is("yes");
+    return moved
+        && server
+            .sql
+            .row("SELECT current_setting('restore_command') <> '' AS yes", Deadline.seconds(10))
+            .is("yes");
   }
 
   private void requireSameCluster(String system, Source source) throws ServiceRefusedException {
@@ -98,7 +109,9 @@ final class Following {
     Standing standing = server.standing();
     boolean set =
         standing.upstream().equals(upstream.id())
-            && (standing.confirms() ? standing.epoch() == epoch : epoch == QuorumReplication.COPY_ONLY)
+            && (standing.confirms()
+                ? standing.epoch() == epoch
+                : epoch == QuorumReplication.COPY_ONLY)
             && !Files.exists(server.data.unusable);
     Deadline moment = Deadline.seconds(1);
     try {
@@ -125,10 +138,16 @@ final class Following {
 
   private @Nullable Row receiver(Upstream upstream) throws IOException {
     InetSocketAddress address = Site.address(upstream.service());
-    return server.sql
-        .rows("SELECT sender_host, sender_port, received_tli, flushed_lsn FROM pg_stat_wal_receiver WHERE status = 'streaming'", Deadline.seconds(10))
+    return server
+        .sql
+        .rows(
+            "SELECT sender_host, sender_port, received_tli, flushed_lsn FROM pg_stat_wal_receiver WHERE status = 'streaming'",
+            Deadline.seconds(10))
         .stream()
-        .filter(row -> row.text("sender_host").equals(address.getHostString()) && row.number("sender_port") == address.getPort())
+        .filter(
+            row ->
+                row.text("sender_host").equals(address.getHostString())
+                    && row.number("sender_port") == address.getPort())
         .findAny()
         .orElse(null);
   }
@@ -145,7 +164,8 @@ final class Following {
     try {
       job.doing(() -> "waiting for " + upstream.id() + " to be promoted");
       Deadline deadline = Deadline.seconds(60);
-      while (epoch != QuorumReplication.COPY_ONLY && !Source.serves(remote, site, upstream, epoch, Deadline.seconds(5))) {
+      while (epoch != QuorumReplication.COPY_ONLY
+          && !Source.serves(remote, site, upstream, epoch, Deadline.seconds(5))) {
         deadline.pause(upstream.id() + " to be the primary of epoch " + epoch);
       }
       return remote;

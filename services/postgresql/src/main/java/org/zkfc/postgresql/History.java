@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
 
-
 /**
  * A timeline and its ancestors.
  *
@@ -31,7 +30,9 @@ record History(long timeline, TreeMap<Long, Long> ends) {
     long shared = 0;
     List<Long> ours = numbers();
     List<Long> theirs = other.numbers();
-    for (int i = 0; i < Math.min(ours.size(), theirs.size()) && ours.get(i).equals(theirs.get(i)); i++) {
+    for (int i = 0;
+        i < Math.min(ours.size(), theirs.size()) && ours.get(i).equals(theirs.get(i));
+        i++) {
       long end = ends.getOrDefault(ours.get(i), Long.MAX_VALUE);
       long otherEnd = other.ends.getOrDefault(ours.get(i), Long.MAX_VALUE);
       shared = Math.min(end, otherEnd);
@@ -45,7 +46,10 @@ record History(long timeline, TreeMap<Long, Long> ends) {
   /** Whether one number stands for two timelines, which {@code pg_rewind} would take for one. */
   boolean clashesWith(History other) {
     return numbers().stream()
-        .anyMatch(number -> other.numbers().contains(number) && !ends.headMap(number).equals(other.ends.headMap(number)));
+        .anyMatch(
+            number ->
+                other.numbers().contains(number)
+                    && !ends.headMap(number).equals(other.ends.headMap(number)));
   }
 
   /** Whether a standby at this place of this history can stream from the other as it is. */

@@ -1,22 +1,23 @@
 package org.zkfc.postgresql;
 
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.file.FileSystemException;
 import java.util.concurrent.CompletableFuture;
-import org.zkfc.plumbing.Daemons;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.io.IOException;
-import java.io.InterruptedIOException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import java.nio.file.FileSystemException;
+import org.zkfc.plumbing.Daemons;
+
 /**
- * Runs the changes of a server's role, one at a time and in order. A new one cancels the one before,
- * so that a clone which takes hours never holds up a failover.
+ * Runs the changes of a server's role, one at a time and in order. A new one cancels the one
+ * before, so that a clone which takes hours never holds up a failover.
  */
 final class Jobs implements AutoCloseable {
   private static final Logger LOG = LogManager.getLogger(Jobs.class);
@@ -107,7 +108,8 @@ final class Jobs implements AutoCloseable {
     }
   }
 
-  private final ExecutorService worker = Executors.newSingleThreadExecutor(Daemons.named("postgresql-jobs"));
+  private final ExecutorService worker =
+      Executors.newSingleThreadExecutor(Daemons.named("postgresql-jobs"));
   private volatile @Nullable Job last;
   private String lastFailure = "";
 
@@ -153,7 +155,10 @@ final class Jobs implements AutoCloseable {
       lastFailure = "";
       job.done.complete(true);
     } catch (IOException | RuntimeException e) {
-      String why = e instanceof FileSystemException || e.getMessage() == null ? e.toString() : e.getMessage();
+      String why =
+          e instanceof FileSystemException || e.getMessage() == null
+              ? e.toString()
+              : e.getMessage();
       job.doing(() -> why);
       if (job == last && !why.equals(lastFailure)) {
         LOG.warn("{}", why, e instanceof RuntimeException ? e : null);

@@ -3,11 +3,10 @@ package org.zkfc.postgresql;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.locks.ReentrantLock;
-import org.zkfc.health.ServiceRefusedException;
 import java.util.concurrent.TimeUnit;
-
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+import org.zkfc.health.ServiceRefusedException;
 
 /** A connection to this host's server that is held ready, and made again when it has broken. */
 final class KeptSession implements AutoCloseable {

@@ -2,7 +2,6 @@ package org.zkfc.postgresql;
 
 import java.util.Locale;
 
-
 /** Places in the WAL, as bytes from its start. */
 final class Lsn {
   private Lsn() {}

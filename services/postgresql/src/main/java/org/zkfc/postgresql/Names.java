@@ -1,12 +1,14 @@
 package org.zkfc.postgresql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.zkfc.health.Quorum;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 import java.util.zip.CRC32;
+import org.zkfc.health.Quorum;
+
 /** What members are called inside PostgreSQL, whose names are short and blind to case. */
 final class Names {
   static final String SLOT_PREFIX = "zkfc_";

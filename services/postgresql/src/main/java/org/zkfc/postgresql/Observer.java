@@ -1,13 +1,17 @@
 package org.zkfc.postgresql;
 
-import java.time.Duration;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.util.HashSet;
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.health.Position;
 import org.zkfc.health.QuorumStatus;
@@ -16,11 +20,7 @@ import org.zkfc.health.Role;
 import org.zkfc.health.ServiceBusyException;
 import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
-import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import org.zkfc.health.Upstream;
-import static java.util.Objects.requireNonNullElse;
-
 
 /** The status of this host's server. It writes nothing, and waits for no checkpoint or standby. */
 final class Observer implements AutoCloseable {
@@ -57,7 +57,10 @@ final class Observer implements AutoCloseable {
     if (stopped != null) {
       DataDirectory.PidFile running = server.postmaster.running();
       if (running == null || stopped.server().sameAs(running)) {
-        return closed(stopped.server().instance(), stopped.position(), "its sidecar has stopped it, to start it as a standby");
+        return closed(
+            stopped.server().instance(),
+            stopped.position(),
+            "its sidecar has stopped it, to start it as a standby");
       }
     }
     // Before the look, so that the look is from after the detachment.
@@ -94,7 +97,8 @@ final class Observer implements AutoCloseable {
     throw failure;
   }
 
-  private ServiceStatus closed(String instance, @Nullable Position position, String why) throws IOException {
+  private ServiceStatus closed(String instance, @Nullable Position position, String why)
+      throws IOException {
     Steering.Detached detached = steering.detached;
     boolean empty = detached != null && detached.still().replayer() == 0;
     Jobs.Job job = steering.jobs.last();
@@ -112,21 +116,37 @@ final class Observer implements AutoCloseable {
         null,
         new ReplicationLink(goal(job, ""), false, detail),
         null,
-        new QuorumStatus(site.options.minCopies(), List.of(), null, detached != null && empty ? detached.epoch() : 0, false, 0, 0));
+        new QuorumStatus(
+            site.options.minCopies(),
+            List.of(),
+            null,
+            detached != null && empty ? detached.epoch() : 0,
+            false,
+            0,
+            0));
   }
 
   private static String goal(Jobs.@Nullable Job job, String otherwise) {
-    return job != null && job.running() && job.goal instanceof Steering.Follow follow ? follow.upstream().id() : otherwise;
+    return job != null && job.running() && job.goal instanceof Steering.Follow follow
+        ? follow.upstream().id()
+        : otherwise;
   }
 
-  private ServiceStatus standby(Reading reading, Steering.@Nullable Detached detached, Duration timeout) throws IOException {
+  private ServiceStatus standby(
+      Reading reading, Steering.@Nullable Detached detached, Duration timeout) throws IOException {
     Row state = reading.state();
     Standing standing = server.standing();
     Steering.Detached still =
-        detached != null && detached.still().replayer() == state.number("replayer") && state.number("replayer") != 0 && state.text("conninfo").isEmpty()
+        detached != null
+                && detached.still().replayer() == state.number("replayer")
+                && state.number("replayer") != 0
+                && state.text("conninfo").isEmpty()
             ? detached
             : null;
-    Position position = still == null ? reading.position() : new Position(reading.position().dataEpoch(), state.lsn("replayed"));
+    Position position =
+        still == null
+            ? reading.position()
+            : new Position(reading.position().dataEpoch(), state.lsn("replayed"));
     boolean whole = standing.whole(position);
     long backlog = position.offset() - state.lsn("replayed");
     String unready =
@@ -135,10 +155,21 @@ final class Observer implements AutoCloseable {
             : backlog > LONG_REPLAY ? "it has yet to replay " + (backlog >> 20) + " MB" : "";
     Jobs.Job job = steering.jobs.last();
     boolean streams =
-        state.is("streams") && state.number("received_tli") == standing.timeline() && reading.sender(site).equals(standing.upstream());
-    ReplicationLink link = new ReplicationLink(goal(job, standing.upstream()), streams, streams || job == null ? "" : job.progress());
+        state.is("streams")
+            && state.number("received_tli") == standing.timeline()
+            && reading.sender(site).equals(standing.upstream());
+    ReplicationLink link =
+        new ReplicationLink(
+            goal(job, standing.upstream()), streams, streams || job == null ? "" : job.progress());
     QuorumStatus quorum =
-        new QuorumStatus(site.options.minCopies(), List.of(), null, still == null ? 0 : still.epoch(), whole, Math.max(position.dataEpoch(), Math.max(standing.timeline(), vitals.lastTimeline())), Math.max(backlog, state.lsn("latest_end_lsn") - state.lsn("replayed")));
+        new QuorumStatus(
+            site.options.minCopies(),
+            List.of(),
+            null,
+            still == null ? 0 : still.epoch(),
+            whole,
+            Math.max(position.dataEpoch(), Math.max(standing.timeline(), vitals.lastTimeline())),
+            Math.max(backlog, state.lsn("latest_end_lsn") - state.lsn("replayed")));
     return status(Role.STANDBY, reading, standing, position, unready, link, quorum, timeout);
   }
 
@@ -152,17 +183,28 @@ final class Observer implements AutoCloseable {
       steering.unconfirmedFork = 0;
     }
     // Replayed, as what is flushed may end within a record, where no standby's final position does.
-    long confirmed = Math.min(reading.senders().reachedBy(awaited, "replay_lsn"), position.offset());
+    long confirmed =
+        Math.min(reading.senders().reachedBy(awaited, "replay_lsn"), position.offset());
     QuorumStatus quorum =
         new QuorumStatus(
             site.options.minCopies(),
             followers(reading, standing.epoch()),
             confirmed == 0 ? null : new Position(position.dataEpoch(), confirmed),
             0,
-            true, position.dataEpoch(), 0);
+            true,
+            position.dataEpoch(),
+            0);
     return established
         ? status(Role.ACTIVE, reading, standing, position, "", null, quorum, timeout)
-        : status(Role.RECOVERING, reading, standing, position, "waiting for " + awaited + " of its standbys to stream", null, quorum, timeout);
+        : status(
+            Role.RECOVERING,
+            reading,
+            standing,
+            position,
+            "waiting for " + awaited + " of its standbys to stream",
+            null,
+            quorum,
+            timeout);
   }
 
   /** A sender stays for a minute after its standby's host has died, but its replies stop. */
@@ -181,12 +223,23 @@ final class Observer implements AutoCloseable {
       }
     }
     replies = latest;
-    followers = site.others().stream().map(Upstream::id).filter(id -> names.contains(Names.standby(id, epoch))).toList();
+    followers =
+        site.others().stream()
+            .map(Upstream::id)
+            .filter(id -> names.contains(Names.standby(id, epoch)))
+            .toList();
     return followers;
   }
 
   private ServiceStatus status(
-      Role role, Reading reading, Standing standing, Position position, String unready, @Nullable ReplicationLink link, QuorumStatus quorum, Duration timeout)
+      Role role,
+      Reading reading,
+      Standing standing,
+      Position position,
+      String unready,
+      @Nullable ReplicationLink link,
+      QuorumStatus quorum,
+      Duration timeout)
       throws IOException {
     String ailment = vitals.ailment(timeout);
     return new ServiceStatus(

@@ -1,12 +1,11 @@
 package org.zkfc.postgresql;
 
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import java.util.Set;
 import java.util.TreeMap;
-
+import org.jspecify.annotations.Nullable;
 
 /**
  * This kind's keys.
@@ -85,7 +84,8 @@ record Options(
     Map<String, String> tls = new TreeMap<>();
     for (String key : List.of(SSL_CA, SSL_CERT, SSL_KEY)) {
       if (settings.containsKey(key)) {
-        tls.put(key.substring(key.indexOf('.') + 1), path(settings, key, "/etc/zkfc/FILE").toString());
+        tls.put(
+            key.substring(key.indexOf('.') + 1), path(settings, key, "/etc/zkfc/FILE").toString());
       }
     }
     if (settings.containsKey(SSL_CERT) != settings.containsKey(SSL_KEY)) {
@@ -101,7 +101,8 @@ record Options(
     }
     if (mode.startsWith("verify") != settings.containsKey(SSL_CA)) {
       throw new IllegalArgumentException(
-          "%s verify-ca and verify-full need %s, and no other mode uses it.".formatted(SSL_MODE, SSL_CA));
+          "%s verify-ca and verify-full need %s, and no other mode uses it."
+              .formatted(SSL_MODE, SSL_CA));
     }
     tls.put("sslmode", mode);
     return tls;

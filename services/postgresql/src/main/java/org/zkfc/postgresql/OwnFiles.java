@@ -1,9 +1,10 @@
 package org.zkfc.postgresql;
 
-import java.nio.file.Files;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.Path;
+
 /** A member's own configuration and keys in its data directory, which a copy would overwrite. */
 final class OwnFiles {
   private OwnFiles() {}

@@ -1,11 +1,10 @@
 package org.zkfc.postgresql;
 
-import org.zkfc.health.HAService;
-import java.util.Map;
-import org.zkfc.health.ServiceKind;
-import java.util.Set;
 import java.net.URI;
-
+import java.util.Map;
+import java.util.Set;
+import org.zkfc.health.HAService;
+import org.zkfc.health.ServiceKind;
 
 /** PostgreSQL 14 or newer, at {@code postgresql://HOST[:PORT]}. */
 public final class PostgresKind implements ServiceKind {
@@ -26,6 +25,7 @@ public final class PostgresKind implements ServiceKind {
 
   @Override
   public HAService open(String cluster, String member, URI service, Map<String, String> settings) {
-    return new PostgresService(new Site(cluster, member, Site.address(service), Options.of(settings)));
+    return new PostgresService(
+        new Site(cluster, member, Site.address(service), Options.of(settings)));
   }
 }

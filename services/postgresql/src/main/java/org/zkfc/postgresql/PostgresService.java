@@ -1,13 +1,15 @@
 package org.zkfc.postgresql;
 
-import org.zkfc.health.Activation;
-import java.time.Duration;
-import org.zkfc.health.Finding;
-import org.zkfc.health.HAService;
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.health.Activation;
+import org.zkfc.health.Finding;
+import org.zkfc.health.HAService;
 import org.zkfc.health.PeerService;
 import org.zkfc.health.Quorum;
 import org.zkfc.health.QuorumReplication;
@@ -16,15 +18,21 @@ import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Traits;
 import org.zkfc.health.Upstream;
-import static java.util.Objects.requireNonNull;
-
 
 /** One PostgreSQL: a primary is active, and a hot standby is standby. */
-final class PostgresService implements HAService, HAService.Reloads, QuorumReplication, PeerService.CountsBytes, PeerService.Checks {
-  private static final Traits TRAITS = new Traits(Traits.Binding.STEP_DOWN, false, Traits.Address.FIXED, true);
+final class PostgresService
+    implements HAService,
+        HAService.Reloads,
+        HAService.MindsIdleConnections,
+        QuorumReplication,
+        PeerService.CountsBytes,
+        PeerService.Checks {
+  private static final Traits TRAITS =
+      new Traits(Traits.Binding.STEP_DOWN, false, Traits.Address.FIXED, true);
 
   /** What only the member's own sidecar has. */
-  private record Own(Server server, Steering steering, Observer observer, QuorumChange quorum, Upkeep upkeep) {
+  private record Own(
+      Server server, Steering steering, Observer observer, QuorumChange quorum, Upkeep upkeep) {
     static Own start(Site site) {
       Server server = new Server(site);
       Steering steering = new Steering(server);
@@ -48,7 +56,8 @@ final class PostgresService implements HAService, HAService.Reloads, QuorumRepli
   private Own own() throws ServiceRefusedException {
     Own parts = own;
     if (parts == null) {
-      throw new ServiceRefusedException("only its own sidecar can change PostgreSQL's role; use haadmin -failover");
+      throw new ServiceRefusedException(
+          "only its own sidecar can change PostgreSQL's role; use haadmin -failover");
     }
     return parts;
   }
@@ -73,7 +82,8 @@ final class PostgresService implements HAService, HAService.Reloads, QuorumRepli
     try (Session session = site.connect(deadline)) {
       return Reading.take(session, deadline).status(site);
     } catch (Session.NotOpenException e) {
-      return new ServiceStatus(Role.STANDBY, false, false, "", 0, null, null, String.valueOf(e.getMessage()));
+      return new ServiceStatus(
+          Role.STANDBY, false, false, "", 0, null, null, String.valueOf(e.getMessage()));
     }
   }
 
@@ -95,7 +105,8 @@ final class PostgresService implements HAService, HAService.Reloads, QuorumRepli
   }
 
   @Override
-  public void transitionToStandby(long epoch, @Nullable Upstream follow, Duration timeout) throws IOException {
+  public void transitionToStandby(long epoch, @Nullable Upstream follow, Duration timeout)
+      throws IOException {
     if (follow == null) {
       own().steering().stepDown(timeout);
     } else {
@@ -119,7 +130,8 @@ final class PostgresService implements HAService, HAService.Reloads, QuorumRepli
   }
 
   @Override
-  public void changeQuorum(long order, long epoch, Quorum known, Quorum next, Duration timeout) throws IOException {
+  public void changeQuorum(long order, long epoch, Quorum known, Quorum next, Duration timeout)
+      throws IOException {
     own().quorum().run(order, epoch, known, next, new Deadline(timeout));
   }
 
@@ -129,7 +141,8 @@ final class PostgresService implements HAService, HAService.Reloads, QuorumRepli
   }
 
   @Override
-  public List<Finding> check(List<Upstream> members, boolean local, Duration timeout) throws IOException {
+  public List<Finding> check(List<Upstream> members, boolean local, Duration timeout)
+      throws IOException {
     return Checkup.of(site, local, new Deadline(timeout));
   }
 
@@ -142,7 +155,9 @@ final class PostgresService implements HAService, HAService.Reloads, QuorumRepli
 
   @Override
   public List<String> restartKeys(Reloads fresh) {
-    return ((PostgresService) fresh).site.options.data().equals(site.options.data()) ? List.of() : List.of(Options.DATA);
+    return ((PostgresService) fresh).site.options.data().equals(site.options.data())
+        ? List.of()
+        : List.of(Options.DATA);
   }
 
   @Override

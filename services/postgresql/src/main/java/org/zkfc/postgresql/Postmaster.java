@@ -1,22 +1,23 @@
 package org.zkfc.postgresql;
 
-import java.util.ArrayList;
-import org.zkfc.fencing.CommandResult;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.net.SocketTimeoutException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeoutException;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.net.SocketTimeoutException;
-import java.util.concurrent.TimeoutException;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import org.zkfc.fencing.Command;
+import org.zkfc.fencing.CommandResult;
 
 /** Stops and starts this host's server. */
 final class Postmaster {
@@ -89,7 +90,9 @@ final class Postmaster {
     }
     if (!awaitExit(server, Deadline.seconds(1))) {
       LOG.warn("killing PostgreSQL, which has not stopped within 1 s of an immediate shutdown");
-      ProcessHandle.of(server.pid()).filter(it -> isOurs(it.pid())).ifPresent(ProcessHandle::destroyForcibly);
+      ProcessHandle.of(server.pid())
+          .filter(it -> isOurs(it.pid()))
+          .ifPresent(ProcessHandle::destroyForcibly);
       if (!awaitExit(server, Deadline.seconds(10))) {
         throw new IOException("process " + server.pid() + " is still there 10 s after SIGKILL");
       }
@@ -97,7 +100,9 @@ final class Postmaster {
     }
   }
 
-  /** A busy backend outlives its postmaster. It can still commit, and keeps a new one from starting. */
+  /**
+   * A busy backend outlives its postmaster. It can still commit, and keeps a new one from starting.
+   */
   void killOrphans() {
     ProcessHandle.allProcesses()
         .filter(process -> isOurs(process.pid()) && isChild(process.pid()))
@@ -107,7 +112,8 @@ final class Postmaster {
 
   private static boolean isChild(long pid) {
     try {
-      return DataDirectory.read(Path.of("/proc", Long.toString(pid), "cmdline")).startsWith("postgres: ");
+      return DataDirectory.read(Path.of("/proc", Long.toString(pid), "cmdline"))
+          .startsWith("postgres: ");
     } catch (IOException gone) {
       return false;
     }
@@ -138,11 +144,25 @@ final class Postmaster {
   private List<String> pgCtlStart() throws IOException {
     List<String> line =
         new ArrayList<>(
-            List.of(tool("pg_ctl"), "start", "--no-wait", "-D", data.path.toString(), "-l", data.ownFile("server.log").toString()));
+            List.of(
+                tool("pg_ctl"),
+                "start",
+                "--no-wait",
+                "-D",
+                data.path.toString(),
+                "-l",
+                data.ownFile("server.log").toString()));
     // The program, and then each argument in quotes, such as Debian's config_file.
-    String last = new String(DataDirectory.read(data.ownFile(OPTIONS)).getBytes(ISO_8859_1), UTF_8).strip();
+    String last =
+        new String(DataDirectory.read(data.ownFile(OPTIONS)).getBytes(ISO_8859_1), UTF_8).strip();
     if (last.contains(" \"")) {
-      line.addAll(List.of("-o", last.substring(last.indexOf(" \"") + 1) + " -D '" + data.path.toString().replace("'", "'\\''") + "'"));
+      line.addAll(
+          List.of(
+              "-o",
+              last.substring(last.indexOf(" \"") + 1)
+                  + " -D '"
+                  + data.path.toString().replace("'", "'\\''")
+                  + "'"));
     }
     return line;
   }

@@ -5,7 +5,6 @@ import org.jspecify.annotations.Nullable;
 import org.zkfc.health.Position;
 import org.zkfc.health.QuorumReplication;
 
-
 /** Makes a detached standby the primary, or records that a running primary leads a new epoch. */
 final class Promotion {
   private final Server server;
@@ -20,12 +19,17 @@ final class Promotion {
     return running.sameAs(asked);
   }
 
-  void promote(long epoch, QuorumReplication.Mandate mandate, Position from, Deadline deadline) throws IOException {
+  void promote(long epoch, QuorumReplication.Mandate mandate, Position from, Deadline deadline)
+      throws IOException {
     DataDirectory data = server.data;
     long timeline = mandate.dataEpoch();
     String standbys = Names.standbys(mandate.quorum(), server.site.member, epoch);
     // The names come first, so that the very first commit waits for the quorum.
-    server.reload(server.write(standing -> standing.unlessOver(epoch).leading(epoch, timeline, mandate.proven(), standbys)), deadline);
+    server.reload(
+        server.write(
+            standing ->
+                standing.unlessOver(epoch).leading(epoch, timeline, mandate.proven(), standbys)),
+        deadline);
     asked = data.pidFile();
     try {
       // PostgreSQL takes the first number that has no file, and knows nothing of failed promotions.
@@ -45,7 +49,8 @@ final class Promotion {
     long got = server.sql.row("IDENTIFY_SYSTEM", deadline).number("timeline");
     if (got != timeline) {
       throw new IOException(
-          "PostgreSQL chose timeline %d and not %d, as its archive or pg_wal has a history file of that number".formatted(got, timeline));
+          "PostgreSQL chose timeline %d and not %d, as its archive or pg_wal has a history file of that number"
+              .formatted(got, timeline));
     }
   }
 
@@ -55,8 +60,7 @@ final class Promotion {
     server.reload(
         server.write(
             standing ->
-                standing.unlessOver(epoch)
-                    .leading(epoch, timeline, true, standing.standbys())),
+                standing.unlessOver(epoch).leading(epoch, timeline, true, standing.standbys())),
         deadline);
   }
 }

@@ -1,14 +1,15 @@
 package org.zkfc.postgresql;
 
-import java.util.concurrent.atomic.AtomicLong;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import org.zkfc.health.Quorum;
 import org.zkfc.health.ServiceRefusedException;
 
-
-/** Changes a primary's {@code synchronous_standby_names}, and waits until only the new ones matter. */
+/**
+ * Changes a primary's {@code synchronous_standby_names}, and waits until only the new ones matter.
+ */
 final class QuorumChange {
   private final Server server;
   private final AtomicLong latest = new AtomicLong(Long.MIN_VALUE);
@@ -17,10 +18,15 @@ final class QuorumChange {
     this.server = server;
   }
 
-  void run(long order, long epoch, Quorum known, Quorum next, Deadline deadline) throws IOException {
+  void run(long order, long epoch, Quorum known, Quorum next, Deadline deadline)
+      throws IOException {
     latest.accumulateAndGet(order, Math::max);
     String standbys = Names.standbys(next, server.site.member, epoch);
-    String before = server.sql.row("SELECT current_setting('synchronous_standby_names') AS names", deadline).text("names");
+    String before =
+        server
+            .sql
+            .row("SELECT current_setting('synchronous_standby_names') AS names", deadline)
+            .text("names");
     Map<String, String> settings =
         server.write(
             standing -> {
@@ -39,17 +45,25 @@ final class QuorumChange {
       // With no names, commits do not wait until the checkpointer has read that there are some.
       server.checkpoint(deadline);
     }
-    // A sender goes by the setting that it last read, and only its end shows that it no longer does.
-    boolean raised = next.copies() > known.copies() && (known.copies() > 1 || Names.awaited(before) > 0) && Names.awaited(before) != next.copies() - 1;
+    // A sender goes by the setting that it last read, and only its end shows that it no longer
+    // does.
+    boolean raised =
+        next.copies() > known.copies()
+            && (known.copies() > 1 || Names.awaited(before) > 0)
+            && Names.awaited(before) != next.copies() - 1;
     List<Long> outdated =
         senders(deadline).rows().stream()
-            .filter(row -> row.is("counted") && (raised || !standbys.contains('"' + row.text("name") + '"')))
+            .filter(
+                row ->
+                    row.is("counted")
+                        && (raised || !standbys.contains('"' + row.text("name") + '"')))
             .map(row -> row.number("pid"))
             .toList();
     for (long pid : outdated) {
       server.sql.rows("SELECT pg_terminate_backend(" + pid + ")", deadline);
     }
-    while (senders(deadline).rows().stream().anyMatch(row -> outdated.contains(row.number("pid")))) {
+    while (senders(deadline).rows().stream()
+        .anyMatch(row -> outdated.contains(row.number("pid")))) {
       deadline.pause("the former standbys' senders to end");
     }
     long written = server.sql.row("SELECT pg_current_wal_flush_lsn() AS at", deadline).lsn("at");
@@ -65,8 +79,12 @@ final class QuorumChange {
     return new Senders(server.sql.rows(Senders.SQL, deadline));
   }
 
-  private void requireWanted(long order, long epoch, Standing standing) throws ServiceRefusedException {
-    if (order < latest.get() || standing.epoch() != epoch || standing.left() >= epoch || !standing.upstream().isEmpty()) {
+  private void requireWanted(long order, long epoch, Standing standing)
+      throws ServiceRefusedException {
+    if (order < latest.get()
+        || standing.epoch() != epoch
+        || standing.left() >= epoch
+        || !standing.upstream().isEmpty()) {
       throw new ServiceRefusedException("something else is wanted by now");
     }
   }

@@ -2,15 +2,14 @@ package org.zkfc.postgresql;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import org.zkfc.health.Lineage;
 import java.util.List;
+import org.zkfc.health.Lineage;
 import org.zkfc.health.Position;
 import org.zkfc.health.QuorumStatus;
 import org.zkfc.health.ReplicationLink;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Upstream;
-
 
 /** One look at a server that takes connections. */
 record Reading(Row state, String system, Position position, Senders senders) {
@@ -30,7 +29,11 @@ record Reading(Row state, String system, Position position, Senders senders) {
     List<Row> senders = state.is("standby") ? List.of() : session.rows(Senders.SQL, deadline);
     // Only this tells a standby's timeline. The LSN is the greater of those received and replayed.
     Row system = session.row("IDENTIFY_SYSTEM", deadline);
-    return new Reading(state, system.text("systemid"), new Position(system.number("timeline"), system.lsn("xlogpos")), new Senders(senders));
+    return new Reading(
+        state,
+        system.text("systemid"),
+        new Position(system.number("timeline"), system.lsn("xlogpos")),
+        new Senders(senders));
   }
 
   boolean standby() {
@@ -51,7 +54,8 @@ record Reading(Row state, String system, Position position, Senders senders) {
   String sender(Site site) {
     for (Upstream other : site.others()) {
       InetSocketAddress address = Site.address(other.service());
-      if (state.text("sender_host").equals(address.getHostString()) && state.number("sender_port") == address.getPort()) {
+      if (state.text("sender_host").equals(address.getHostString())
+          && state.number("sender_port") == address.getPort()) {
         return other.id();
       }
     }
@@ -73,6 +77,7 @@ record Reading(Row state, String system, Position position, Senders senders) {
         null,
         standby() ? link : null,
         lineage(),
-        new QuorumStatus(site.options.minCopies(), List.of(), null, 0, false, position.dataEpoch(), 0));
+        new QuorumStatus(
+            site.options.minCopies(), List.of(), null, 0, false, position.dataEpoch(), 0));
   }
 }

@@ -1,15 +1,15 @@
 package org.zkfc.postgresql;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
 import org.zkfc.health.Processes;
-import static java.util.stream.Collectors.joining;
-import static java.util.Objects.requireNonNull;
-
 
 /** A server's settings, and what a failover needs of them. */
 record Requirements(Map<String, String> settings) {
@@ -20,13 +20,31 @@ record Requirements(Map<String, String> settings) {
 
   private static final List<String> NAMES =
       List.of(
-          "server_version_num", "is_superuser", "data_directory", "max_wal_senders", "max_replication_slots", "hot_standby",
-          "recovery_min_apply_delay", "recovery_target_timeline", "max_slot_wal_keep_size", "wal_keep_size",
-          "wal_retrieve_retry_interval", "synchronous_commit", "fsync", "full_page_writes", "data_checksums", "wal_log_hints",
-          "synchronous_standby_names", "primary_conninfo", "max_connections");
+          "server_version_num",
+          "is_superuser",
+          "data_directory",
+          "max_wal_senders",
+          "max_replication_slots",
+          "hot_standby",
+          "recovery_min_apply_delay",
+          "recovery_target_timeline",
+          "max_slot_wal_keep_size",
+          "wal_keep_size",
+          "wal_retrieve_retry_interval",
+          "synchronous_commit",
+          "fsync",
+          "full_page_writes",
+          "data_checksums",
+          "wal_log_hints",
+          "synchronous_standby_names",
+          "primary_conninfo",
+          "max_connections");
 
   static Requirements read(Session session, Deadline deadline) throws IOException {
-    String sql = NAMES.stream().map(name -> "current_setting('%s') AS %1$s".formatted(name)).collect(joining(", ", "SELECT ", ""));
+    String sql =
+        NAMES.stream()
+            .map(name -> "current_setting('%s') AS %1$s".formatted(name))
+            .collect(joining(", ", "SELECT ", ""));
     return new Requirements(session.row(sql, deadline).columns());
   }
 
@@ -46,10 +64,12 @@ record Requirements(Map<String, String> settings) {
     List<String> found = new ArrayList<>();
     int members = site.members.size();
     if (number("server_version_num") < OLDEST_VERSION) {
-      found.add("it is PostgreSQL " + number("server_version_num") / 10000 + "; upgrade to 14 or newer");
+      found.add(
+          "it is PostgreSQL " + number("server_version_num") / 10000 + "; upgrade to 14 or newer");
     }
     if (!on("is_superuser")) {
-      found.add("%s is no superuser; run: ALTER ROLE %1$s SUPERUSER".formatted(site.options.user()));
+      found.add(
+          "%s is no superuser; run: ALTER ROLE %1$s SUPERUSER".formatted(site.options.user()));
     }
     if (!on("hot_standby")) {
       found.add(needsRestart("hot_standby", "on"));
@@ -64,7 +84,10 @@ record Requirements(Map<String, String> settings) {
       found.add(needsRestart("recovery_target_timeline", "latest"));
     }
     if (!get("recovery_min_apply_delay").equals("0")) {
-      found.add("recovery_min_apply_delay is " + get("recovery_min_apply_delay") + ", which would hold up every failover; set it to 0, or take this standby out of members");
+      found.add(
+          "recovery_min_apply_delay is "
+              + get("recovery_min_apply_delay")
+              + ", which would hold up every failover; set it to 0, or take this standby out of members");
     }
     return found;
   }
@@ -83,20 +106,28 @@ record Requirements(Map<String, String> settings) {
               .formatted(Processes.ownUser(), data.path, Options.DATA, actual));
     }
     if (!Files.exists(actual) || !Files.isSameFile(actual, data.path)) {
-      return List.of("%s is %s, but the server's data directory is %s; correct it".formatted(Options.DATA, data.path, actual));
+      return List.of(
+          "%s is %s, but the server's data directory is %s; correct it"
+              .formatted(Options.DATA, data.path, actual));
     }
     List<String> found = new ArrayList<>();
     if (!Files.getOwner(data.path).getName().equals(Processes.ownUser())) {
-      found.add("%s belongs to %s, and this runs as %s; run it as PostgreSQL's user".formatted(data.path, Files.getOwner(data.path).getName(), Processes.ownUser()));
+      found.add(
+          "%s belongs to %s, and this runs as %s; run it as PostgreSQL's user"
+              .formatted(data.path, Files.getOwner(data.path).getName(), Processes.ownUser()));
     } else if (data.pidFile() != null && server.postmaster.running() == null) {
-      found.add("PostgreSQL's processes cannot be seen from here; run the sidecar in the same PID namespace");
+      found.add(
+          "PostgreSQL's processes cannot be seen from here; run the sidecar in the same PID namespace");
     }
     if (!Files.isWritable(Files.exists(data.own) ? data.own : Durably.folder(data.own))) {
-      found.add("the sidecar cannot make its folder %s; make it, for user %s".formatted(data.own, Processes.ownUser()));
+      found.add(
+          "the sidecar cannot make its folder %s; make it, for user %s"
+              .formatted(data.own, Processes.ownUser()));
     }
     for (String tool : List.of("pg_ctl", "pg_rewind", "pg_basebackup")) {
       if (!Files.isExecutable(Path.of(server.postmaster.tool(tool)))) {
-        found.add("%s has no %s; correct %s".formatted(server.site.options.bin(), tool, Options.BIN));
+        found.add(
+            "%s has no %s; correct %s".formatted(server.site.options.bin(), tool, Options.BIN));
       }
     }
     return found;

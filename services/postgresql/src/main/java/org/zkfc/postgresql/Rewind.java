@@ -1,19 +1,18 @@
 package org.zkfc.postgresql;
 
+import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.time.Duration;
 import java.nio.file.Files;
-import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import org.zkfc.health.Position;
-import java.io.RandomAccessFile;
 import org.zkfc.health.ServiceRefusedException;
-
 
 /** Takes a standby that has gone past the fork back to it. What that erases is copied first. */
 final class Rewind {
@@ -35,7 +34,9 @@ final class Rewind {
   }
 
   /** Null once it is rewound, attached and started; else why that takes a clone. */
-  @Nullable String run(Jobs.Job job, Position has, History own, Source source, Session remote, Server.Change attach) throws IOException {
+  @Nullable String run(
+      Jobs.Job job, Position has, History own, Source source, Session remote, Server.Change attach)
+      throws IOException {
     long fork = Math.min(own.sharedWith(source.history()), has.offset());
     requireConsent(has, fork, source);
     if (own.clashesWith(source.history())) {
@@ -51,7 +52,8 @@ final class Rewind {
     if (facts.number("version") < 160000 && facts.number("timeline_id") != has.dataEpoch()) {
       return "it had no checkpoint on its own timeline, which pg_rewind needs before version 16";
     }
-    if (remote.row(FACTS, Deadline.seconds(10)).number("timeline_id") != source.position().dataEpoch()) {
+    if (remote.row(FACTS, Deadline.seconds(10)).number("timeline_id")
+        != source.position().dataEpoch()) {
       remote.rows("CHECKPOINT", new Deadline(CHECKPOINT_LIMIT));
     }
     Standing next = attach.from(server.standing());
@@ -60,7 +62,10 @@ final class Rewind {
     OwnFiles.copy(data.path, kept);
     LOG.warn(
         "rewinding to {}, as {} went on without the {} bytes of WAL after it; that WAL is kept in {}",
-        Lsn.text(fork), source.id(), has.offset() - fork, kept);
+        Lsn.text(fork),
+        source.id(),
+        has.offset() - fork,
+        kept);
     job.shield();
     String failure = rewind(job, source, kept, next);
     job.unshield();
@@ -71,7 +76,8 @@ final class Rewind {
     return failure;
   }
 
-  private @Nullable String rewind(Jobs.Job job, Source source, Path kept, Standing next) throws IOException {
+  private @Nullable String rewind(Jobs.Job job, Source source, Path kept, Standing next)
+      throws IOException {
     job.doing(() -> "stopping, to rewind");
     Durably.touch(data.unusable);
     Tool tool = new Tool(server, "pg_rewind");
@@ -90,7 +96,8 @@ final class Rewind {
                   "--progress",
                   "--no-ensure-shutdown",
                   "--target-pgdata=" + data.path,
-                  "--source-server=" + Conninfo.of(server.site, data, source.member(), "zkfc rewind")));
+                  "--source-server="
+                      + Conninfo.of(server.site, data, source.member(), "zkfc rewind")));
       // It says this before it changes anything. It also exits with 0 if it finds nothing to do.
       touched = DataDirectory.read(tool.log).contains("need to copy");
       if (!ended || !Files.exists(data.path.resolve("backup_label"))) {
@@ -114,7 +121,8 @@ final class Rewind {
   }
 
   /** After a promotion with no proof, the WAL past the fork may hold acknowledged commits. */
-  private void requireConsent(Position has, long fork, Source source) throws ServiceRefusedException {
+  private void requireConsent(Position has, long fork, Source source)
+      throws ServiceRefusedException {
     if (has.dataEpoch() < source.forced() && has.offset() > fork && !Files.exists(consent())) {
       throw new ServiceRefusedException(
           "it has WAL from %s to %s that a forced promotion left behind, and that may hold acknowledged commits; save what you need, then run: touch %s"
@@ -130,7 +138,8 @@ final class Rewind {
     for (Path file : DataDirectory.list(data.wal)) {
       String name = file.getFileName().toString();
       long begins = Lsn.ofSegment(name, segmentSize);
-      if (name.endsWith(".history") || (begins >= 0 && begins + segmentSize > fork && written(file, begins))) {
+      if (name.endsWith(".history")
+          || (begins >= 0 && begins + segmentSize > fork && written(file, begins))) {
         Durably.copy(file, folder.resolve(name));
       }
     }
@@ -140,7 +149,8 @@ final class Rewind {
   private static boolean written(Path segment, long begins) throws IOException {
     try (RandomAccessFile file = new RandomAccessFile(segment.toFile(), "r")) {
       byte[] header = new byte[16];
-      return file.read(header) == header.length && ByteBuffer.wrap(header).order(ByteOrder.nativeOrder()).getLong(8) == begins;
+      return file.read(header) == header.length
+          && ByteBuffer.wrap(header).order(ByteOrder.nativeOrder()).getLong(8) == begins;
     }
   }
 }

@@ -1,8 +1,8 @@
 package org.zkfc.postgresql;
 
-import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
+import java.util.Map;
 
 /** One row of an answer, by column name. SQL's null is the empty text. */
 record Row(Map<String, String> columns) {

@@ -5,7 +5,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-
 /** What a primary knows of those who stream from it. */
 record Senders(List<Row> rows) {
   static final String SQL =
@@ -18,9 +17,15 @@ record Senders(List<Row> rows) {
   long reachedBy(int standbys, String column) {
     // A standby that has reconnected may have two senders for a while.
     Map<String, Long> reached = new HashMap<>();
-    rows.stream().filter(row -> row.is("counted") && row.is("streams")).forEach(row -> reached.merge(row.text("name"), row.lsn(column), Math::max));
+    rows.stream()
+        .filter(row -> row.is("counted") && row.is("streams"))
+        .forEach(row -> reached.merge(row.text("name"), row.lsn(column), Math::max));
     return standbys == 0
         ? Long.MAX_VALUE
-        : reached.values().stream().sorted(Comparator.reverseOrder()).skip(standbys - 1L).findFirst().orElse(0L);
+        : reached.values().stream()
+            .sorted(Comparator.reverseOrder())
+            .skip(standbys - 1L)
+            .findFirst()
+            .orElse(0L);
   }
 }

@@ -1,16 +1,16 @@
 package org.zkfc.postgresql;
 
-import java.io.IOException;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import java.util.Map;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
 import java.nio.file.Path;
-import org.zkfc.health.QuorumReplication;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.zkfc.health.QuorumReplication;
 import org.zkfc.health.Upstream;
-import static java.util.stream.Collectors.joining;
-import static java.util.Objects.requireNonNull;
-
 
 /** This host's server: its files, its processes, and the settings that the sidecar owns. */
 final class Server implements AutoCloseable {
@@ -62,7 +62,9 @@ final class Server implements AutoCloseable {
     Standing from(Standing before) throws IOException;
   }
 
-  /** Writes the standing and all that follows from it. Returns the settings, for {@link #reload}. */
+  /**
+   * Writes the standing and all that follows from it. Returns the settings, for {@link #reload}.
+   */
   synchronized Map<String, String> write(Change change) throws IOException {
     Standing before = standing();
     Standing next = change.from(before);
@@ -76,8 +78,13 @@ final class Server implements AutoCloseable {
   Map<String, String> settings(Standing standing) throws IOException {
     Map<String, String> settings = standing.settings(site);
     Upstream upstream =
-        site.others().stream().filter(other -> other.id().equals(standing.upstream())).findAny().orElse(null);
-    String name = Names.standby(site.member, standing.confirms() ? standing.epoch() : QuorumReplication.COPY_ONLY);
+        site.others().stream()
+            .filter(other -> other.id().equals(standing.upstream()))
+            .findAny()
+            .orElse(null);
+    String name =
+        Names.standby(
+            site.member, standing.confirms() ? standing.epoch() : QuorumReplication.COPY_ONLY);
     settings.put(CONNINFO, upstream == null ? "" : Conninfo.of(site, data, upstream, name));
     settings.put("primary_slot_name", Names.slot(site.member));
     // So that a primary can tell within seconds that a standby has gone.
@@ -86,11 +93,13 @@ final class Server implements AutoCloseable {
   }
 
   /** In this server's directory, or one that is to take its place. */
-  synchronized void edit(Path directory, Map<String, String> set, Set<String> remove) throws IOException {
+  synchronized void edit(Path directory, Map<String, String> set, Set<String> remove)
+      throws IOException {
     Path file = directory.resolve(AutoConf.FILE);
     String text = DataDirectory.read(file);
     Map<String, String> present = AutoConf.parse(text);
-    if (!present.entrySet().containsAll(set.entrySet()) || remove.stream().anyMatch(present::containsKey)) {
+    if (!present.entrySet().containsAll(set.entrySet())
+        || remove.stream().anyMatch(present::containsKey)) {
       Durably.write(file, AutoConf.edit(text, set, remove).getBytes(ISO_8859_1));
     }
   }
@@ -100,7 +109,10 @@ final class Server implements AutoCloseable {
     String inForce =
         Stream.of(CONNINFO, "synchronous_standby_names", Standing.EPOCH)
             .filter(settings::containsKey)
-            .map(name -> "current_setting('%s', true) = %s".formatted(name, Session.quote(requireNonNull(settings.get(name)))))
+            .map(
+                name ->
+                    "current_setting('%s', true) = %s"
+                        .formatted(name, Session.quote(requireNonNull(settings.get(name)))))
             .collect(joining(" AND ", "SELECT ", " AS yes"));
     sql.rows("SELECT pg_reload_conf()", deadline);
     while (!sql.row(inForce, deadline).is("yes")) {
@@ -114,7 +126,8 @@ final class Server implements AutoCloseable {
    * one by one, and begins a second round only after the first.
    */
   void awaitAllTold(Deadline deadline) throws IOException {
-    String before = sql.row("SELECT pg_conf_load_time() AS at, pg_reload_conf()", deadline).text("at");
+    String before =
+        sql.row("SELECT pg_conf_load_time() AS at, pg_reload_conf()", deadline).text("at");
     while (sql.row("SELECT pg_conf_load_time() AS at", deadline).text("at").equals(before)) {
       deadline.pause("PostgreSQL to reload");
     }

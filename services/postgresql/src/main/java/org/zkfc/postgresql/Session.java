@@ -1,32 +1,35 @@
 package org.zkfc.postgresql;
 
-import java.util.ArrayList;
-import java.net.ConnectException;
-import java.sql.Connection;
-import java.util.HashMap;
-import org.zkfc.plumbing.HostAndPort;
-import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.io.InterruptedIOException;
-import java.util.List;
-import org.zkfc.health.LockedOutException;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Properties;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import org.zkfc.health.ServiceRefusedException;
-import java.sql.Statement;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.ConnectException;
+import java.net.InetSocketAddress;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
+import org.zkfc.health.LockedOutException;
+import org.zkfc.health.ServiceRefusedException;
+import org.zkfc.plumbing.HostAndPort;
 
 /** One connection. No statement is ever cancelled: past its deadline the socket is closed. */
 final class Session implements AutoCloseable {
   /** What a connection counts against, and which lines of {@code pg_hba.conf} admit it. */
   enum Kind {
     ORDINARY(null),
-    /** Takes SQL too, but is a WAL sender, so it gets in when {@code max_connections} is reached. */
+    /**
+     * Takes SQL too, but is a WAL sender, so it gets in when {@code max_connections} is reached.
+     */
     RESERVED("database"),
     /** As a standby's. */
     PHYSICAL("true");
@@ -84,7 +87,9 @@ final class Session implements AutoCloseable {
       login.put("replication", kind.replication);
     }
     String url =
-        "jdbc:postgresql://" + HostAndPort.text(address.getHostString(), address.getPort()) + "/postgres";
+        "jdbc:postgresql://"
+            + HostAndPort.text(address.getHostString(), address.getPort())
+            + "/postgres";
     try {
       return new Session(requireNonNull(DRIVER.connect(url, login)));
     } catch (SQLException e) {
@@ -111,7 +116,9 @@ final class Session implements AutoCloseable {
         while (result.next()) {
           Map<String, String> columns = new HashMap<>();
           for (int i = result.getMetaData().getColumnCount(); i > 0; i--) {
-            columns.put(result.getMetaData().getColumnLabel(i), requireNonNullElse(result.getString(i), ""));
+            columns.put(
+                result.getMetaData().getColumnLabel(i),
+                requireNonNullElse(result.getString(i), ""));
           }
           rows.add(new Row(columns));
         }

@@ -1,13 +1,12 @@
 package org.zkfc.postgresql;
 
-import org.zkfc.plumbing.HostAndPort;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.URI;
 import java.util.List;
 import java.util.regex.Pattern;
-import java.net.URI;
 import org.zkfc.health.Upstream;
-
+import org.zkfc.plumbing.HostAndPort;
 
 /** One member's PostgreSQL as the configuration names it. A reload changes some of that. */
 final class Site {

@@ -1,12 +1,12 @@
 package org.zkfc.postgresql;
 
-import java.util.HashMap;
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.Map;
 import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.Upstream;
-import static java.util.Objects.requireNonNull;
-
 
 /**
  * Every member keeps a slot for every member, so whoever is promoted has the WAL that the others
@@ -20,7 +20,9 @@ final class Slots {
 
   private Slots() {}
 
-  /** On the member's upstream. A slot that has passed {@code max_slot_wal_keep_size} is made anew. */
+  /**
+   * On the member's upstream. A slot that has passed {@code max_slot_wal_keep_size} is made anew.
+   */
   static void ensure(Session session, String member, Deadline deadline) throws IOException {
     String name = Names.slot(member);
     Row slot = list(session, deadline).get(name);
@@ -36,7 +38,9 @@ final class Slots {
   /**
    * @param needed by slot, the oldest WAL that its member needs; one that is not named stays
    */
-  static void keep(Session session, Site site, boolean standby, Map<String, Long> needed, Deadline deadline) throws IOException {
+  static void keep(
+      Session session, Site site, boolean standby, Map<String, Long> needed, Deadline deadline)
+      throws IOException {
     Map<String, Row> slots = list(session, deadline);
     for (Upstream member : site.members) {
       String name = Names.slot(member.id());
@@ -50,7 +54,10 @@ final class Slots {
         drop(session, name, deadline);
         create(session, name, deadline);
       } else if (needed.getOrDefault(name, 0L) > slot.lsn("restart_lsn")) {
-        session.rows("SELECT pg_replication_slot_advance('%s', '%s')".formatted(name, Lsn.text(requireNonNull(needed.get(name)))), deadline);
+        session.rows(
+            "SELECT pg_replication_slot_advance('%s', '%s')"
+                .formatted(name, Lsn.text(requireNonNull(needed.get(name)))),
+            deadline);
       }
     }
     for (Row former : slots.values()) {
@@ -78,6 +85,9 @@ final class Slots {
   }
 
   private static void drop(Session session, String name, Deadline deadline) throws IOException {
-    session.rows("SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = " + Session.quote(name), deadline);
+    session.rows(
+        "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = "
+            + Session.quote(name),
+        deadline);
   }
 }

@@ -5,14 +5,19 @@ import java.util.Locale;
 import org.zkfc.health.Position;
 import org.zkfc.health.Upstream;
 
-
 /**
  * Another member's server, as a standby sees it before it streams from there.
  *
  * @param oldestWal where the first segment that it still has begins
  */
 record Source(
-    Upstream member, String system, Position position, History history, long forced, long oldestWal, long segmentSize) {
+    Upstream member,
+    String system,
+    Position position,
+    History history,
+    long forced,
+    long oldestWal,
+    long segmentSize) {
   private static final String SERVING =
       """
       SELECT NOT pg_is_in_recovery() AND current_setting('zkfc.epoch', true) = '%d'
@@ -28,7 +33,8 @@ record Source(
           WHERE length(name) = 24 AND name ~ '^[0-9A-F]+$') AS oldest""";
 
   /** Whether it is the primary of this epoch, and would restart as a standby. */
-  static boolean serves(Session session, Site site, Upstream member, long epoch, Deadline deadline) throws IOException {
+  static boolean serves(Session session, Site site, Upstream member, long epoch, Deadline deadline)
+      throws IOException {
     String owner = Session.quote(site.cluster + "/" + member.id());
     return session.row(String.format(Locale.ROOT, SERVING, epoch, owner), deadline).is("yes");
   }

@@ -6,7 +6,6 @@ import org.jspecify.annotations.Nullable;
 import org.zkfc.health.Position;
 import org.zkfc.health.ServiceRefusedException;
 
-
 /**
  * A data directory's place in the cluster. It is kept in {@code postgresql.auto.conf}, so that it
  * changes in one step with the settings that follow from it, and goes where the data goes.
@@ -90,22 +89,38 @@ record Standing(
   }
 
   Standing detached(long leaving) {
-    return new Standing(epoch, Math.max(left, leaving), timeline, owes, forced, "", false, Names.NOBODY);
+    return new Standing(
+        epoch, Math.max(left, leaving), timeline, owes, forced, "", false, Names.NOBODY);
   }
 
   /** The primary has everything that was acknowledged, so nothing beyond its position is owed. */
   Standing following(long inEpoch, Source primary) {
     Position has = primary.position();
     return new Standing(
-        inEpoch, left, has.dataEpoch(), Math.min(owes, has.offset()), primary.forced(), primary.id(), true, Names.NOBODY);
+        inEpoch,
+        left,
+        has.dataEpoch(),
+        Math.min(owes, has.offset()),
+        primary.forced(),
+        primary.id(),
+        true,
+        Names.NOBODY);
   }
 
   Standing copying(Source standby) {
     return new Standing(
-        epoch, left, standby.position().dataEpoch(), owes, Math.max(forced, standby.forced()), standby.id(), false, Names.NOBODY);
+        epoch,
+        left,
+        standby.position().dataEpoch(),
+        owes,
+        Math.max(forced, standby.forced()),
+        standby.id(),
+        false,
+        Names.NOBODY);
   }
 
   Standing leading(long inEpoch, long onTimeline, boolean proven, @Nullable String names) {
-    return new Standing(inEpoch, left, onTimeline, 0, proven ? forced : onTimeline, "", false, names);
+    return new Standing(
+        inEpoch, left, onTimeline, 0, proven ? forced : onTimeline, "", false, names);
   }
 }

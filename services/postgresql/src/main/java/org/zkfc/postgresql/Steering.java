@@ -1,22 +1,21 @@
 package org.zkfc.postgresql;
 
-import org.zkfc.health.Activation;
-import java.util.Collections;
-import java.net.ConnectException;
-import org.zkfc.plumbing.Daemons;
-import java.time.Duration;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.net.ConnectException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.OptionalLong;
 import org.apache.logging.log4j.LogManager;
 import org.jspecify.annotations.Nullable;
-import java.util.OptionalLong;
+import org.zkfc.health.Activation;
 import org.zkfc.health.Position;
 import org.zkfc.health.QuorumReplication;
 import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Upstream;
-
+import org.zkfc.plumbing.Daemons;
 
 /** Changes the role of this host's server, and remembers what only the sidecar can know of it. */
 final class Steering implements AutoCloseable {
@@ -115,7 +114,8 @@ final class Steering implements AutoCloseable {
       }
 
       @Override
-      public void transitionToActive(long epoch, OptionalLong until, Duration timeout) throws IOException {
+      public void transitionToActive(long epoch, OptionalLong until, Duration timeout)
+          throws IOException {
         Deadline deadline = new Deadline(timeout);
         Jobs.Job job;
         synchronized (Steering.this) {
@@ -137,7 +137,8 @@ final class Steering implements AutoCloseable {
     };
   }
 
-  private void activate(long epoch, ServiceStatus identified, Deadline deadline) throws IOException {
+  private void activate(long epoch, ServiceStatus identified, Deadline deadline)
+      throws IOException {
     DataDirectory.PidFile running = server.postmaster.running();
     Position position = identified.position();
     if (running == null || position == null || !running.instance().equals(identified.instance())) {
@@ -149,7 +150,10 @@ final class Steering implements AutoCloseable {
     }
     Mandated given = mandated;
     Detached still = detached;
-    if (given == null || given.epoch() != epoch || still == null || still.still().replayer() != replayer(deadline)) {
+    if (given == null
+        || given.epoch() != epoch
+        || still == null
+        || still.still().replayer() != replayer(deadline)) {
       throw new ServiceRefusedException("it is not detached from the last primary");
     }
     unconfirmedFork = still.still().position().offset();
@@ -158,7 +162,12 @@ final class Steering implements AutoCloseable {
   }
 
   private long replayer(Deadline deadline) throws IOException {
-    return server.sql.row("SELECT max(pid) AS pid FROM pg_stat_get_activity(NULL) WHERE backend_type = 'startup'", deadline).number("pid");
+    return server
+        .sql
+        .row(
+            "SELECT max(pid) AS pid FROM pg_stat_get_activity(NULL) WHERE backend_type = 'startup'",
+            deadline)
+        .number("pid");
   }
 
   /** So that the shutdown's own checkpoint has little left to write. */
@@ -196,10 +205,14 @@ final class Steering implements AutoCloseable {
       return false;
     }
     try {
-      return !server.sql.row("SELECT pg_is_in_recovery() AS standby", Deadline.seconds(1)).is("standby");
+      return !server
+          .sql
+          .row("SELECT pg_is_in_recovery() AS standby", Deadline.seconds(1))
+          .is("standby");
     } catch (Session.NotOpenException | ConnectException startingOrStopping) {
       DataDirectory.PidFile file = server.data.pidFile();
-      return !Files.exists(server.data.standbySignal) || (file != null && file.stopping() && jobs.idle());
+      return !Files.exists(server.data.standbySignal)
+          || (file != null && file.stopping() && jobs.idle());
     } catch (IOException silent) {
       return true;
     }
@@ -239,10 +252,11 @@ final class Steering implements AutoCloseable {
   }
 
   /**
-   * Returns at the shutdown checkpoint, with a position just inside it. The exit may come much later,
-   * as it waits for every standby and for the archive. Null if there was none in time.
+   * Returns at the shutdown checkpoint, with a position just inside it. The exit may come much
+   * later, as it waits for every standby and for the archive. Null if there was none in time.
    */
-  private @Nullable Position shutDownCleanly(DataDirectory.PidFile running, Deadline deadline) throws IOException {
+  private @Nullable Position shutDownCleanly(DataDirectory.PidFile running, Deadline deadline)
+      throws IOException {
     Deadline patience = new Deadline(Duration.ofNanos(deadline.nanosLeft() * 3 / 4));
     server.postmaster.beginFastShutdown(running);
     while (true) {
@@ -261,13 +275,16 @@ final class Steering implements AutoCloseable {
   /** Starts only what the sidecar has stopped, even an earlier run of it. */
   void startIfStopped(Jobs.Job job) throws IOException {
     Stopped old = stopped;
-    if ((old == null && !Files.exists(server.data.stopped)) || server.data.isEmpty() || Files.exists(server.data.unusable)) {
+    if ((old == null && !Files.exists(server.data.stopped))
+        || server.data.isEmpty()
+        || Files.exists(server.data.unusable)) {
       return;
     }
     job.shield();
     job.doing(() -> "starting PostgreSQL as a standby");
     DataDirectory.PidFile running = server.postmaster.running();
-    boolean lingers = running != null && (running.stopping() || (old != null && old.server().sameAs(running)));
+    boolean lingers =
+        running != null && (running.stopping() || (old != null && old.server().sameAs(running)));
     if (running != null && lingers && !server.postmaster.awaitExit(running, Deadline.seconds(1))) {
       server.postmaster.stopAtOnce(running);
     }

@@ -1,17 +1,20 @@
 package org.zkfc.postgresql;
 
-import java.util.ArrayList;
-import java.time.Duration;
-import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import java.io.RandomAccessFile;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import org.zkfc.fencing.Command;
 
-/** A run of {@code pg_rewind} or {@code pg_basebackup}. Its output goes to a file beside the data. */
+/**
+ * A run of {@code pg_rewind} or {@code pg_basebackup}. Its output goes to a file beside the data.
+ */
 final class Tool {
   /** Keepalives end a copy from a dead host long before this. */
   private static final Duration LIMIT = Duration.ofDays(7);
@@ -32,17 +35,29 @@ final class Tool {
   boolean run(Jobs.Job job, String doing, List<String> arguments) throws IOException {
     Files.deleteIfExists(log);
     job.doing(() -> doing + progress());
-    List<String> line = new ArrayList<>(List.of("sh", "-c", "exec \"$@\" >\"$0\" 2>&1", log.toString(), server.postmaster.tool(name)));
+    List<String> line =
+        new ArrayList<>(
+            List.of(
+                "sh",
+                "-c",
+                "exec \"$@\" >\"$0\" 2>&1",
+                log.toString(),
+                server.postmaster.tool(name)));
     line.addAll(arguments);
     return Postmaster.outcome(new Command(line, Map.of("LC_ALL", "C"), ""), LIMIT).status() == 0;
   }
 
   private String progress() {
-    return tail().stream().filter(line -> line.contains("%)")).reduce((one, later) -> later).map(line -> ": " + line).orElse("");
+    return tail().stream()
+        .filter(line -> line.contains("%)"))
+        .reduce((one, later) -> later)
+        .map(line -> ": " + line)
+        .orElse("");
   }
 
   String failure() {
-    List<String> errors = tail().stream().filter(line -> line.matches(".*(error|fatal): .*")).toList();
+    List<String> errors =
+        tail().stream().filter(line -> line.matches(".*(error|fatal): .*")).toList();
     return (errors.isEmpty() ? name + " failed" : errors.get(0)) + " (see " + log + ")";
   }
 
@@ -62,7 +77,8 @@ final class Tool {
     String ours = data.own.resolve("pgpass").toString();
     List<ProcessHandle> left =
         ProcessHandle.allProcesses()
-            .filter(process -> process.info().command().orElse("").matches(".*/pg_(rewind|basebackup)"))
+            .filter(
+                process -> process.info().command().orElse("").matches(".*/pg_(rewind|basebackup)"))
             .filter(process -> process.info().commandLine().orElse("").contains(ours))
             .toList();
     left.forEach(ProcessHandle::destroyForcibly);

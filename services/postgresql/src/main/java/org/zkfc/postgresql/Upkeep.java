@@ -1,23 +1,23 @@
 package org.zkfc.postgresql;
 
-import java.util.concurrent.ConcurrentHashMap;
-import org.zkfc.plumbing.Daemons;
-import java.util.concurrent.Executors;
-import java.io.File;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import org.apache.logging.log4j.LogManager;
-import org.apache.logging.log4j.Logger;
-import java.util.Map;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.concurrent.TimeUnit;
-import org.zkfc.health.Upstream;
 import static java.util.Objects.requireNonNullElse;
 
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.apache.logging.log4j.LogManager;
+import org.apache.logging.log4j.Logger;
+import org.zkfc.health.Upstream;
+import org.zkfc.plumbing.Daemons;
 
 /** Keeps a server as its role needs it, whatever is done to it, on threads of its own. */
 final class Upkeep implements AutoCloseable {
@@ -37,7 +37,8 @@ final class Upkeep implements AutoCloseable {
   private final Steering steering;
   private final Observer observer;
   private final Vitals vitals;
-  private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(4, Daemons.named("postgresql-upkeep"));
+  private final ScheduledExecutorService threads =
+      Executors.newScheduledThreadPool(4, Daemons.named("postgresql-upkeep"));
   private final Map<String, String> failures = new ConcurrentHashMap<>();
   private List<String> followers = List.of();
 
@@ -51,18 +52,22 @@ final class Upkeep implements AutoCloseable {
 
   void start() {
     every(EVERY_MILLIS, "keeping PostgreSQL's settings", this::keepSettings);
-    every(SLOTS_EVERY_MILLIS, "trying the disk", () -> {
-      if (observer.last != null && steering.jobs.idle()) {
-        vitals.tryDisks();
-      }
-    });
+    every(
+        SLOTS_EVERY_MILLIS,
+        "trying the disk",
+        () -> {
+          if (observer.last != null && steering.jobs.idle()) {
+            vitals.tryDisks();
+          }
+        });
     every(SLOTS_EVERY_MILLIS, "keeping the replication slots", this::keepSlots);
     every(EVERY_MILLIS, "looking for a deposed primary", this::shutOutDeposed);
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // attempt lets nothing escape
   private void every(long millis, String what, Chore chore) {
-    threads.scheduleWithFixedDelay(() -> attempt(what, chore), millis / 4, millis, TimeUnit.MILLISECONDS);
+    threads.scheduleWithFixedDelay(
+        () -> attempt(what, chore), millis / 4, millis, TimeUnit.MILLISECONDS);
   }
 
   /** One failure is usual: every change of role breaks a connection. */
@@ -92,18 +97,25 @@ final class Upkeep implements AutoCloseable {
 
   /** From 18, a standby that reconnects confirms what it had already only once more WAL comes. */
   private void wakeCommits() throws IOException {
-    server.sql.rows("SELECT set_config('synchronous_commit', 'local', true), pg_current_xact_id()", Deadline.seconds(5));
+    server.sql.rows(
+        "SELECT set_config('synchronous_commit', 'local', true), pg_current_xact_id()",
+        Deadline.seconds(5));
   }
 
   private void keepSettings() throws IOException {
     Steering.Stopped stopped = steering.stopped;
-    if (stopped == null ? Files.exists(server.data.stopped) : System.nanoTime() - stopped.at() > RESTART_AFTER) {
+    if (stopped == null
+        ? Files.exists(server.data.stopped)
+        : System.nanoTime() - stopped.at() > RESTART_AFTER) {
       if (!Files.exists(server.data.unusable)) {
         steering.jobs.startIfIdle("start", steering::startIfStopped);
       }
     }
     Requirements actual = vitals.tryLogin();
-    if (actual == null || server.standing().equals(Standing.UNKNOWN) || !steering.jobs.idle() || vitals.obstacle() != null) {
+    if (actual == null
+        || server.standing().equals(Standing.UNKNOWN)
+        || !steering.jobs.idle()
+        || vitals.obstacle() != null) {
       return;
     }
     Durably.touch(server.data.standbySignal);
@@ -111,7 +123,9 @@ final class Upkeep implements AutoCloseable {
     Map<String, String> defaults = betterDefaults(actual);
     server.edit(server.data.path, defaults, Set.of());
     boolean drifted =
-        Stream.of(Server.CONNINFO, "synchronous_standby_names").anyMatch(name -> !wanted.getOrDefault(name, actual.get(name)).equals(actual.get(name)));
+        Stream.of(Server.CONNINFO, "synchronous_standby_names")
+            .anyMatch(
+                name -> !wanted.getOrDefault(name, actual.get(name)).equals(actual.get(name)));
     if (drifted || !defaults.isEmpty()) {
       server.sql.rows("SELECT pg_reload_conf()", Deadline.seconds(5));
     }
@@ -123,7 +137,9 @@ final class Upkeep implements AutoCloseable {
     if (actual.get("max_slot_wal_keep_size").equals("-1")) {
       // Else the slot of a member that stays away fills every disk.
       File disk = server.data.wal.toFile();
-      better.put("max_slot_wal_keep_size", Math.max(64, Math.min(disk.getTotalSpace() / 4, disk.getUsableSpace() / 2) >> 20) + "MB");
+      better.put(
+          "max_slot_wal_keep_size",
+          Math.max(64, Math.min(disk.getTotalSpace() / 4, disk.getUsableSpace() / 2) >> 20) + "MB");
     }
     if (actual.get("wal_keep_size").equals("0")) {
       better.put("wal_keep_size", "128MB");
@@ -141,7 +157,8 @@ final class Upkeep implements AutoCloseable {
       return;
     }
     Deadline deadline = Deadline.seconds(5);
-    Row checkpoint = server.sql.row("SELECT checkpoint_lsn, redo_lsn FROM pg_control_checkpoint()", deadline);
+    Row checkpoint =
+        server.sql.row("SELECT checkpoint_lsn, redo_lsn FROM pg_control_checkpoint()", deadline);
     long redo = checkpoint.lsn("redo_lsn");
     Map<String, Long> needed = new HashMap<>();
     if (reading.standby()) {
@@ -149,11 +166,15 @@ final class Upkeep implements AutoCloseable {
       for (Upstream upstream : site.others()) {
         if (upstream.id().equals(standing.upstream()) && reading.state().is("streams")) {
           try (Session remote = site.connect(upstream, deadline)) {
-            Slots.list(remote, deadline).forEach((name, slot) -> needed.put(name, Math.min(redo, slot.lsn("restart_lsn"))));
+            Slots.list(remote, deadline)
+                .forEach((name, slot) -> needed.put(name, Math.min(redo, slot.lsn("restart_lsn"))));
           }
         }
       }
-    } else if (reading.senders().reachedBy(Names.awaited(reading.state().text("standbys")), "flush_lsn") > checkpoint.lsn("checkpoint_lsn")) {
+    } else if (reading
+            .senders()
+            .reachedBy(Names.awaited(reading.state().text("standbys")), "flush_lsn")
+        > checkpoint.lsn("checkpoint_lsn")) {
       needed.put(Names.slot(site.member), redo);
     }
     server.sql.use(
@@ -185,7 +206,8 @@ final class Upkeep implements AutoCloseable {
     }
   }
 
-  private void shutOut(Session remote, Upstream other, Reading own, Deadline deadline) throws IOException {
+  private void shutOut(Session remote, Upstream other, Reading own, Deadline deadline)
+      throws IOException {
     Reading theirs = Reading.take(remote, deadline);
     long epoch = theirs.state().number("epoch");
     boolean deposed =
@@ -194,12 +216,19 @@ final class Upkeep implements AutoCloseable {
             && epoch > 0
             && epoch < own.state().number("epoch")
             && theirs.position().dataEpoch() < own.position().dataEpoch();
-    String told = "SELECT count(*) > 0 AS yes FROM pg_file_settings WHERE setting = 'on' AND name = '" + Server.READ_ONLY + "'";
+    String told =
+        "SELECT count(*) > 0 AS yes FROM pg_file_settings WHERE setting = 'on' AND name = '"
+            + Server.READ_ONLY
+            + "'";
     if (deposed && !remote.row(told, deadline).is("yes")) {
-      LOG.warn("{} still runs as a primary that can acknowledge nothing; making it read-only until its sidecar is back", other.id());
+      LOG.warn(
+          "{} still runs as a primary that can acknowledge nothing; making it read-only until its sidecar is back",
+          other.id());
       remote.rows("ALTER SYSTEM SET " + Server.READ_ONLY + " = on", deadline);
       remote.rows("SELECT pg_reload_conf(), pg_sleep(0.05)", deadline);
-      remote.rows("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE backend_type = 'client backend'", deadline);
+      remote.rows(
+          "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE backend_type = 'client backend'",
+          deadline);
     }
   }
 

@@ -1,18 +1,19 @@
 package org.zkfc.postgresql;
 
-import java.time.Duration;
-import java.nio.file.Files;
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.util.List;
-import org.zkfc.health.LockedOutException;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.zkfc.health.LockedOutException;
 
-
-/** The trouble that a held connection does not show. Each trial runs apart from the health check. */
+/**
+ * The trouble that a held connection does not show. Each trial runs apart from the health check.
+ */
 final class Vitals {
   /** A busy disk can take seconds over a sync, so it gets this many health timeouts. */
   private static final int DISK_PATIENCE = 6;
@@ -37,7 +38,9 @@ final class Vitals {
     if (waited(loginAskedAt) > healthTimeout.toNanos()) {
       return "it answers no new connection";
     }
-    return waited(syncAskedAt) > DISK_PATIENCE * healthTimeout.toNanos() ? "its disk does not finish a write" : diskFault;
+    return waited(syncAskedAt) > DISK_PATIENCE * healthTimeout.toNanos()
+        ? "its disk does not finish a write"
+        : diskFault;
   }
 
   private static long waited(long since) {
@@ -59,14 +62,20 @@ final class Vitals {
   }
 
   private void judge(Requirements settings) throws IOException {
-    obstacle = Stream.concat(settings.obstacles(server.site).stream(), settings.localObstacles(server).stream()).findFirst().orElse(null);
+    obstacle =
+        Stream.concat(
+                settings.obstacles(server.site).stream(), settings.localObstacles(server).stream())
+            .findFirst()
+            .orElse(null);
     if (obstacle == null) {
       lastTimeline = server.data.timelinesAbove(0).stream().reduce(0L, Math::max);
     }
     tried = true;
   }
 
-  /** Only the postmaster can answer a new connection. Any answer is life, "too many clients" too. */
+  /**
+   * Only the postmaster can answer a new connection. Any answer is life, "too many clients" too.
+   */
   @Nullable Requirements tryLogin() {
     if (loginAskedAt == NOT_WAITING) {
       loginAskedAt = System.nanoTime();
@@ -82,7 +91,9 @@ final class Vitals {
     } catch (IOException answer) {
       loginAskedAt = NOT_WAITING;
       if (answer instanceof LockedOutException) {
-        obstacle = "it turns away the sidecar's login, which its standbys need too: " + answer.getMessage();
+        obstacle =
+            "it turns away the sidecar's login, which its standbys need too: "
+                + answer.getMessage();
       }
       return null;
     }
@@ -93,14 +104,18 @@ final class Vitals {
     String fault = null;
     for (Path folder : List.of(server.data.path, server.data.wal)) {
       syncAskedAt = System.nanoTime();
-      try (RandomAccessFile probe = new RandomAccessFile(folder.resolve("pgsql_tmp.zkfc").toFile(), "rwd")) {
+      try (RandomAccessFile probe =
+          new RandomAccessFile(folder.resolve("pgsql_tmp.zkfc").toFile(), "rwd")) {
         probe.write(0);
         if (folder.toFile().getUsableSpace() < FULL) {
           fault = "the disk of " + folder + " is full";
         }
       } catch (IOException e) {
         // With no right to write there, it is the sidecar that is at fault.
-        fault = obstacle != null || Files.notExists(folder) ? fault : "its disk takes no writes: " + e.getMessage();
+        fault =
+            obstacle != null || Files.notExists(folder)
+                ? fault
+                : "its disk takes no writes: " + e.getMessage();
       } finally {
         syncAskedAt = NOT_WAITING;
       }

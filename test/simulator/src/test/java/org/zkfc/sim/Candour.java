@@ -35,7 +35,8 @@ final class Candour {
     Host active = cluster.host(term.active());
     boolean told = scenario.tellsLink && !host.vitals.wasLinkedSince(since);
     long from = told ? since : since - scenario.timing.maxLag().toNanos() * 11 / 10;
-    return active.calmSince(from)
+    // Writes that no standby has confirmed are needed of none.
+ return (told || !scenario.quorum()) && active.calmSince(from)
         && host.calmSince(from)
         && active.vitals.answered(active, from)
         && host.sidecar.plan.priorities().containsKey(active.id)

@@ -50,6 +50,11 @@ record Data(Data.Branch branch, long offset) {
     return tip();
   }
 
+  /** The first so many of its writes. */
+  Data upTo(long count) {
+    return count <= branch.start() && branch.base != null ? branch.base.upTo(count) : new Data(branch, count);
+  }
+
   /** What of this had been written by then, if this branch had begun. */
   Data asOf(long instant) {
     long kept = offset;

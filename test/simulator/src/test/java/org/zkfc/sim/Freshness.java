@@ -74,7 +74,7 @@ final class Freshness {
     Scenario scenario = cluster.scenario;
     long maxLag = scenario.timing.maxLag().toNanos();
     long since = world.now() - maxLag - 2 * scenario.lease();
-    if (host.calmSince(since) && host.vitals.serviceAnsweredSince(since)) {
+    if (!scenario.quorum() && host.calmSince(since) && host.vitals.serviceAnsweredSince(since)) {
       // The sidecar knows positions only from polls, on a clock that may drift.
       long before = world.now() - maxLag * 11 / 10 - 2 * scenario.pollInterval;
       due = before > last.actingSince ? host.data.asOf(before) : due;
@@ -87,7 +87,8 @@ final class Freshness {
     boolean forced = operator.forcedSince(promotedAt);
     // A disk that is emptied between the last look and the activation is beyond any controller.
     if (last != null && stopped && !forced && service.host.emptiedAt < stoppedAt) {
-      if (cluster.scenario.replicates && announcedEpoch != 0) {
+      // Commits has the stricter rule for a quorum, of which a member may report too late to win.
+ if (cluster.scenario.replicates && announcedEpoch != 0 && !cluster.scenario.quorum()) {
         lacksNoOldWrites(service.host);
       }
       if (!operator.waiting() && operator.orderEndedAt < promotedAt) {
@@ -119,7 +120,7 @@ final class Freshness {
   /** That nobody had more is for {@link Retention}. Here priority and id must break a tie. */
   private void isTheBest(Host winner) {
     long since = stoppedAt - 2 * cluster.scenario.lease();
-    if (!othersCalmSince(since)
+    if (cluster.scenario.quorum() || !othersCalmSince(since)
         || winner == last.host
         || !dataAtStop.get(winner).equals(winner.data)
         || handedOverByShutdown()) {

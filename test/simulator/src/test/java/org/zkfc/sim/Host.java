@@ -24,6 +24,10 @@ final class Host {
   SimSidecar sidecar;
   SimService service;
   Data data = Data.EMPTY;
+  Promises promises = new Promises();
+
+  /** The last epoch that it has left, though a new disk knows nothing of it. */
+  long everLeft;
 
   /** A process that is gone, though the address that its script took is not; null if none. */
   SimService lingering;

@@ -13,7 +13,9 @@ enum Kind {
   PROCESS_BOUND(Traits.Binding.EXIT),
   /** Like a NameNode on a journal quorum. */
   STORAGE_FENCED(Traits.Binding.EXIT),
-  SCRIPT(Traits.Binding.SENDER);
+  SCRIPT(Traits.Binding.SENDER),
+  /** Like PostgreSQL: a write is acknowledged only once a quorum has it. */
+  QUORUM(Traits.Binding.STEP_DOWN);
 
   private final Traits.Binding binding;
 
@@ -22,7 +24,7 @@ enum Kind {
   }
 
   Traits traits() {
-    return new Traits(binding, this == STORAGE_FENCED);
+    return new Traits(binding, this == STORAGE_FENCED, Traits.Address.FIXED, this == QUORUM);
   }
 
   boolean checksEpochs() {

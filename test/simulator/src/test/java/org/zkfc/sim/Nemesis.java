@@ -126,6 +126,10 @@ final class Nemesis {
     if (cluster.scenario.gated || cluster.scenario.floats) {
       faults.add(world.oneOf(TRY_THE_KERNEL));
     }
+    if (cluster.scenario.quorum()) {
+      ambushed.add(world.oneOf(List.of("Detach", "ChangeQuorum", "Activate")));
+      faults.add(cluster.scenario.edited ? Fault.MEMBER_IS_REMOVED : Fault.HOST_LOSES_POWER);
+    }
     for (int i = 0; cluster.scenario.edited && i < 3; i++) {
       faults.add(world.oneOf(Edits.ALL));
     }

@@ -3,7 +3,7 @@ package org.zkfc.sim;
 import org.zkfc.health.ReplicationLink;
 
 /** One process's side of replication: whom it copies from, and whom it lets copy. */
-final class Replica {
+class Replica {
   private static final long NOBODY = -1;
 
   /** The sidecar that ran when it was last told whom to follow. */

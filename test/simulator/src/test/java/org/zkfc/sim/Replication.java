@@ -24,7 +24,9 @@ final class Replication {
   }
 
   void activated(SimService service) {
-    service.host.data = service.host.data.branched("h" + ++branches, service.epoch);
+    if (!cluster.scenario.quorum()) {
+ service.host.data = service.host.data.branched("h" + ++branches, service.epoch);
+ }
     writer = service;
     newest.clear();
     newest.add(service.host.data);
@@ -70,6 +72,10 @@ final class Replication {
 
   /** Whether any successor would lack something, though it copied from whomever it liked. */
   boolean lossIsUnavoidable() {
+    if (cluster.scenario.quorum()) {
+      // Nor can the sidecars know what a disk had confirmed before it was lost.
+      return cluster.hosts().stream().anyMatch(host -> host.emptiedAt != Long.MIN_VALUE);
+    }
     for (Host host : cluster.hosts()) {
       if (newest.stream().allMatch(d -> host.data.continues(d.epoch() == 0 ? d : d.tip()))) {
         return false;
@@ -83,7 +89,10 @@ final class Replication {
       if (!host.serviceDown()) {
         write(host.service);
         host.service.replica.step();
-      }
-    }
+ }
+ }
+ if (cluster.scenario.quorum()) {
+ cluster.commits.step();
+ }
   }
 }

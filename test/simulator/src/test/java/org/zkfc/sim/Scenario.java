@@ -39,6 +39,9 @@ final class Scenario {
   boolean sharedWithStock;
   int drift;
 
+  /** With quorum replication; 0 for a majority. */
+  int minCopies;
+
   /** The operator edits files and drains members, among the faults. */
   boolean edited;
 
@@ -58,17 +61,23 @@ final class Scenario {
   static Scenario random(World world) {
     Scenario scenario = new Scenario();
     List<String> ids =
-        List.of("a", "b", "c", "d", "e").subList(0, world.oneOf(List.of(2, 2, 2, 3, 3, 3, 4, 5)));
+        List.of("a", "b", "c", "d", "e").subList(0, world.oneOf(world.hasQuorum() ? List.of(2, 3, 3, 3, 3, 4, 5, 5) : List.of(2, 2, 2, 3, 3, 3, 4, 5)));
     for (String id : ids) {
       scenario.priorities.put(
           id, world.oneOf(List.of(100, 100, 100, 50, 200, id.equals("c") ? 0 : 100)));
     }
-    scenario.kind = world.chance(0.25) ? Kind.LEASE_ENFORCING : world.oneOf(List.of(Kind.values()));
+    scenario.kind = world.chance(0.25) ? Kind.LEASE_ENFORCING : world.oneOf(List.of(Kind.values()).subList(0, Kind.QUORUM.ordinal()));
     SplittableRandom aside = world.aside();
     if (aside.nextInt(5) == 0) {
       scenario.kind = aside.nextInt(3) == 0 ? Kind.SCRIPT : Kind.CONNECTION_BOUND;
       scenario.gated = aside.nextInt(6) != 0;
       scenario.floats = !scenario.gated || aside.nextInt(4) == 0;
+    }
+    if (world.hasQuorum()) {
+      scenario.kind = Kind.QUORUM;
+      scenario.gated = false;
+      scenario.floats = aside.nextInt(8) == 0;
+      scenario.minCopies = world.oneOf(List.of(0, 0, 0, 1, 1, 2, 3));
     }
     long lease = world.oneOf(List.of(1000L, 3000L, 3000L, 10_000L));
     scenario.timing =
@@ -96,6 +105,12 @@ final class Scenario {
     scenario.sharedWithStock = scenario.kind.traits().binding() == Traits.Binding.EXIT;
     scenario.drift = world.oneOf(List.of(0, 4));
     scenario.edited = aside.nextInt(3) == 0;
+    if (scenario.quorum()) {
+      scenario.replicates = true;
+      scenario.tellsLink = true;
+      scenario.selfFences = false;
+      scenario.edited |= aside.nextBoolean();
+    }
     if (ids.size() > 2 && world.chance(0.15)) {
       scenario.newcomer = ids.get(ids.size() - 1);
     }
@@ -115,7 +130,11 @@ final class Scenario {
         ofMillis(session));
   }
 
-  long lease() {
+  boolean quorum() {
+ return kind == Kind.QUORUM;
+ }
+
+ long lease() {
     return timing.lease().toNanos();
   }
 
@@ -126,7 +145,7 @@ final class Scenario {
 
   Traits traits() {
     Traits own = kind.traits();
-    return floats ? new Traits(own.binding(), own.storageFences(), Traits.Address.FLOATING) : own;
+    return floats ? new Traits(own.binding(), own.storageFences(), Traits.Address.FLOATING, own.quorum()) : own;
   }
 
   /** A service that enforces the lease has no need of it. */
@@ -191,8 +210,7 @@ final class Scenario {
     return ("%s%s%s %s fence=%s kill=%s selffence=%s replicates=%s link=%s lingers=%s visible=%s"
             + " drift=%d%% newcomer=%s poll=%dms %s")
         .formatted(
-            kind,
-            gated ? " netfence" : "",
+            quorum() ? kind + " min-copies=" + minCopies : kind, gated ? " netfence" : "",
             floats ? " floating-ip" : "",
             priorities,
             fenceMethods,

@@ -30,6 +30,7 @@ final class SimCluster {
   final Sparing sparing;
   final Grants grants;
   final Backups backups;
+ final Commits commits;
 
   /** Hears of each request before it is sent, so that a fault can strike at that very step. */
   BiConsumer<Host, Request<?>> onStep = (host, request) -> {};
@@ -59,6 +60,7 @@ final class SimCluster {
     Candour candour = new Candour(this);
     world.every(scenario.lease() / 4, () -> hosts.forEach(candour::check));
     backups = new Backups(this);
+ commits = new Commits(this);
     zookeeper.onChange(this::znodesChanged);
     world.afterEachEvent(
         () -> {
@@ -116,7 +118,9 @@ final class SimCluster {
     if (!wasActing) {
       promotions++;
       freshness.promoted(service);
-      retention.promoted(service.host);
+      if (!scenario.quorum()) {
+ retention.promoted(service.host);
+ }
     }
     sparing.activated(service, wasActing);
     stability.activated(service, wasActing);
@@ -188,7 +192,7 @@ final class SimCluster {
                             + (s.presumed() ? "?" : "@" + s.epoch())
                             + (s.unanswered() ? "!" : ""))
                 .toList(),
-            term.succession().prefer());
+            term.succession().prefer()) + (term.quorum() == null ? "" : " " + term.quorum());
   }
 
   /** The members whose services may be acting. */

@@ -1,5 +1,7 @@
 package org.zkfc.sim;
 
+import org.zkfc.health.QuorumReplication;
+
 import java.util.OptionalLong;
 import org.zkfc.core.turn.Outcome;
 import org.zkfc.core.turn.Request.Done;
@@ -54,13 +56,17 @@ final class SimService {
     world = cluster.world;
     kind = cluster.scenario.kind;
     thread = new SimThread(world);
-    replica = new Replica(this);
+    replica = kind == Kind.QUORUM ? new QuorumReplica(this) : new Replica(this);
     clock = new SimClock(world, cluster.scenario.drift);
   }
 
   /** A frozen process counts: it may be thawed at any moment. */
   boolean acting() {
-    return promoted() && !unseen && !host.kernel.shutToAll();
+    return promoted() && !unseen && !host.kernel.shutToAll() && !(kind == Kind.QUORUM && quorum().outvoted());
+  }
+
+  QuorumReplica quorum() {
+    return (QuorumReplica) replica;
   }
 
   /** It takes itself for the active, even if its gate lets nobody hear it. */
@@ -74,7 +80,7 @@ final class SimService {
 
   Role role() {
     if (promoted()) {
-      return world.now() < recoveredAt ? Role.RECOVERING : Role.ACTIVE;
+      return world.now() < recoveredAt || (kind == Kind.QUORUM && !quorum().established()) ? Role.RECOVERING : Role.ACTIVE;
     }
     if (host.lingering != null
         || (stepDowns == stepDownsAtActivation && host.has(Quirk.HIDES_LAPSE))) {
@@ -84,6 +90,10 @@ final class SimService {
   }
 
   boolean writing() {
+    if (kind == Kind.QUORUM) {
+      // Even one that has been replaced tries to.
+      return promoted() && running();
+    }
     return acting() && role() == Role.ACTIVE && running() && world.now() >= pausedUntil;
   }
 
@@ -152,13 +162,13 @@ final class SimService {
         !host.has(Quirk.UNHEALTHY),
         !host.has(Quirk.NOT_READY),
         kind.namesInstances() ? name : "",
-        kind.checksEpochs() ? floor : 0,
+        kind == Kind.QUORUM ? host.promises.epoch : kind.checksEpochs() ? floor : 0,
         replicates ? host.data.position() : null,
         kind == Kind.LEASE_ENFORCING ? clock.millis() : null,
         "",
         host.has(Quirk.OBSTACLE) ? "the login for an activation is refused" : null,
         replicates && cluster.scenario.tellsLink && role == Role.STANDBY ? replica.link() : null,
-        replicates ? host.data.lineage() : null);
+        replicates ? host.data.lineage() : null, kind == Kind.QUORUM ? quorum().status() : null);
   }
 
   /** Opens a connection, which the next transition closes. */
@@ -167,6 +177,16 @@ final class SimService {
   }
 
   Outcome<Done> activate(int connection, long newEpoch, OptionalLong newUntil) {
+    return activate(connection, newEpoch, newUntil, null);
+  }
+
+  Outcome<Done> activate(int connection, long newEpoch, OptionalLong newUntil, QuorumReplication.Mandate mandate) {
+    if (kind == Kind.QUORUM) {
+      String objection = connection != connections || promoted() == (mandate != null) ? "its role has changed" : quorum().objection(newEpoch);
+      if (objection != null) {
+        return refuse(objection);
+      }
+    }
     boolean again = acting() && newEpoch == floor;
     if (kind.checksEpochs() && newEpoch <= floor && !again) {
       return refuse("stale epoch");
@@ -187,7 +207,10 @@ final class SimService {
     activated = true;
     connections++;
     stepDownsAtActivation = stepDowns;
-    unseen = host.kernel.shut();
+    if (kind == Kind.QUORUM) {
+ quorum().lead(epoch, mandate);
+ }
+ unseen = host.kernel.shut();
     if (unseen) {
       world.log(this, "is activated behind a shut gate in epoch " + epoch);
       replica.feed(epoch);
@@ -220,6 +243,13 @@ final class SimService {
   }
 
   Outcome<Done> standBy(long newEpoch, String follow) {
+    if (kind == Kind.QUORUM && follow != null) {
+      if (promoted() || restarts()) {
+        return refuse("it is not a standby yet");
+      }
+      replica.follow(follow, newEpoch);
+      return ok();
+    }
     if (kind.checksEpochs() && newEpoch < floor) {
       return refuse("stale epoch");
     }
@@ -230,8 +260,11 @@ final class SimService {
     if (promoted()) {
       world.log(this, "stands by in epoch " + newEpoch);
       replica.admitNobody();
-    }
-    host.dropAddress();
+ if (kind == Kind.QUORUM) {
+ quorum().mustRestart = true;
+ }
+ }
+ host.dropAddress();
     activated = false;
     floor = newEpoch;
     stepDowns++;
@@ -241,6 +274,18 @@ final class SimService {
       replica.follow(follow, newEpoch);
     }
     return ok();
+  }
+
+  Outcome<Done> detach(long leaving) {
+    return restarts() ? refuse("it is starting") : quorum().leave(leaving);
+  }
+
+  private boolean restarts() {
+    if (quorum().mustRestart) {
+      exit();
+      host.startService();
+    }
+    return quorum().mustRestart;
   }
 
   Outcome<Done> serveCopies(long inEpoch, Position least) {

@@ -1,5 +1,7 @@
 package org.zkfc.sim;
 
+import java.util.Arrays;
+
 import java.io.PrintStream;
 import java.util.List;
 import java.util.Locale;
@@ -13,7 +15,7 @@ import org.apache.commons.cli.ParseException;
 
 /** The main class of {@code test/simulate}. */
 public final class Simulate {
-  private static final String USAGE = "usage: test/simulate [--from SEED] [--seeds N] [--trace]";
+  private static final String USAGE = "usage: test/simulate [--from SEED] [--seeds N] [--quorum] [--trace]";
   private static final int MAX_FAILURES = 10;
   private static final int TRACE_TAIL = 120;
 
@@ -27,7 +29,8 @@ public final class Simulate {
         new Options()
             .addOption(null, "from", true, "the first seed")
             .addOption(null, "seeds", true, "how many")
-            .addOption(null, "trace", false, "print the whole trace of the first seed");
+            .addOption(null, "quorum", false, "only seeds with quorum replication")
+ .addOption(null, "trace", false, "print the whole trace of the first seed");
     try {
       CommandLine line = new DefaultParser().parse(options, arguments);
       long from = Long.parseLong(line.getOptionValue("from", "1"));
@@ -38,19 +41,19 @@ public final class Simulate {
       if (line.hasOption("trace")) {
         trace(from).forEach(System.out::println);
       }
-      System.exit(run(from, seeds, System.out) ? 0 : 1);
+      System.exit(run(from, seeds, line.hasOption("quorum"), System.out) ? 0 : 1);
     } catch (ParseException | NumberFormatException e) {
       System.err.println(e.getMessage() + "\n" + USAGE);
       System.exit(2);
     }
   }
 
-  static boolean run(long from, long seeds, PrintStream out) {
+  static boolean run(long from, long seeds, boolean quorumOnly, PrintStream out) {
     Coverage coverage = new Coverage();
     Map<Long, Throwable> failures = new ConcurrentSkipListMap<>();
     long start = System.nanoTime();
     long ran =
-        LongStream.range(from, from + seeds)
+        Arrays.stream(LongStream.iterate(from, seed -> seed + 1).filter(seed -> !quorumOnly || World.hasQuorum(seed)).limit(seeds).toArray())
             .parallel()
             .filter(seed -> failures.size() < MAX_FAILURES && attempt(seed, coverage, failures))
             .count();
@@ -61,7 +64,7 @@ public final class Simulate {
     }
     out.print(coverage.table());
     out.printf(Locale.ROOT, "%d seeds from %d hold, at %.0f a second%n", ran, from, ran / seconds);
-    List<String> neverSeen = seeds < SEEDS_FOR_COVERAGE ? List.of() : coverage.neverSeen();
+    List<String> neverSeen = quorumOnly || seeds < SEEDS_FOR_COVERAGE ? List.of() : coverage.neverSeen();
     if (!neverSeen.isEmpty()) {
       out.println("FAILED: these never occurred: " + neverSeen);
     }

@@ -81,8 +81,9 @@ final class Simulation {
         || (cluster.scenario.replicates && cluster.replication.writes == 0)) {
       throw new Violation("record", "there was no promotion or no write to check");
     }
-    if (world.chance(0.25)) {
-      spoilAHandover(active);
+    // With every standby gone, no quorum is left for the old active either.
+ if (world.chance(0.25) && !cluster.scenario.quorum()) {
+ spoilAHandover(active);
     }
   }
 

@@ -120,7 +120,7 @@ final class Sparing {
     if (scenario.kind == Kind.LEASE_ENFORCING && !host.vitals.answered(host, lately)) {
       return true;
     }
-    return (scenario.leased() || scenario.selfFences)
+    return (scenario.leased() || scenario.selfFences || scenario.quorum())
         && (cluster.zookeeper.trouble.since(lately) || host.route.troubledSince(lately));
   }
 
@@ -128,8 +128,8 @@ final class Sparing {
     if (successor == active.host || !successor.vitals.showedFitSince(lately)) {
       return false;
     }
-    if (!scenario.replicates) {
-      return true;
+    if (!scenario.replicates || scenario.quorum()) {
+ return true;
     }
     if (active.host.vitals.answered(decider, lately)) {
       return successor.emptiedAt >= lately || has(successor, active.host.data.asOf(lately));

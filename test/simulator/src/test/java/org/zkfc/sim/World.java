@@ -39,6 +39,15 @@ final class World {
     return new SplittableRandom(seed).split();
   }
 
+  /** One seed in six has quorum replication. */
+  static boolean hasQuorum(long seed) {
+    return seed % 6 == 5;
+  }
+
+  boolean hasQuorum() {
+    return hasQuorum(seed);
+  }
+
   long now() {
     return now;
   }

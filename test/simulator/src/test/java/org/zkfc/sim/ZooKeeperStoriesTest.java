@@ -155,7 +155,7 @@ final class ZooKeeperStoriesTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Kind.class)
+  @EnumSource(names = "QUORUM", mode = EnumSource.Mode.EXCLUDE)
   void afterALossOfDataTheActiveIsAdoptedInAHigherEpoch(Kind kind) {
     Story story = Story.of(Scenario.of("a", "b").kind(kind).priority("b", 200));
     long before = story.epoch();

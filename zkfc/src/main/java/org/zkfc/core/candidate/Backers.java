@@ -1,16 +1,15 @@
 package org.zkfc.core.candidate;
 
 import java.util.ArrayList;
-import org.zkfc.core.turn.Call;
-import org.zkfc.core.local.Facts;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.cluster.Quorums;
-import org.zkfc.elector.state.RecordedQuorum;
+import org.zkfc.core.local.Facts;
+import org.zkfc.core.turn.Call;
 import org.zkfc.core.turn.Request;
 import org.zkfc.core.turn.StatusReport;
 import org.zkfc.core.turn.Turn;
-
+import org.zkfc.elector.state.RecordedQuorum;
 
 /**
  * With quorum replication, a claim stops the writes of an active that works on with no sidecar. So
@@ -44,7 +43,10 @@ public final class Backers {
     List<String> up = new ArrayList<>(List.of(facts.self()));
     for (Call<StatusReport> question : round) {
       StatusReport report = question.value();
-      if (report != null && report.zookeeper() && report.healthy() && Eligibility.whole(report.service())) {
+      if (report != null
+          && report.zookeeper()
+          && report.healthy()
+          && Eligibility.whole(report.service())) {
         up.add(report.id());
       }
     }

@@ -1,13 +1,12 @@
 package org.zkfc.core.candidate;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import org.zkfc.core.cluster.Quorums;
-import org.zkfc.elector.state.RecordedQuorum;
-import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.cluster.ClusterFacts;
 import org.zkfc.core.cluster.Freshness;
+import org.zkfc.core.cluster.Quorums;
 import org.zkfc.core.lease.HolderWatch;
 import org.zkfc.core.local.Facts;
 import org.zkfc.core.local.LocalService;
@@ -17,6 +16,7 @@ import org.zkfc.core.turn.Reason;
 import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.core.turn.Turn;
 import org.zkfc.elector.state.FailoverOrder;
+import org.zkfc.elector.state.RecordedQuorum;
 import org.zkfc.elector.state.Term;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceStatus;
@@ -89,15 +89,21 @@ public final class Eligibility {
   private @Nullable String shortage() {
     Term term = cluster.term();
     RecordedQuorum quorum = term == null ? null : term.quorum();
-    if (term == null || quorum == null || (term.stage() != Term.Stage.ACTIVE && term.stage() != Term.Stage.ACTIVATING)) {
+    if (term == null
+        || quorum == null
+        || (term.stage() != Term.Stage.ACTIVE && term.stage() != Term.Stage.ACTIVATING)) {
       return null;
     }
     List<String> up = new ArrayList<>();
-    cluster.snapshot().members().forEach((id, said) -> {
-      if (said.healthy() && !term.heldBy(id)) {
-        up.add(id);
-      }
-    });
+    cluster
+        .snapshot()
+        .members()
+        .forEach(
+            (id, said) -> {
+              if (said.healthy() && !term.heldBy(id)) {
+                up.add(id);
+              }
+            });
     return Quorums.shortage(quorum, facts.leastCopies(), up);
   }
 

@@ -41,7 +41,9 @@ public final class Divergence {
     for (Map.Entry<String, ServiceStatus> answer : answers.entrySet()) {
       Position position = answer.getValue().position();
       Lineage lineage = answer.getValue().lineage();
-      if (position != null && lineage != null && (position.dataEpoch() == newest || answer.getValue().quorum() != null)) {
+      if (position != null
+          && lineage != null
+          && (position.dataEpoch() == newest || answer.getValue().quorum() != null)) {
         copies.add(new Copy(answer.getKey(), position.offset(), lineage));
       }
     }

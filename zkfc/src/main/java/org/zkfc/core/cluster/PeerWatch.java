@@ -1,6 +1,5 @@
 package org.zkfc.core.cluster;
 
-import org.zkfc.health.Traits;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +15,7 @@ import org.zkfc.elector.state.MemberRecord;
 import org.zkfc.elector.state.Term;
 import org.zkfc.health.Position;
 import org.zkfc.health.ServiceStatus;
+import org.zkfc.health.Traits;
 
 /**
  * Asks after the peers that ZooKeeper cannot vouch for, in the background.
@@ -218,7 +218,8 @@ public final class PeerWatch {
       // A stock controller's active is in the breadcrumb, and a store that fences stops its own.
       Traits traits = turn.config().traits();
       // One that its quorum has left may run on, too.
-      boolean accountedFor = cluster.stock().everSeen() || traits.storageFences() || traits.quorum();
+      boolean accountedFor =
+          cluster.stock().everSeen() || traits.storageFences() || traits.quorum();
       if (!inQuestion || !status.role().mayAct() || accountedFor) {
         return;
       }

@@ -4,9 +4,8 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.health.Quorum;
 import org.zkfc.elector.state.RecordedQuorum;
-
+import org.zkfc.health.Quorum;
 
 /** The arithmetic of quorum replication. A {@code minCopies} of 0 stands for a majority. */
 public final class Quorums {
@@ -23,7 +22,8 @@ public final class Quorums {
 
   /** What the operator wants while enough members are up. */
   public static Quorum full(List<String> members, int minCopies) {
-    return new Quorum(members, Math.min(Math.max(members.size() / 2 + 1, minCopies), members.size()));
+    return new Quorum(
+        members, Math.min(Math.max(members.size() / 2 + 1, minCopies), members.size()));
   }
 
   /** With fewer members than this, no write is acknowledged. */
@@ -46,12 +46,14 @@ public final class Quorums {
   }
 
   /**
-   * What must be on record before this active goes by {@code next}. It holds of every earlier write,
-   * and of every later one. That is {@code known} itself if it can be.
+   * What must be on record before this active goes by {@code next}. It holds of every earlier
+   * write, and of every later one. That is {@code known} itself if it can be.
    */
   public static Quorum covering(Quorum known, Quorum next, String active) {
     long strangers =
-        next.members().stream().filter(id -> !id.equals(active) && !known.members().contains(id)).count();
+        next.members().stream()
+            .filter(id -> !id.equals(active) && !known.members().contains(id))
+            .count();
     long surelyKnown = 1 + Math.max(0, next.copies() - 1 - strangers);
     if (known.members().contains(active) && surelyKnown >= known.copies() && known.copies() > 1) {
       return known;
@@ -67,12 +69,15 @@ public final class Quorums {
   }
 
   /** Why these members could not replace the active and go on writing; null if they could. */
-  public static @Nullable String shortage(RecordedQuorum recorded, int least, Collection<String> up) {
+  public static @Nullable String shortage(
+      RecordedQuorum recorded, int least, Collection<String> up) {
     Quorum quorum = of(recorded);
     List<String> missing = quorum.members().stream().filter(id -> !up.contains(id)).toList();
     if (quorum.members().size() - missing.size() < quorum.witnesses()) {
       return "acknowledged writes may be on %s alone".formatted(String.join(" and ", missing));
     }
-    return up.size() < least ? "a write needs %d members, and only %d would be left".formatted(least, up.size()) : null;
+    return up.size() < least
+        ? "a write needs %d members, and only %d would be left".formatted(least, up.size())
+        : null;
   }
 }

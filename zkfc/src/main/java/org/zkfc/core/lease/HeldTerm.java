@@ -1,7 +1,7 @@
 package org.zkfc.core.lease;
 
-import java.util.Objects;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;

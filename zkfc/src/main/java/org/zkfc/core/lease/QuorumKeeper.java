@@ -1,21 +1,21 @@
 package org.zkfc.core.lease;
 
-import org.zkfc.core.turn.Call;
-import org.zkfc.core.local.Facts;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.OptionalLong;
-import org.zkfc.health.Quorum;
-import org.zkfc.health.QuorumStatus;
-import org.zkfc.core.cluster.Quorums;
-import org.zkfc.core.turn.Reason;
-import org.zkfc.core.turn.ReasonCode;
-import org.zkfc.elector.state.RecordedQuorum;
-import org.zkfc.core.turn.Request;
-import org.zkfc.health.ServiceStatus;
-import org.zkfc.core.turn.Turn;
 import static java.util.Objects.requireNonNull;
 
+import java.util.List;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+import org.zkfc.core.cluster.Quorums;
+import org.zkfc.core.local.Facts;
+import org.zkfc.core.turn.Call;
+import org.zkfc.core.turn.Reason;
+import org.zkfc.core.turn.ReasonCode;
+import org.zkfc.core.turn.Request;
+import org.zkfc.core.turn.Turn;
+import org.zkfc.elector.state.RecordedQuorum;
+import org.zkfc.health.Quorum;
+import org.zkfc.health.QuorumStatus;
+import org.zkfc.health.ServiceStatus;
 
 /**
  * Keeps an active's quorum as it should be, and the term true of it at every moment. A change has
@@ -49,18 +49,23 @@ public final class QuorumKeeper {
       change = null;
     }
     Quorum wanted = wanted(status);
-    boolean failed = change != null && change.failed() && turn.reached(change.endedAt() + turn.timing().retryInterval());
+    boolean failed =
+        change != null
+            && change.failed()
+            && turn.reached(change.endedAt() + turn.timing().retryInterval());
     if (wanted == null || (wanted.equals(asked) && !failed)) {
       return;
     }
     turn.cancel(change);
- change = null;
- asked = null;
- Quorum known = Quorums.covering(Quorums.of(recorded()), wanted, facts.self());
+    change = null;
+    asked = null;
+    Quorum known = Quorums.covering(Quorums.of(recorded()), wanted, facts.self());
     record(known, recorded().presumed());
     if (held.quorumStored()) {
       asked = wanted;
-      change = turn.start(new Request.ChangeQuorum(held.epoch(), known, wanted, turn.timing().transition()));
+      change =
+          turn.start(
+              new Request.ChangeQuorum(held.epoch(), known, wanted, turn.timing().transition()));
     }
   }
 
@@ -78,15 +83,17 @@ public final class QuorumKeeper {
 
   private void record(Quorum quorum, boolean presumed) {
     RecordedQuorum before = recorded();
-    RecordedQuorum next = new RecordedQuorum(quorum.members(), quorum.copies(), before.epoch(), before.dataEpoch(), presumed);
+    RecordedQuorum next =
+        new RecordedQuorum(
+            quorum.members(), quorum.copies(), before.epoch(), before.dataEpoch(), presumed);
     if (!next.equals(before)) {
       held.write(held.term().withQuorum(next));
     }
   }
 
   /**
-   * Whether the service has probably been replaced: its lease has run out, and too few follow it. It
-   * can acknowledge nothing, but clients would read old data from it, and wait there.
+   * Whether the service has probably been replaced: its lease has run out, and too few follow it.
+   * It can acknowledge nothing, but clients would read old data from it, and wait there.
    */
   public boolean deserted() {
     QuorumStatus status = status();
@@ -104,18 +111,26 @@ public final class QuorumKeeper {
       return null;
     }
     List<String> live = live(status);
-    String absent = String.join(", ", facts.config().members().stream().filter(id -> !live.contains(id)).toList());
+    String absent =
+        String.join(
+            ", ", facts.config().members().stream().filter(id -> !live.contains(id)).toList());
     int full = Quorums.full(facts.config().members(), status.minCopies()).copies();
     if (live.size() < recorded().copies() || (live.size() < full && status.confirmed() == null)) {
       return ReasonCode.WRITES_WAIT.with(held.epoch(), absent);
     }
     return recorded().copies() < full
-        ? ReasonCode.FEW_COPIES.with(held.epoch(), recorded().copies(), full, live.size() < full ? "not replicating: " + absent : "the standbys are catching up")
+        ? ReasonCode.FEW_COPIES.with(
+            held.epoch(),
+            recorded().copies(),
+            full,
+            live.size() < full ? "not replicating: " + absent : "the standbys are catching up")
         : null;
   }
 
   private List<String> live(QuorumStatus status) {
-    return facts.config().members().stream().filter(id -> id.equals(facts.self()) || status.followers().contains(id)).toList();
+    return facts.config().members().stream()
+        .filter(id -> id.equals(facts.self()) || status.followers().contains(id))
+        .toList();
   }
 
   private RecordedQuorum recorded() {
@@ -124,6 +139,8 @@ public final class QuorumKeeper {
 
   private @Nullable QuorumStatus status() {
     ServiceStatus status = facts.service().status();
-    return status != null && facts.service().mayAct() && held.term().quorum() != null ? status.quorum() : null;
+    return status != null && facts.service().mayAct() && held.term().quorum() != null
+        ? status.quorum()
+        : null;
   }
 }

@@ -1,14 +1,13 @@
 package org.zkfc.core.local;
 
-import org.zkfc.core.turn.Call;
-import org.zkfc.elector.state.Detached;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.elector.state.RecordedQuorum;
+import org.zkfc.core.turn.Call;
 import org.zkfc.core.turn.Request;
-import org.zkfc.health.Role;
-import org.zkfc.elector.state.Term;
 import org.zkfc.core.turn.Turn;
-
+import org.zkfc.elector.state.Detached;
+import org.zkfc.elector.state.RecordedQuorum;
+import org.zkfc.elector.state.Term;
+import org.zkfc.health.Role;
 
 /**
  * With quorum replication, has our standby leave the last active's epoch as soon as that has lost
@@ -37,7 +36,10 @@ final class Detacher {
         || (call != null && !service.awaitPoll(call.endedAt()))
         || service.role() != Role.STANDBY
         || !service.current()
-        || (call != null && !turn.reached(call.startedAt + (call.failed() ? turn.timing().retryInterval() : turn.timing().moment())))) {
+        || (call != null
+            && !turn.reached(
+                call.startedAt
+                    + (call.failed() ? turn.timing().retryInterval() : turn.timing().moment())))) {
       return false;
     }
     call = turn.start(new Request.Detach(quorum.epoch(), turn.timing().stepDown()));
@@ -45,7 +47,8 @@ final class Detacher {
   }
 
   private boolean electing(Term term) {
-    return term.stage() == Term.Stage.PROVING || (term.stage() == Term.Stage.VACANT && !facts.cluster().paused());
+    return term.stage() == Term.Stage.PROVING
+        || (term.stage() == Term.Stage.VACANT && !facts.cluster().paused());
   }
 
   boolean idle() {

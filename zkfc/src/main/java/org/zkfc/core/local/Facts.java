@@ -1,16 +1,16 @@
 package org.zkfc.core.local;
 
-import org.zkfc.health.QuorumStatus;
-import org.zkfc.core.cluster.Quorums;
-import org.zkfc.health.ServiceStatus;
 import org.zkfc.core.cluster.ClusterFacts;
 import org.zkfc.core.cluster.PeerWatch;
+import org.zkfc.core.cluster.Quorums;
 import org.zkfc.core.turn.ControllerConfig;
 import org.zkfc.core.turn.Reason;
 import org.zkfc.core.turn.Timing;
 import org.zkfc.core.turn.Turn;
 import org.zkfc.elector.state.HistoryEntry;
 import org.zkfc.elector.state.Succession;
+import org.zkfc.health.QuorumStatus;
+import org.zkfc.health.ServiceStatus;
 
 /**
  * What every decision reads: the settings, the time, and what is known of the cluster and our

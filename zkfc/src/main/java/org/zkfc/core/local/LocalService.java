@@ -1,7 +1,5 @@
 package org.zkfc.core.local;
 
-import org.zkfc.elector.state.Detached;
-import org.zkfc.health.QuorumStatus;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.cluster.ClusterFacts;
@@ -11,12 +9,14 @@ import org.zkfc.core.turn.Reason;
 import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.core.turn.Request;
 import org.zkfc.core.turn.Turn;
+import org.zkfc.elector.state.Detached;
 import org.zkfc.elector.state.Suspect;
 import org.zkfc.elector.state.Term;
 import org.zkfc.health.Health;
 import org.zkfc.health.HealthReport;
 import org.zkfc.health.Position;
 import org.zkfc.health.Processes;
+import org.zkfc.health.QuorumStatus;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceStatus;
 
@@ -159,7 +159,9 @@ public final class LocalService {
     return status == null ? null : status.position();
   }
 
-  /** Its promise to confirm no more, as of a poll since its last transition; null if it has none. */
+  /**
+   * Its promise to confirm no more, as of a poll since its last transition; null if it has none.
+   */
   public @Nullable Detached detached() {
     ServiceStatus status = status();
     QuorumStatus quorum = status == null ? null : status.quorum();

@@ -1,6 +1,5 @@
 package org.zkfc.core.local;
 
-import org.zkfc.health.QuorumReplication;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.cluster.ClusterFacts;
@@ -10,6 +9,7 @@ import org.zkfc.core.turn.Request;
 import org.zkfc.core.turn.Turn;
 import org.zkfc.elector.state.Term;
 import org.zkfc.health.Position;
+import org.zkfc.health.QuorumReplication;
 import org.zkfc.health.ReplicationLink;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceStatus;
@@ -153,7 +153,9 @@ public final class UpstreamFollower {
   /** With quorum replication it cannot become the active until it is followed. */
   private static @Nullable String leader(Term term) {
     Term.Holder holder = term.holder();
-    return holder != null && term.quorum() != null && term.stage() == Term.Stage.ACTIVATING ? holder.member() : term.active();
+    return holder != null && term.quorum() != null && term.stage() == Term.Stage.ACTIVATING
+        ? holder.member()
+        : term.active();
   }
 
   private void tell(Following wanted, Term term, ServiceStatus status) {
@@ -234,7 +236,9 @@ public final class UpstreamFollower {
 
   /** Whether nothing of ours is on its way to the service that could undo an activation. */
   boolean idle() {
-    return (follow == null || !follow.pending()) && (offer == null || !offer.pending()) && detacher.idle();
+    return (follow == null || !follow.pending())
+        && (offer == null || !offer.pending())
+        && detacher.idle();
   }
 
   /** Compares the latest poll with what should be. */

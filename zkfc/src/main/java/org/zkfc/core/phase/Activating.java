@@ -1,23 +1,24 @@
 package org.zkfc.core.phase;
 
-import org.zkfc.health.Quorum;
-import org.zkfc.health.QuorumReplication;
-import org.zkfc.health.QuorumStatus;
-import org.zkfc.core.cluster.Quorums;
-import org.zkfc.elector.state.RecordedQuorum;
 import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.cluster.Forks;
 import org.zkfc.core.cluster.Freshness;
+import org.zkfc.core.cluster.Quorums;
 import org.zkfc.core.turn.Call;
 import org.zkfc.core.turn.Reason;
 import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.core.turn.Request;
 import org.zkfc.elector.state.FailoverOrder;
 import org.zkfc.elector.state.HistoryEntry;
+import org.zkfc.elector.state.RecordedQuorum;
 import org.zkfc.elector.state.Suspect;
 import org.zkfc.elector.state.Term;
+import org.zkfc.health.Quorum;
+import org.zkfc.health.QuorumReplication;
+import org.zkfc.health.QuorumStatus;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceStatus;
 
@@ -29,8 +30,8 @@ final class Activating extends Holding {
   private final boolean adopting;
   private @Nullable Call<Request.Identity> identify;
   private @Nullable Warrant warrant;
- private QuorumReplication.@Nullable Mandate mandate;
- private @Nullable Suspect suspect;
+  private QuorumReplication.@Nullable Mandate mandate;
+  private @Nullable Suspect suspect;
   private @Nullable Call<Request.Done> activation;
 
   private Activating(WonClaim claim, boolean adopting) {
@@ -97,7 +98,8 @@ final class Activating extends Holding {
               new Request.Activate(
                   identify.id,
                   held.epoch(),
-                  held.lease.firstGrant(suspect.instance()), mandate,
+                  held.lease.firstGrant(suspect.instance()),
+                  mandate,
                   turn.timing().transition()));
       service.activating(activation);
     }
@@ -165,7 +167,15 @@ final class Activating extends Holding {
       known = Quorums.covering(Quorums.of(before), full, self);
       mandate = new QuorumReplication.Mandate(full, ++dataEpoch, warrant.proven());
     }
-    held.note(held.term().withQuorum(new RecordedQuorum(known.members(), known.copies(), held.epoch(), dataEpoch, before.presumed() && !adopting)));
+    held.note(
+        held.term()
+            .withQuorum(
+                new RecordedQuorum(
+                    known.members(),
+                    known.copies(),
+                    held.epoch(),
+                    dataEpoch,
+                    before.presumed() && !adopting)));
   }
 
   private Phase awaitAnswer(Suspect activated, Call<Request.Done> call) {

@@ -205,7 +205,10 @@ final class Active extends Serving {
   void keepTermCurrent() {
     ServiceStatus status = service.status();
     // With a quorum, what too few have was never acknowledged, and no successor needs it.
-    Position position = status == null || status.quorum() == null ? service.position() : status.quorum().confirmed();
+    Position position =
+        status == null || status.quorum() == null
+            ? service.position()
+            : status.quorum().confirmed();
     if (position != null && service.current()) {
       Term.Needs needs = positions.needs(turn.now(), position, held.term().needs());
       held.note(held.term().withNeeds(needs));

@@ -1,10 +1,10 @@
 package org.zkfc.core.phase;
 
-import org.zkfc.core.cluster.Quorums;
 import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.candidate.ClaimGrounds;
+import org.zkfc.core.cluster.Quorums;
 import org.zkfc.core.lease.HeldTerm;
 import org.zkfc.core.lease.HolderWatch;
 import org.zkfc.core.local.Facts;
@@ -95,7 +95,9 @@ public final class Claiming extends Phase {
     } else if (!term.heldBy(facts.self())) {
       claiming.timeline.before("wait", Turn.millis(facts.turn().now() - holderWatch.heardAt()));
     }
-    if (wanted.quorum() == null && wanted.suspects().isEmpty() && facts.cluster().stock().strayActive() == null) {
+    if (wanted.quorum() == null
+        && wanted.suspects().isEmpty()
+        && facts.cluster().stock().strayActive() == null) {
       claiming.headstart = Headstart.start(phases, wanted, grounds);
     }
     return claiming;

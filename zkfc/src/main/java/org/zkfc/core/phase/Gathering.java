@@ -1,25 +1,25 @@
 package org.zkfc.core.phase;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import org.zkfc.core.candidate.Comparison;
-import org.zkfc.elector.state.Detached;
-import org.zkfc.core.turn.Effect;
-import org.zkfc.core.cluster.Freshness;
-import org.zkfc.elector.state.HistoryEntry;
 import java.util.List;
 import java.util.Map;
-import org.zkfc.elector.state.MemberRecord;
-import org.zkfc.health.Position;
-import org.zkfc.core.proof.QuorumProof;
+import java.util.TreeMap;
+import org.zkfc.core.candidate.Comparison;
 import org.zkfc.core.candidate.Ranking;
+import org.zkfc.core.cluster.Freshness;
+import org.zkfc.core.proof.QuorumProof;
+import org.zkfc.core.turn.Effect;
 import org.zkfc.core.turn.Reason;
 import org.zkfc.core.turn.ReasonCode;
+import org.zkfc.elector.state.Detached;
+import org.zkfc.elector.state.HistoryEntry;
+import org.zkfc.elector.state.MemberRecord;
 import org.zkfc.elector.state.RecordedQuorum;
-import java.util.TreeMap;
-import static java.util.Objects.requireNonNull;
-
+import org.zkfc.health.Position;
 
 /**
  * With quorum replication, in place of {@link Comparing}, and before {@link Proving}. Waits until
@@ -50,19 +50,28 @@ final class Gathering extends Holding {
     QuorumProof proof = QuorumProof.of(quorum, reports);
     boolean late = turn.reached(startedAt + turn.timing().leaseNanos());
     if (own != null && claim.grounds().forced()) {
-      boolean waited = proof.needed() != null || turn.reached(startedAt + turn.timing().renewalInterval());
+      boolean waited =
+          proof.needed() != null || turn.reached(startedAt + turn.timing().renewalInterval());
       return waited ? force(quorum, proof, new Position(own.dataEpoch(), own.offset())) : this;
     }
     Position needed = proof.needed();
     if (needed == null) {
-      String whom = (proof.lacking() < proof.missing().size() ? proof.lacking() + " of " : "") + String.join(", ", proof.missing());
+      String whom =
+          (proof.lacking() < proof.missing().size() ? proof.lacking() + " of " : "")
+              + String.join(", ", proof.missing());
       reason = late ? ReasonCode.TOO_FEW_COPIES.with(whom, self) : ReasonCode.DETACHING.with(whom);
     } else if (own == null) {
       reason = ReasonCode.DETACHING.with(self);
     } else if (reports.size() < facts.leastCopies()) {
       // A promotion now would serve nobody, and whoever returns with more would have to discard it.
-      String absent = String.join(", ", turn.config().members().stream().filter(id -> !reports.containsKey(id)).toList());
-      reason = late ? ReasonCode.TOO_FEW_MEMBERS.with(facts.leastCopies(), absent) : ReasonCode.DETACHING.with(absent);
+      String absent =
+          String.join(
+              ", ",
+              turn.config().members().stream().filter(id -> !reports.containsKey(id)).toList());
+      reason =
+          late
+              ? ReasonCode.TOO_FEW_MEMBERS.with(facts.leastCopies(), absent)
+              : ReasonCode.DETACHING.with(absent);
     } else {
       return choose(quorum, reports, proof, needed);
     }
@@ -71,11 +80,15 @@ final class Gathering extends Holding {
 
   private Map<String, Detached> reports(RecordedQuorum quorum) {
     Map<String, Detached> reports = new TreeMap<>();
-    cluster.snapshot().members().forEach((id, said) -> {
-      if (said.detached() != null && !id.equals(self)) {
-        reports.put(id, said.detached());
-      }
-    });
+    cluster
+        .snapshot()
+        .members()
+        .forEach(
+            (id, said) -> {
+              if (said.detached() != null && !id.equals(self)) {
+                reports.put(id, said.detached());
+              }
+            });
     Detached own = service.detached();
     if (own != null) {
       reports.put(self, own);
@@ -84,7 +97,8 @@ final class Gathering extends Holding {
     return reports;
   }
 
-  private Phase choose(RecordedQuorum quorum, Map<String, Detached> reports, QuorumProof proof, Position needed) {
+  private Phase choose(
+      RecordedQuorum quorum, Map<String, Detached> reports, QuorumProof proof, Position needed) {
     boolean justClaimed = turn.now() - claim.wonAt() < turn.timing().leaseNanos();
     List<Ranking.Candidate> sources = new ArrayList<>();
     List<Ranking.Candidate> candidates = new ArrayList<>();
@@ -94,15 +108,19 @@ final class Gathering extends Holding {
           if (has == null || !cluster.roster().knows(id)) {
             return;
           }
-          boolean passedOver = !id.equals(self) && justClaimed && claim.grounds().passedOver().contains(id);
+          boolean passedOver =
+              !id.equals(self) && justClaimed && claim.grounds().passedOver().contains(id);
           MemberRecord said = cluster.snapshot().members().get(id);
           if (id.equals(self) || (!passedOver && said != null && said.candidate())) {
             candidates.add(new Ranking.Candidate(id, has, true));
           }
           // One that has just failed to do its part is asked for no more than is needed.
-          sources.add(new Ranking.Candidate(id, passedOver ? Collections.min(List.of(has, needed)) : has, !passedOver));
+          sources.add(
+              new Ranking.Candidate(
+                  id, passedOver ? Collections.min(List.of(has, needed)) : has, !passedOver));
         });
-    Comparator<Ranking.Candidate> ranking = Ranking.of(turn.config(), Comparison.favourites(facts, held.term(), claim.grounds()));
+    Comparator<Ranking.Candidate> ranking =
+        Ranking.of(turn.config(), Comparison.favourites(facts, held.term(), claim.grounds()));
     Ranking.Candidate best = candidates.stream().max(ranking).orElse(null);
     Ranking.Candidate furthest = sources.stream().max(ranking).orElse(null);
     if (best == null || furthest == null || !Freshness.reaches(furthest.position(), needed)) {
@@ -115,25 +133,38 @@ final class Gathering extends Holding {
       return phases.copying(claim, furthest.id(), most);
     }
     if (!best.id().equals(self)) {
-      return new Resigning(claim, new Resignation(ReasonCode.OUTRANKED.with(best.id()), Resignation.Kind.OUTRANKED, best.id()));
+      return new Resigning(
+          claim,
+          new Resignation(
+              ReasonCode.OUTRANKED.with(best.id()), Resignation.Kind.OUTRANKED, best.id()));
     }
     return prove(new Warrant(requireNonNull(best.position()), stopped(proof), !quorum.presumed()));
   }
 
   /** Only a member that cannot be elected, or is not in our file, has the data. */
   private Phase waitForAnother() {
-    reason = ReasonCode.UNFIT.with("it is not known to have every acknowledged write, and neither is any member that could take over");
-    return turn.reached(startedAt + turn.timing().leaseNanos()) ? new Resigning(claim, Resignation.blameless(reason)) : this;
+    reason =
+        ReasonCode.UNFIT.with(
+            "it is not known to have every acknowledged write, and neither is any member that could take over");
+    return turn.reached(startedAt + turn.timing().leaseNanos())
+        ? new Resigning(claim, Resignation.blameless(reason))
+        : this;
   }
 
   private Phase force(RecordedQuorum quorum, QuorumProof proof, Position has) {
     Position needed = proof.needed();
-    boolean proven = needed != null && !quorum.presumed() && proof.witnesses().containsKey(self) && Freshness.reaches(has, needed);
+    boolean proven =
+        needed != null
+            && !quorum.presumed()
+            && proof.witnesses().containsKey(self)
+            && Freshness.reaches(has, needed);
     if (!proven) {
       Reason risk =
           ReasonCode.FORCED.with(
               self,
-              needed == null ? "it has not heard from " + String.join(", ", proof.missing()) : "it is not known to have as much as the others");
+              needed == null
+                  ? "it has not heard from " + String.join(", ", proof.missing())
+                  : "it is not known to have as much as the others");
       turn.emit(new Effect.Explain(risk));
       facts.remember(HistoryEntry.Kind.OPERATOR, held.epoch(), risk);
     }

@@ -28,7 +28,7 @@ final class HandingOver extends Serving {
   private String target = "a standby";
   private @Nullable CatchUp catchUp;
   private @Nullable Call<Request.Done> preparation;
- private @Nullable Call<ServiceStatus> pause;
+  private @Nullable Call<ServiceStatus> pause;
 
   private HandingOver(WonClaim claim, @Nullable Ordered ordered) {
     super(claim);
@@ -131,7 +131,8 @@ final class HandingOver extends Serving {
   /** If it fails, the step-down only takes longer. */
   private boolean stepPreparation() {
     if (preparation == null) {
-      preparation = turn.start(new Request.PrepareHandover(turn.timing().transition().dividedBy(2)));
+      preparation =
+          turn.start(new Request.PrepareHandover(turn.timing().transition().dividedBy(2)));
     }
     return !preparation.pending();
   }

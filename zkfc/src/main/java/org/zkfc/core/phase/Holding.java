@@ -9,7 +9,8 @@ import org.zkfc.elector.state.FailoverOrder;
 
 /** A phase in which this member holds the term, as far as it knows. */
 public abstract sealed class Holding extends Phase
-    permits Gathering, Proving,
+    permits Gathering,
+        Proving,
         Comparing,
         Copying,
         Activating,

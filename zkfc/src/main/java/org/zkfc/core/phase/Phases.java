@@ -58,7 +58,7 @@ public final class Phases {
   }
 
   Phase proving(WonClaim claim, @Nullable Headstart headstart, @Nullable Warrant warrant) {
- return new Proving(claim, holderWatch, headstart, warrant);
+    return new Proving(claim, holderWatch, headstart, warrant);
   }
 
   Phase copying(WonClaim claim, String source, Position goal) {

@@ -16,12 +16,16 @@ final class Proving extends Holding {
   private final Map<String, Prover> provers = new TreeMap<>();
   private final @Nullable Headstart headstart;
   private final @Nullable Warrant warrant;
-private final HolderWatch holderWatch;
+  private final HolderWatch holderWatch;
   private Reason reason;
 
-  Proving(WonClaim claim, HolderWatch holderWatch, @Nullable Headstart headstart, @Nullable Warrant warrant) {
- super(claim);
- this.warrant = warrant;
+  Proving(
+      WonClaim claim,
+      HolderWatch holderWatch,
+      @Nullable Headstart headstart,
+      @Nullable Warrant warrant) {
+    super(claim);
+    this.warrant = warrant;
     this.holderWatch = holderWatch;
     this.headstart = headstart;
     reason = ReasonCode.CLAIMING.with(held.epoch());
@@ -39,9 +43,9 @@ private final HolderWatch holderWatch;
       busy = prove();
       if (held.term().suspects().isEmpty()) {
         claim.timeline().ended("prove");
- if (warrant != null) {
- return Activating.warranted(claim, warrant);
- }
+        if (warrant != null) {
+          return Activating.warranted(claim, warrant);
+        }
         boolean usable = headstart != null && headstart.fresh() && provers.isEmpty();
         return Comparing.first(claim, usable ? headstart : null);
       }

@@ -1,6 +1,5 @@
 package org.zkfc.core.phase;
 
-import org.zkfc.elector.state.MemberRecord;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.turn.Effect;
@@ -8,6 +7,7 @@ import org.zkfc.core.turn.Reason;
 import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.core.turn.Turn;
 import org.zkfc.elector.state.HistoryEntry;
+import org.zkfc.elector.state.MemberRecord;
 import org.zkfc.elector.state.Succession;
 import org.zkfc.elector.state.Suspect;
 import org.zkfc.health.Role;
@@ -64,14 +64,16 @@ final class Recovering extends Serving {
       return new Releasing(claim, Resignation.blameless(withdrawal));
     }
     if (search() != null || nobodyCouldDoBetter()) {
- progressAt = turn.now();
+      progressAt = turn.now();
     }
     return turn.reached(progressAt + turn.timing().transition().toNanos())
         ? new Releasing(claim, Resignation.failure(timedOut("recovering")))
         : this;
   }
 
-  /** It waits for a quorum, as any other member would. To start over would only end their copying. */
+  /**
+   * It waits for a quorum, as any other member would. To start over would only end their copying.
+   */
   private boolean nobodyCouldDoBetter() {
     return held.term().quorum() != null
         && cluster.snapshot().members().values().stream().noneMatch(MemberRecord::candidate);

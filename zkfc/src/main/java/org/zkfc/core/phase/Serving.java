@@ -68,9 +68,9 @@ abstract sealed class Serving extends Holding permits Recovering, Active, Handin
   final Phase proceed() {
     held.renewThroughPeers();
     if (held.mustSelfFence(own()) || held.quorum.deserted()) {
- return leaseLost();
- }
- held.quorum.step();
+      return leaseLost();
+    }
+    held.quorum.step();
     Resignation resignation = stepChecks();
     trouble = resignation == null ? null : resignation.cause();
     FailoverOrder order = order();

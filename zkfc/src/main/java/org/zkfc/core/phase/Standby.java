@@ -1,11 +1,11 @@
 package org.zkfc.core.phase;
 
-import org.zkfc.core.candidate.Backers;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.core.candidate.Backers;
 import org.zkfc.core.candidate.ClaimGrounds;
 import org.zkfc.core.candidate.Ranking;
 import org.zkfc.core.candidate.SourceSearch;
@@ -26,7 +26,7 @@ import org.zkfc.health.Role;
 public final class Standby extends Phase {
   private final HolderWatch holderWatch;
   private final Backers backers;
-private final long notBefore;
+  private final long notBefore;
   private OptionalLong claimAt = OptionalLong.empty();
   private @Nullable SourceSearch sources;
   private Reason reason = ReasonCode.STARTING.with();
@@ -35,7 +35,7 @@ private final long notBefore;
     super(phases);
     this.holderWatch = holderWatch;
     this.notBefore = notBefore;
- backers = new Backers(facts);
+    backers = new Backers(facts);
   }
 
   @Override

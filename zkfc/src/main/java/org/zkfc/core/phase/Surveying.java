@@ -1,7 +1,5 @@
 package org.zkfc.core.phase;
 
-import org.zkfc.core.cluster.Quorums;
-import org.zkfc.health.Traits;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -14,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.zkfc.core.candidate.SuccessorSearch;
 import org.zkfc.core.cluster.Divergence;
 import org.zkfc.core.cluster.Freshness;
+import org.zkfc.core.cluster.Quorums;
 import org.zkfc.core.turn.Call;
 import org.zkfc.core.turn.Reason;
 import org.zkfc.core.turn.ReasonCode;
@@ -27,6 +26,7 @@ import org.zkfc.elector.state.Suspect;
 import org.zkfc.elector.state.Term;
 import org.zkfc.health.Position;
 import org.zkfc.health.ServiceStatus;
+import org.zkfc.health.Traits;
 
 /**
  * There is no term, and that proves nothing: any member may be active. Asks them all, and then
@@ -88,7 +88,9 @@ final class Surveying extends Phase {
       Traits traits = turn.config().traits();
       // Only its sidecar can answer for a service that has no data to start on.
       boolean bySidecar = traits.quorum() && cluster.snapshot().members().containsKey(peer);
-      round.put(peer, traits.reachableByPeers() && !bySidecar
+      round.put(
+          peer,
+          traits.reachableByPeers() && !bySidecar
               ? turn.start(new Request.Probe(peer, timeout))
               : turn.start(new Request.AskPeer(peer, true, timeout)));
     }
@@ -279,7 +281,9 @@ final class Surveying extends Phase {
             null,
             null);
     if (turn.config().traits().quorum()) {
-      term = term.withQuorum(Quorums.presumed(turn.config().members(), epoch - 1, lastDataEpoch(answers)));
+      term =
+          term.withQuorum(
+              Quorums.presumed(turn.config().members(), epoch - 1, lastDataEpoch(answers)));
     }
     return Claiming.found(phases, term);
   }

@@ -1,9 +1,8 @@
 package org.zkfc.core.phase;
 
 import org.jspecify.annotations.Nullable;
-import org.zkfc.health.Position;
 import org.zkfc.core.turn.Reason;
-
+import org.zkfc.health.Position;
 
 /**
  * On what a member of a service with quorum replication is to be activated.

@@ -33,7 +33,9 @@ public final class Prover {
     fence = new FenceRounds(facts, held, suspect);
   }
 
-  /** The proof, once there is one. {@code detached} is what a {@link QuorumProof} has shown, if any. */
+  /**
+   * The proof, once there is one. {@code detached} is what a {@link QuorumProof} has shown, if any.
+   */
   public @Nullable Reason step(@Nullable Reason detached) {
     if (released() >= suspect.epoch()) {
       return ReasonCode.RELEASED.with(member);
@@ -45,7 +47,10 @@ public final class Prover {
       return ReasonCode.LEASE_EXPIRED.with(member);
     }
     // One that is only presumed was not activated with a quorum of ours.
-    if (detached != null && !suspect.presumed() && !member.equals(facts.self()) && !addressMayAnswer()) {
+    if (detached != null
+        && !suspect.presumed()
+        && !member.equals(facts.self())
+        && !addressMayAnswer()) {
       return detached;
     }
     if (!isPeer() || addressMayAnswer()) {

@@ -1,15 +1,14 @@
 package org.zkfc.core.proof;
 
 import java.util.ArrayList;
-import org.zkfc.elector.state.Detached;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.zkfc.health.Position;
-import org.zkfc.core.cluster.Quorums;
-import org.zkfc.elector.state.RecordedQuorum;
 import java.util.TreeMap;
-
+import org.jspecify.annotations.Nullable;
+import org.zkfc.core.cluster.Quorums;
+import org.zkfc.elector.state.Detached;
+import org.zkfc.elector.state.RecordedQuorum;
+import org.zkfc.health.Position;
 
 /**
  * The proof that rests on quorum replication. A write needs {@code copies} of the members. Once all
@@ -21,7 +20,8 @@ import java.util.TreeMap;
  * @param lacking how many more must report
  * @param needed a member with this much has every acknowledged write; null while any are lacking
  */
-public record QuorumProof(Map<String, Position> witnesses, List<String> missing, int lacking, @Nullable Position needed) {
+public record QuorumProof(
+    Map<String, Position> witnesses, List<String> missing, int lacking, @Nullable Position needed) {
 
   public static QuorumProof of(RecordedQuorum recorded, Map<String, Detached> reports) {
     Map<String, Position> witnesses = new TreeMap<>();
@@ -36,13 +36,17 @@ public record QuorumProof(Map<String, Position> witnesses, List<String> missing,
     }
     int enough = Quorums.of(recorded).witnesses();
     // Any so many will do, so take those with the least: a further one may have died since.
-    Position needed = witnesses.values().stream().sorted().skip(enough - 1L).findFirst().orElse(null);
+    Position needed =
+        witnesses.values().stream().sorted().skip(enough - 1L).findFirst().orElse(null);
     return new QuorumProof(witnesses, missing, Math.max(0, enough - witnesses.size()), needed);
   }
 
   /** Null unless the report counts. One that is not whole may have lost what it once confirmed. */
-  public static @Nullable Position finalPosition(RecordedQuorum recorded, @Nullable Detached report) {
-    return report != null && report.epoch() >= recorded.epoch() && (report.whole() || recorded.presumed())
+  public static @Nullable Position finalPosition(
+      RecordedQuorum recorded, @Nullable Detached report) {
+    return report != null
+            && report.epoch() >= recorded.epoch()
+            && (report.whole() || recorded.presumed())
         ? new Position(report.dataEpoch(), report.offset())
         : null;
   }

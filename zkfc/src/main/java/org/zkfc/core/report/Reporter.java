@@ -151,14 +151,18 @@ public final class Reporter {
             facts.service().released(),
             report.reason(),
             facts.config().addresses().get(facts.self()),
-            facts.cluster().roster().known(), facts.service().detached());
+            facts.cluster().roster().known(),
+            facts.service().detached());
     if (member.equals(published)) {
       publishAt = OptionalLong.empty();
       return;
     }
     boolean othersActOnIt =
         published == null
-            || member.healthy() != published.healthy() || (member.detached() != null && (!member.detached().equals(published.detached()) || member.candidate() != published.candidate()))
+            || member.healthy() != published.healthy()
+            || (member.detached() != null
+                && (!member.detached().equals(published.detached())
+                    || member.candidate() != published.candidate()))
             || !Objects.equals(member.members(), published.members())
             || (member.released() > published.released() && awaited(phase));
     publishAt = OptionalLong.of(publishAt.orElse(turn.now() + PUBLISH_DELAY));

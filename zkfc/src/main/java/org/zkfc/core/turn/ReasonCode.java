@@ -79,8 +79,10 @@ public enum ReasonCode {
   COPYING(
       "not promoting yet: copying writes that only %s has, up to %s; to do without them, run haadmin -failover %s --forceactive"),
   DETACHING("not promoting yet: waiting for %s to stop replicating, and to report a position"),
-  TOO_FEW_COPIES("not promoting: acknowledged writes may be only on members that have not reported; waiting for %s, with its sidecar; or accept the loss with haadmin -failover %s --forceactive"),
-  TOO_FEW_MEMBERS("not promoting: a write needs %d members; start more of them, with their sidecars (missing: %s)"),
+  TOO_FEW_COPIES(
+      "not promoting: acknowledged writes may be only on members that have not reported; waiting for %s, with its sidecar; or accept the loss with haadmin -failover %s --forceactive"),
+  TOO_FEW_MEMBERS(
+      "not promoting: a write needs %d members; start more of them, with their sidecars (missing: %s)"),
   FORCED("an operator forces the promotion of %s, although %s; acknowledged writes may be lost"),
   CHOSEN("an operator chose %s"),
   UNRECORDED_ACTIVE("%s says that it is active, which ZooKeeper has no record of"),
@@ -138,7 +140,12 @@ public enum ReasonCode {
 
   private static final Set<ReasonCode> ALARMING =
       EnumSet.of(
-          ACTIVE_WITHOUT_ZOOKEEPER, WRITES_WAIT, FEW_COPIES, TOO_FEW_COPIES, TOO_FEW_MEMBERS, FORCED,
+          ACTIVE_WITHOUT_ZOOKEEPER,
+          WRITES_WAIT,
+          FEW_COPIES,
+          TOO_FEW_COPIES,
+          TOO_FEW_MEMBERS,
+          FORCED,
           ACTIVE_DESPITE,
           AWAITING_SUCCESSOR,
           UNBLOCKED,
@@ -167,7 +174,9 @@ public enum ReasonCode {
 
   private static final Set<ReasonCode> BLOCKING =
       EnumSet.of(
-          STALE, TOO_FEW_COPIES, TOO_FEW_MEMBERS,
+          STALE,
+          TOO_FEW_COPIES,
+          TOO_FEW_MEMBERS,
           SURVEYING,
           NOT_ADOPTED,
           DIVERGED,

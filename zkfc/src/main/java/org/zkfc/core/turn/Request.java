@@ -1,7 +1,5 @@
 package org.zkfc.core.turn;
 
-import org.zkfc.health.Quorum;
-import org.zkfc.health.QuorumReplication;
 import java.time.Duration;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
@@ -9,6 +7,8 @@ import org.zkfc.elector.TermWrite;
 import org.zkfc.elector.state.Suspect;
 import org.zkfc.health.Position;
 import org.zkfc.health.ProcessState;
+import org.zkfc.health.Quorum;
+import org.zkfc.health.QuorumReplication;
 import org.zkfc.health.ServiceStatus;
 
 /**
@@ -45,7 +45,12 @@ public sealed interface Request<R> {
   record Identify(Duration timeout) implements Blocking<Identity> {}
 
   /** Uses what the {@link Identify} with this id prepared, and closes it before completing. */
-  record Activate(long identifyId, long epoch, OptionalLong until, QuorumReplication.@Nullable Mandate mandate, Duration timeout)
+  record Activate(
+      long identifyId,
+      long epoch,
+      OptionalLong until,
+      QuorumReplication.@Nullable Mandate mandate,
+      Duration timeout)
       implements Blocking<Done> {}
 
   /** Makes any member's service standby, and then asks for its status. */
@@ -60,7 +65,8 @@ public sealed interface Request<R> {
   record Detach(long epoch, Duration timeout) implements Blocking<Done> {}
 
   /** Changes the local active's quorum, and cancels every such request before it. */
-  record ChangeQuorum(long epoch, Quorum known, Quorum next, Duration timeout) implements Blocking<Done> {}
+  record ChangeQuorum(long epoch, Quorum known, Quorum next, Duration timeout)
+      implements Blocking<Done> {}
 
   /** Does what it can of the local active's step-down while that still serves. */
   record PrepareHandover(Duration timeout) implements Blocking<Done> {}

@@ -1,0 +1,25 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>org.zkfc</groupId>
+    <artifactId>zkfc-parent</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+  <artifactId>zkfc-test-postgresql</artifactId>
+  <description>Tests of the built product against real PostgreSQL servers</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.zkfc</groupId>
+      <artifactId>zkfc-postgresql</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.zkfc</groupId>
+      <artifactId>zkfc-test-processes</artifactId>
+      <type>test-jar</type>
+    </dependency>
+  </dependencies>
+</project>

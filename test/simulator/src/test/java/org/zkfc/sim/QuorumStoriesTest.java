@@ -1,0 +1,92 @@
+package org.zkfc.sim;
+
+import org.junit.jupiter.api.Test;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** A service that replicates by quorum, as PostgreSQL does, with no fence method. */
+class QuorumStoriesTest {
+  private static Story of(int minCopies, String... members) {
+    Scenario scenario = Scenario.of(members).kind(Kind.QUORUM).replicating();
+    scenario.minCopies = minCopies;
+    Story story = Story.cold(scenario);
+    story.cluster.hosts().forEach(Host::boot);
+    story.settlesOn("a");
+    story.runFor(ofSeconds(15));
+    return story;
+  }
+
+  @Test
+  void aDeadHostIsReplacedByTheFurthestStandby() {
+    Story story = of(0, "a", "b", "c");
+    story.strike(Fault.REPLICA_LAGS, "b");
+    story.runFor(ofSeconds(2));
+    story.strike(Fault.HOST_LOSES_POWER, "a");
+
+    story.untilActs("c");
+    story.until("c to say why", () -> story.cluster.term().succession().proof().startsWith("detached"));
+  }
+
+  @Test
+  void anOperatorsWordThatTheActiveIsDownSaysNothingOfItsWrites() {
+    Story story = of(0, "a", "b", "c");
+    story.strike(Fault.HOST_LOSES_POWER, "c");
+    story.strike(Fault.OPERATOR_CONFIRMS, "a");
+
+    story.nobodyActsFor(ofSeconds(200));
+    assertThat(story.report("b").code()).isEqualTo("TOO_FEW_COPIES");
+    story.host("c").boot();
+    story.until("a successor", () -> !story.acting().isEmpty());
+  }
+
+  @Test
+  void writesThatWereNeverAcknowledgedKeepNobodyFromTakingOver() {
+    Story story = of(0, "a", "b", "c");
+    story.strike(Fault.HOST_LOSES_POWER, "b");
+    story.strike(Fault.HOST_LOSES_POWER, "c");
+    story.runFor(ofSeconds(60));
+    assertThat(story.report("a").code()).isEqualTo("WRITES_WAIT");
+    story.strike(Fault.HOST_LOSES_POWER, "a");
+
+    story.host("b").boot();
+    story.host("c").boot();
+    story.until("a successor", () -> story.cluster.term().active() != null && !story.acting().isEmpty());
+  }
+
+  @Test
+  void aMemberLeavesTheTermsQuorumOnlyOnceTheRestHaveItsWrites() {
+    Story story = of(0, "a", "b", "c");
+    Runnable catchUp = story.strike(Fault.REPLICA_LAGS, "b");
+    story.runFor(ofSeconds(2));
+
+    story.host("a").file.without("c");
+    story.runFor(ofSeconds(5));
+    assertThat(story.cluster.term().quorum().members()).contains("c");
+    catchUp.run();
+    story.runFor(ofSeconds(1));
+    assertThat(story.cluster.term().quorum().members()).containsExactly("a", "b");
+  }
+
+  @Test
+  void oneCopyIsEnoughOnlyOnceZooKeeperSaysSo() {
+    Story story = of(1, "a", "b");
+    Runnable restart = story.strike(Fault.ZOOKEEPER_IS_DOWN, "a");
+    story.strike(Fault.SERVICE_CRASHES, "b");
+
+    story.staysWith("a", ofSeconds(20));
+    assertThat(story.report("a").code()).isEqualTo("WRITES_WAIT");
+    restart.run();
+    story.until("one copy", () -> story.report("a").code().equals("FEW_COPIES"));
+  }
+
+  @Test
+  void anActiveThatIsCutOffIsStoppedButNotOneThatOnlyLacksZooKeeperAndOneMember() {
+    Story story = of(0, "a", "b", "c");
+    story.strike(Fault.ZOOKEEPER_IS_DOWN, "a");
+    story.strike(Fault.HOST_LOSES_POWER, "c");
+    story.staysWith("a", ofSeconds(30));
+
+    story.strike(Fault.HOST_IS_ISOLATED, "a");
+    assertThat(story.until("a to stop", () -> !story.host("a").service.promoted())).isLessThan(ofSeconds(3));
+  }
+}
