@@ -55,7 +55,11 @@ final class Commits {
   }
 
   void promoted(SimService service, QuorumReplication.Mandate mandate) {
-    Data has = service.host.data;
+    if (service.epoch < lastEpoch) {
+ // It has landed late, and must acknowledge nothing.
+ return;
+ }
+ Data has = service.host.data;
     world.coverage.count(Coverage.Check.HAS_EVERY_COMMIT);
     if (!has.continues(acknowledged)) {
       boolean exists = cluster.hosts().stream().anyMatch(host -> host.data.continues(acknowledged));
