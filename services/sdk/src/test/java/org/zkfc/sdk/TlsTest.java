@@ -3,6 +3,7 @@ package org.zkfc.sdk;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.awaitility.Awaitility.await;
 
 import java.net.URI;
 import java.nio.file.Files;
@@ -30,6 +31,12 @@ class TlsTest {
   @BeforeAll
   static void makeKeys(@TempDir Path folder) throws Exception {
     keys = folder.resolve("keys.p12");
+    certificate = makeKey(keys);
+  }
+
+  /** Returns its certificate's file. */
+  private static Path makeKey(Path store) throws Exception {
+    Path folder = store.getParent();
     List<String> command = new ArrayList<>();
     command.add(System.getProperty("java.home") + "/bin/keytool");
     String options =
@@ -37,13 +44,13 @@ class TlsTest {
             + " -storepass changeit -keystore keys.p12";
     command.addAll(List.of(options.split(" ")));
     assertThat(new ProcessBuilder(command).directory(folder.toFile()).start().waitFor()).isZero();
-    byte[] der = KeyStore.getInstance(keys.toFile(), PASSWORD).getCertificate("mykey").getEncoded();
-    certificate =
-        Files.writeString(
-            folder.resolve("ca.pem"),
-            "-----BEGIN CERTIFICATE-----\n"
-                + Base64.getMimeEncoder().encodeToString(der)
-                + "\n-----END CERTIFICATE-----\n");
+    byte[] der =
+        KeyStore.getInstance(store.toFile(), PASSWORD).getCertificate("mykey").getEncoded();
+    return Files.writeString(
+        folder.resolve("ca.pem"),
+        "-----BEGIN CERTIFICATE-----\n"
+            + Base64.getMimeEncoder().encodeToString(der)
+            + "\n-----END CERTIFICATE-----\n");
   }
 
   private static HAService client(String origin, int port, Map<String, String> settings) {
@@ -65,6 +72,21 @@ class TlsTest {
       assertThatIOException()
           .isThrownBy(() -> client("https://localhost", port, trusting).status(LONG))
           .withMessageContaining("must name this host");
+    }
+  }
+
+  @Test
+  void aKeyStoreThatIsReplacedIsPresentedWithNoRestart(@TempDir Path folder) throws Exception {
+    Path renewed = folder.resolve("keys.p12");
+    Map<String, String> trusting = Map.of("service.tls.ca", Files.readString(makeKey(renewed)));
+    Path served = Files.copy(keys, folder.resolve("served.p12"));
+    try (var endpoint = ControlEndpoint.builder(new Puppet(), 0).tls(served, PASSWORD).start()) {
+      HAService client = client("https://127.0.0.1", endpoint.address().getPort(), trusting);
+      assertThatIOException().isThrownBy(() -> client.status(LONG));
+
+      Files.write(served, Files.readAllBytes(renewed));
+
+      await().atMost(LONG).ignoreExceptions().until(() -> client.status(LONG).healthy());
     }
   }
 

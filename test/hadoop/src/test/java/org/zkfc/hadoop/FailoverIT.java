@@ -8,6 +8,7 @@ import static org.zkfc.hadoop.Hdfs.Make.OURS;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.List;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.filefilter.NameFileFilter;
 import org.apache.commons.io.filefilter.TrueFileFilter;
@@ -91,6 +92,31 @@ class FailoverIT extends HdfsScenario {
       hdfs.safeMode(standby, SafeModeAction.SAFEMODE_LEAVE);
       browser.quit();
     }
+  }
+
+  @Test
+  @Order(0)
+  void aReloadTakesThePriorityAndNamesWhatNeedsARestart() throws Exception {
+    String port = Hdfs.key("dfs.ha.zkfc.port", standby);
+    Object before = hdfs.settings.put(port, 1);
+    hdfs.folder(standby);
+    hdfs.settings.put(port, before);
+    Rig.Result refused = hdfs.haadmin("-reload");
+    assertThat(refused.exit()).isEqualTo(255);
+    assertThat(refused.err()).contains(standby + ": not reloaded", "dfs.ha.zkfc.port", "restart");
+
+    hdfs.settings.put("zkfc.member.nn1.priority", 77);
+    for (String id : List.of(active, standby)) {
+      hdfs.folder(id);
+      hdfs.controller(id).signal("HUP");
+      Await.until(
+          "the new priority",
+          () -> hdfs.member(id).get("/settings").body().contains("priority\":\"77"));
+    }
+    assertThat(hdfs.awaitSteady()).isEqualTo(active);
+
+    assertThat(hdfs.haadmin("-failover").output()).endsWith("successful");
+    assertThat(hdfs.awaitSteady()).isEqualTo(standby);
   }
 
   @Test

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.zkfc.faults.Network.Node;
 import org.zkfc.faults.history.Ack;
@@ -50,6 +52,7 @@ final class Cluster implements AutoCloseable {
     config = Files.writeString(folder.resolve("zkfc.properties"), configuration(name));
     for (Node host : site.hosts) {
       String id = host.name();
+      Files.copy(config, fileOf(id));
       Path data = Files.createDirectory(folder.resolve("data-" + id));
       members.add(
           new Member(
@@ -94,7 +97,18 @@ final class Cluster implements AutoCloseable {
   }
 
   Command sidecar(Path build, String id) {
-    return site.command(build, "zkfc").plus("--config", config, "--id", id);
+    return site.command(build, "zkfc").plus("--config", fileOf(id), "--id", id);
+  }
+
+  /** Gives a member the cluster's file with this edit, and sends its sidecar SIGHUP. */
+  void reload(Member member, UnaryOperator<String> edit) throws IOException, InterruptedException {
+    Path next = Files.writeString(fileOf("next"), edit.apply(Files.readString(config)));
+    Files.move(next, fileOf(member.id()), StandardCopyOption.ATOMIC_MOVE);
+    member.sidecar().hangUp();
+  }
+
+  private Path fileOf(String id) {
+    return config.resolveSibling(id + ".properties");
   }
 
   Command haadmin(Object... arguments) {

@@ -42,6 +42,12 @@ public final class Daemon {
     child.freeze();
   }
 
+  void hangUp() throws IOException, InterruptedException {
+    if (isAlive()) {
+      child.signal("HUP");
+    }
+  }
+
   void stop() throws InterruptedException {
     child.terminate();
     stopped = true;

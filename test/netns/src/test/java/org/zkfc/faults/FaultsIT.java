@@ -17,8 +17,8 @@ import org.zkfc.rig.Programs;
 import org.zkfc.rig.Rig;
 
 class FaultsIT {
-  /** Its first faults include a frozen host, a handover, and one for each fence method. */
-  private static final long SEED = 8509;
+  /** Its first faults include a handover, a reload, a frozen host, a kill and a power switch. */
+  private static final long SEED = 3663747;
 
   private Rig rig;
 

@@ -126,12 +126,17 @@ public final class Scene {
     return done;
   }
 
+  /** Runs a command that must succeed. */
+  public void haadmin(Object... arguments) throws IOException, InterruptedException {
+    cluster.site.rig.run(cluster.haadmin(arguments)).output();
+  }
+
   public boolean saysCandidate(Member member) {
     return member.get("/status").field("candidate").equals("true");
   }
 
   /**
-   * Restarts the sidecars as docs/operations.md says for an upgrade or a new configuration.
+   * Restarts the sidecars as docs/operations.md says for an upgrade.
    *
    * @param change made during the pause
    */
@@ -140,7 +145,7 @@ public final class Scene {
   }
 
   void restartSidecars(Path build, Action change) throws IOException, InterruptedException {
-    cluster.site.rig.run(cluster.haadmin("-pause")).output();
+    haadmin("-pause");
     change.run();
     for (Member member : members()) {
       member.sidecar().restartAs(cluster.sidecar(build, member.id()));
@@ -150,7 +155,7 @@ public final class Scene {
               () -> member.get("/status"),
               said -> said.field("paused").equals("true") && said.field("healthy").equals("true"));
     }
-    cluster.site.rig.run(cluster.haadmin("-resume")).output();
+    haadmin("-resume");
   }
 
   /** Stalls a standby's replication, and lets the active get ahead. */

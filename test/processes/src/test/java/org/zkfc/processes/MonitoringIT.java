@@ -88,6 +88,18 @@ class MonitoringIT extends SharedCluster {
   }
 
   @Test
+  void aDrainedMemberThatIsDownRaisesNoAlert() throws Exception {
+    Path promtool = Programs.assumeInstalled("promtool", "prometheus");
+    Path home = Command.home();
+    Path dir = cluster.rig().dir();
+    Files.copy(home.resolve("conf/prometheus-alerts.yml"), dir.resolve("prometheus-alerts.yml"));
+    Files.copy(
+        home.resolve("test/processes/src/test/resources/alerts-test.yml"), dir.resolve("test.yml"));
+
+    cluster.rig().run(Command.of(promtool, "test", "rules", "test.yml")).output();
+  }
+
+  @Test
   void aHookThatHangsHoldsUpNoFailover() throws Exception {
     awaitLastHook(active, ">active");
     awaitLastHook(standby, ">standby");

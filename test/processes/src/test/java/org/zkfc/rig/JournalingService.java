@@ -30,7 +30,8 @@ import org.zkfc.sdk.Upstream;
  * knob, and the end of input ends it.
  *
  * <ul>
- *   <li>At the start only: {@code lease=false}, {@code bind=ADDRESS}, {@code token=SECRET}.
+ *   <li>At the start only: {@code lease=false}, {@code bind=ADDRESS}, {@code token=SECRET}, {@code
+ *       tokenFile=PATH}.
  *   <li>{@code healthy=false}, {@code complaint=WORDS}, {@code checkMillis=N}, {@code
  *       recoverMillis=N}, {@code failActivation=true}, {@code failStandby=true}.
  *   <li>{@code position=N} is its data. With one, and no token, it copies from whomever it follows,
@@ -45,6 +46,7 @@ public final class JournalingService implements ManagedService {
               entry("lease", "true"),
               entry("bind", Ports.HOST),
               entry("token", ""),
+              entry("tokenFile", ""),
               entry("healthy", "true"),
               entry("complaint", "the test says so"),
               entry("checkMillis", "0"),
@@ -101,6 +103,9 @@ public final class JournalingService implements ManagedService {
         ControlEndpoint.builder(this, port).bind(InetAddress.getAllByName(knobs.get("bind"))[0]);
     if (!is("lease")) {
       builder.withoutLease();
+    }
+    if (!knobs.get("tokenFile").isEmpty()) {
+      builder.tokenFile(Path.of(knobs.get("tokenFile")));
     }
     if (!knobs.get("token").isEmpty()) {
       builder.token(knobs.get("token"));

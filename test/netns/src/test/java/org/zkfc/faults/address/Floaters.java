@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.zkfc.faults.ChangeFaults;
 import org.zkfc.faults.Fault;
 import org.zkfc.faults.GateFaults;
 import org.zkfc.faults.HostFaults;
@@ -38,7 +39,7 @@ public final class Floaters implements Service {
   private static final Set<String> UNNOTICED = Set.of("freeze-service");
 
   private static final List<Fault> FAULTS =
-      Stream.of(HostFaults.ALL, GateFaults.ALL, List.of(ReplicaFaults.UPGRADE))
+      Stream.of(HostFaults.ALL, ChangeFaults.ALL, GateFaults.ALL, List.of(ReplicaFaults.UPGRADE))
           .flatMap(List::stream)
           .filter(fault -> !UNNOTICED.contains(fault.name()))
           .toList();

@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.zkfc.faults.ChangeFaults;
 import org.zkfc.faults.HostFaults;
 import org.zkfc.faults.Network.Node;
 import org.zkfc.faults.Service;
@@ -32,7 +34,7 @@ public record Ledgers(boolean enforceLease, Journal journal) implements Service 
         name,
         fencing,
         Set.of(),
-        HostFaults.ALL,
+        Stream.concat(HostFaults.ALL.stream(), ChangeFaults.ALL.stream()).toList(),
         (site, folder) -> new Ledgers(fencing.isEmpty(), new Journal(folder.resolve("journal"))));
   }
 

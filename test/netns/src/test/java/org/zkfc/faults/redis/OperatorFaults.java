@@ -75,17 +75,15 @@ final class OperatorFaults {
     tell(member, "REPLICAOF " + upstream.node().address() + " " + Redises.PORT);
   }
 
-  /** As the manual says, with both passwords good for a time, or all at once during the pause. */
+  /** As the manual says, with both passwords good for a time, or all at once. */
   private static void changePassword(Scene scene) throws IOException, InterruptedException {
     Redises redises = scene.service(Redises.class);
     String old = redises.password();
     String next = "changed-" + scene.random.nextInt(1 << 30);
     boolean overlap = scene.random.nextBoolean();
-    scene.restartSidecars(
-        () -> {
-          tellAll(scene, (overlap ? "ACL SETUSER default >" : "CONFIG SET requirepass ") + next);
-          redises.savePassword(next);
-        });
+    tellAll(scene, (overlap ? "ACL SETUSER default >" : "CONFIG SET requirepass ") + next);
+    redises.savePassword(next);
+    scene.haadmin("-reload");
     if (overlap) {
       tellAll(scene, "ACL SETUSER default <" + old);
     }

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.zkfc.faults.ChangeFaults;
 import org.zkfc.faults.Fault;
 import org.zkfc.faults.GateFaults;
 import org.zkfc.faults.HostFaults;
@@ -29,6 +30,7 @@ public final class Redises implements Service {
   private static final List<Fault> FAULTS =
       Stream.of(
               HostFaults.ALL,
+              ChangeFaults.ALL,
               ReplicaFaults.ALL,
               ClientFaults.ALL,
               DiskFaults.ALL,
