@@ -48,6 +48,23 @@ find_config() {
   done
 }
 
+# Process 1 inherits every orphan, and a JVM would leave them zombies. A shell that waits reaps them.
+become() {
+  [ $$ = 1 ] || exec "$@"
+  child=
+  trap 'signalled=yes; kill -TERM "$child" 2>/dev/null || exit 143' TERM INT
+  trap 'signalled=yes; kill -HUP "$child" 2>/dev/null' HUP
+  # A command in the background would get no input.
+  { "$@" <&3 3<&- & } 3<&0
+  child=$!
+  while :; do
+    signalled=
+    wait "$child"
+    status=$?
+    [ -n "$signalled" ] && [ $status -gt 128 ] || exit $status
+  done
+}
+
 launch() {
   flags=$1
   class=$2
@@ -78,7 +95,7 @@ launch() {
   # start it sooner, but an archive fits only one JVM build and one install path.
   # Without UsePerfData, a stalled disk under /tmp cannot pause the JVM.
   # shellcheck disable=SC2086
-  exec "$java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xms8m "-Xmx$heap" -XX:-UsePerfData \
+  become "$java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xms8m "-Xmx$heap" -XX:-UsePerfData \
     -XX:+ExitOnOutOfMemoryError -XX:+DisplayVMOutputToStderr -Dfile.encoding=UTF-8 \
     "-Djdk.lang.Process.launchMechanism=$spawn" $flags ${ZKFC_OPTS:-} -cp "$classpath" "$class" "$@"
 }

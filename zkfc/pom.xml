@@ -86,10 +86,11 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
+    <!-- ZooKeeper's server does not load without it. -->
     <dependency>
       <groupId>org.xerial.snappy</groupId>
       <artifactId>snappy-java</artifactId>
-      <scope>test</scope>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.mockito</groupId>

@@ -111,7 +111,7 @@
                   <fileset dir="${lib}" includes="zkfc-hadoop.jar hadoop-*.jar"/>
                 </move>
                 <move todir="${lib}/demo">
-                  <fileset dir="${lib}" includes="zkfc-demo.jar zkfc-sdk.jar snappy-java.jar"/>
+                  <fileset dir="${lib}" includes="zkfc-demo.jar zkfc-sdk.jar"/>
                 </move>
                 <move todir="${lib}/spark" file="${lib}/zkfc-spark.jar"/>
 
@@ -201,6 +201,7 @@
                   <paths>
                     <path>${zkfc.home}/conf/zkfc.service</path>
                     <path>${zkfc.home}/conf/zkfc@.service</path>
+                    <path>${zkfc.home}/conf/zkfc-zookeeper.service</path>
                   </paths>
                   <dst>/usr/lib/systemd/system</dst>
                 </data>

@@ -22,8 +22,8 @@ site() {
   echo '</configuration>'
 }
 site '' >/etc/hadoop/conf/core-site.xml <<END
-ha.zookeeper.quorum=host-a:2181,host-b:2181,host-c:2181
-hadoop.zk.address=host-a:2181,host-b:2181,host-c:2181
+ha.zookeeper.quorum=host-c:2182
+hadoop.zk.address=host-c:2182
 END
 site '' >/etc/hadoop/conf/hdfs-site.xml <<END
 dfs.nameservices=files

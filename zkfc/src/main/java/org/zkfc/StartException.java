@@ -1,10 +1,12 @@
 package org.zkfc;
 
-/** The configuration is sound, but the sidecar cannot start now. The message gives the fix. */
+import org.jspecify.annotations.Nullable;
+
+/** The configuration is sound, but the process cannot start now. The message gives the fix. */
 public final class StartException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  StartException(String message, Throwable cause) {
+  public StartException(String message, @Nullable Throwable cause) {
     super(message, cause);
   }
 }

@@ -2,17 +2,10 @@ package org.zkfc.check;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.net.InetSocketAddress;
-import java.net.Socket;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.admin.Inquiry;
-import org.zkfc.config.Addresses;
 import org.zkfc.config.Values;
 import org.zkfc.elector.client.ClusterClient;
 import org.zkfc.elector.client.ClusterView;
-import org.zkfc.elector.zookeeper.Access;
 import org.zkfc.elector.zookeeper.AccessTrial;
 import org.zkfc.elector.zookeeper.ZooKeeperSettings;
 
@@ -36,37 +29,15 @@ final class ZooKeeperChecks {
           SUBJECT,
           "%s grants a session of %s"
               .formatted(settings.connect(), Values.text(trial.sessionTimeout())));
-      knockOnEachServer();
+      EnsembleCheck.run(settings, findings);
       return checkZnodes(trial);
     } catch (IOException e) {
       findings.fail(
           SUBJECT,
           e.getMessage()
               + ". Start a quorum of its servers, or correct the addresses and credentials.");
+      EnsembleCheck.run(settings, findings);
       return null;
-    }
-  }
-
-  private void knockOnEachServer() throws InterruptedIOException {
-    List<InetSocketAddress> servers = Access.servers(settings.connect());
-    List<Inquiry<Boolean>> knocks = new ArrayList<>();
-    servers.forEach(server -> knocks.add(new Inquiry<>(() -> knock(server))));
-    for (int i = 0; i < servers.size(); i++) {
-      if (knocks.get(i).answer() == null) {
-        findings.warn(
-            SUBJECT,
-            "%s cannot be reached (%s). Start it, or correct its address."
-                .formatted(Addresses.text(servers.get(i)), knocks.get(i).failure()));
-      }
-    }
-  }
-
-  private static boolean knock(InetSocketAddress server) throws IOException {
-    try (Socket socket = new Socket()) {
-      socket.connect(
-          new InetSocketAddress(server.getHostString(), server.getPort()),
-          (int) Preflight.PATIENCE.toMillis());
-      return true;
     }
   }
 

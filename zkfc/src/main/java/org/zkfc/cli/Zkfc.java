@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.security.Security;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -23,9 +24,9 @@ import org.zkfc.check.Preflight;
 import org.zkfc.config.ConfigException;
 import org.zkfc.config.ConfigFile;
 import org.zkfc.config.LocalMember;
-import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
 import org.zkfc.elector.state.ReloadOrder;
+import org.zkfc.ensemble.BundledServer;
 import org.zkfc.logging.Logging;
 import org.zkfc.logging.Printable;
 import org.zkfc.reload.UnitSocket;
@@ -42,18 +43,22 @@ public final class Zkfc {
       Usage: zkfc [--config PATH] [--id ID]
              zkfc [--config PATH] [--id ID] -check
              zkfc [--config PATH] -formatZK [-force] [-nonInteractive]
+             zkfc [--config PATH] -zookeeper [HOST:PORT]
 
       Runs one member's failover controller, in the foreground. On SIGTERM it hands over first.
       On SIGHUP it reloads its configuration. Use haadmin to see and steer the cluster.
 
         --config PATH    a properties file, or a Hadoop configuration folder. The default is
                          $ZKFC_CONF, then $HADOOP_CONF_DIR, then /etc/zkfc/zkfc.properties
-        --id ID          the member to run as. The default is the one with a local address
+        --id ID          the member to run as. The default is $ZKFC_ID, then the one with a local
+                         address, then the one with this host's name
         -check           try the whole set-up, harmlessly, and say which faults it survives
         -formatZK        reset the cluster's state in ZooKeeper, on your word that no unreachable
                          member is active. Needed only to start while a member is unreachable
         -force           with -formatZK: do not ask
         -nonInteractive  with -formatZK: exit with 2 instead of asking
+        -zookeeper       run a server of zookeeper.connect in place of a controller: the one
+                         that is named, or the one on this host
         --version        print the version
         -help            print this
 
@@ -97,7 +102,7 @@ public final class Zkfc {
       return fail(BAD_ARGUMENT, e.getMessage());
     }
     try {
-      return run(invocation);
+      return run(invocation, environment.getOrDefault("ZKFC_ID", "").strip());
     } catch (ParseException e) {
       return fail(BAD_ARGUMENT, explain(e) + " See zkfc -help.");
     } catch (ConfigException e) {
@@ -107,19 +112,34 @@ public final class Zkfc {
     }
   }
 
-  private int run(Invocation invocation) throws ParseException, InterruptedException {
-    List<String> arguments = invocation.arguments();
+  private int run(Invocation invocation, String defaultId)
+      throws ParseException, InterruptedException {
+    List<String> arguments = new ArrayList<>(invocation.arguments());
+    boolean server = arguments.stream().anyMatch(word -> word.matches("--?zookeeper(=.*)?"));
+    if (!defaultId.isEmpty()
+        && !server
+        && arguments.stream().noneMatch(word -> word.matches("--?id(=.*)?"))) {
+      arguments.add(0, "--id=" + defaultId);
+    }
     if (invocation.asksForVersion()) {
       out.println("zkfc " + Sidecar.version());
       return 0;
     }
     if (invocation.isFolder()) {
+      if (server) {
+        throw new ConfigException(
+            "-zookeeper needs a properties file, and %s (from %s) is a folder. Name one with --config."
+                .formatted(invocation.config(), invocation.origin()));
+      }
       return invocation.folderCommands().zkfc(invocation.config(), arguments);
     }
     CommandLine line = parse(arguments);
     if (line.hasOption("help")) {
       out.print(HELP);
       return 0;
+    }
+    if (server) {
+      return BundledServer.run(invocation.file(), line.getOptionValue("zookeeper"));
     }
     if (line.hasOption("formatZK")) {
       return FormatCommand.run(
@@ -129,10 +149,14 @@ public final class Zkfc {
           Terminal.standard());
     }
     Setup setup = ConfigFile.loadForSidecar(invocation.file());
-    Member self = LocalMember.of(setup, line.getOptionValue("id"));
+    String id = line.getOptionValue("id");
     return line.hasOption("check")
-        ? Preflight.run(setup, self, Terminal.standard())
-        : Sidecar.bind(setup, self, () -> ConfigFile.loadForSidecar(invocation.file())).run();
+        ? Preflight.run(setup, LocalMember.of(setup, id), Terminal.standard())
+        : Sidecar.bind(
+                setup,
+                LocalMember.await(setup, id),
+                () -> ConfigFile.loadForSidecar(invocation.file()))
+            .run();
   }
 
   /** The {@code ExecReload} of the systemd units. */
@@ -155,6 +179,7 @@ public final class Zkfc {
   private static CommandLine parse(List<String> arguments) throws ParseException {
     Options options = new Options();
     options.addOption(Option.builder().longOpt("id").hasArg().get());
+    options.addOption(Option.builder().longOpt("zookeeper").hasArg().optionalArg(true).get());
     options.addOption(Option.builder("h").longOpt("help").get());
     for (String flag : List.of("check", "formatZK", "force", "nonInteractive")) {
       options.addOption(Option.builder().longOpt(flag).get());
@@ -169,6 +194,9 @@ public final class Zkfc {
     }
     if (line.hasOption("id") && line.getOptionValues("id").length > 1) {
       throw new ParseException("--id is given more than once. Keep one.");
+    }
+    if (line.hasOption("zookeeper") && line.getOptions().length > 1 && !line.hasOption("help")) {
+      throw new ParseException("-zookeeper runs one server, and goes only with --config.");
     }
     if (line.hasOption("check") && line.hasOption("formatZK")) {
       throw new ParseException("-check changes nothing, so it does not go with -formatZK.");

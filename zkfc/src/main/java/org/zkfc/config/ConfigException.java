@@ -5,6 +5,7 @@ public final class ConfigException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
   private boolean temporary;
+  private boolean awaitsName;
 
   public ConfigException(String message) {
     super(message);
@@ -18,6 +19,17 @@ public final class ConfigException extends RuntimeException {
     ConfigException failure = new ConfigException(message);
     failure.temporary = true;
     return failure;
+  }
+
+  /** A name does not resolve, which in a new container mends itself in a moment. */
+  static ConfigException unresolved(String message) {
+    ConfigException failure = temporary(message);
+    failure.awaitsName = true;
+    return failure;
+  }
+
+  boolean awaitsName() {
+    return awaitsName;
   }
 
   /** Whether the same configuration may work later, so that a supervisor should try again. */

@@ -22,14 +22,20 @@ final class KnownKeys {
   private KnownKeys() {}
 
   static void check(Settings settings, Set<String> serviceKeys) {
+    check(settings, serviceKeys, "");
+  }
+
+  /** Only the keys that start with {@code prefix}. */
+  static void check(Settings settings, Set<String> serviceKeys, String prefix) {
     Set<String> known = new TreeSet<>(CommonKeys.FIXED);
-    known.addAll(List.of("cluster", "members"));
+    known.addAll(List.of("cluster", "members", EnsembleConfig.DATA));
     known.addAll(TlsKeys.ALL);
     known.addAll(FloatingIpKeys.ALL);
     known.addAll(serviceKeys);
     for (Setting setting : settings.all()) {
       String key = setting.key();
-      if (!known.contains(generic(key))
+      if (key.startsWith(prefix)
+          && !known.contains(generic(key))
           && !MEMBER.matcher(key).matches()
           && !CommonKeys.AGENT_OPTION.matcher(key).matches()
           && !CommonKeys.FENCE_METHOD.matcher(key).matches()) {

@@ -1,8 +1,5 @@
 package org.zkfc.config;
 
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.NetworkInterface;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +9,8 @@ public final class LocalMember {
   private LocalMember() {}
 
   /**
-   * The member with this id, or with none, the one whose controller address is on this host.
+   * The member with this id, or with none, the one whose controller address is on this host. Where
+   * that does not settle it, the one whose id or controller has this host's name.
    *
    * @throws ConfigException unless there is exactly one
    */
@@ -23,36 +21,45 @@ public final class LocalMember {
           .orElseThrow(
               () ->
                   new ConfigException(
-                      "--id %s is not a member of %s. Use one of %s."
+                      "--id %s is not a member of %s. Give --id or ZKFC_ID one of %s."
                           .formatted(id, setup.cluster(), describe(setup.members()))));
     }
-    List<Member> local = setup.members().stream().filter(LocalMember::isHere).toList();
+    List<Member> local =
+        setup.members().stream().filter(member -> ThisHost.has(member.controller())).toList();
+    List<Member> named =
+        (local.isEmpty() ? setup.members() : local)
+            .stream().filter(LocalMember::hasOurName).toList();
+    if (named.size() == 1) {
+      return named.get(0);
+    }
     if (local.isEmpty()) {
       // As at boot, before the name server or the address is up.
-      throw ConfigException.temporary(
-          "no member's address resolves to this host. Say with --id which of %s this is."
+      throw ThisHost.notAmong(
+          setup.members().stream().map(Member::controller).toList(),
+          "no member's address resolves to this host. Say with --id or ZKFC_ID which of %s this is."
               .formatted(describe(setup.members())));
     }
     if (local.size() > 1) {
       throw new ConfigException(
-          "several members are on this host. Say with --id which of %s this is."
+          "several members are on this host. Say with --id or ZKFC_ID which of %s this is."
               .formatted(describe(local)));
     }
     return local.get(0);
   }
 
-  private static boolean isHere(Member member) {
-    try {
-      for (InetAddress address : InetAddress.getAllByName(member.controller().getHostString())) {
-        if (address.isLoopbackAddress() || NetworkInterface.getByInetAddress(address) != null) {
-          return true;
-        }
-      }
-      return false;
-    } catch (IOException unresolved) {
-      // Another member's name may well be gone with its host.
-      return false;
-    }
+  /** As {@link #of}, but it waits until the names that the sidecar needs to start resolve. */
+  public static Member await(Setup setup, @Nullable String id) throws InterruptedException {
+    return ThisHost.awaitNames(
+        () -> {
+          Member self = of(setup, id);
+          ThisHost.resolve(self.bind());
+          return self;
+        });
+  }
+
+  private static boolean hasOurName(Member member) {
+    return (!member.id().contains(".") && ThisHost.isCalled(member.id()))
+        || ThisHost.isCalled(member.controller().getHostString());
   }
 
   private static String describe(List<Member> members) {

@@ -53,7 +53,7 @@ final class Settings {
     }
   }
 
-  /** In the file's order. */
+  /** In the file's order, and with no variable put in. */
   Collection<Setting> all() {
     return byKey.values();
   }
@@ -63,7 +63,7 @@ final class Settings {
     if (setting != null && setting.value().isEmpty()) {
       throw setting.hidden().wrong("it has no value. Give it one, or remove the line.");
     }
-    return Optional.ofNullable(setting);
+    return Optional.ofNullable(setting).map(raw -> Variables.expand(raw, System.getenv()));
   }
 
   /** For a key that is known to be in the file. */
@@ -86,7 +86,8 @@ final class Settings {
 
   /** The value, or for a secret that starts with {@code @}, the content of that file. */
   String content(Setting setting) {
-    if (!setting.secret() || !setting.value().startsWith("@")) {
+    // As it is written: a password from the environment may start with any character.
+    if (!setting.secret() || !byKey.getOrDefault(setting.key(), setting).value().startsWith("@")) {
       return setting.value();
     }
     String name = PropertiesSyntax.trim(setting.value().substring(1));

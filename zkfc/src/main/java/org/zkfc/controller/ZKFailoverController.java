@@ -99,8 +99,7 @@ public final class ZKFailoverController implements StatusSource {
               post(new Event.Polled(report));
               metrics.polled(report);
             });
-    client = new ZooKeeperZnodes(setup.zookeeper(), this::enqueue);
-    client.keepAcls();
+    client = ZooKeeperZnodes.forSidecar(setup.zookeeper(), this::enqueue);
     znodes = metrics.timed(client);
     elector = new ActiveStandbyElector(znodes, configs.candidacy(setup), this::observe);
     calls = new RequestCalls(self, monitor);

@@ -25,7 +25,7 @@ final class Routes {
    * Leases, load balancers and the members' pages depend on these, and they cost next to nothing.
    */
   private static final Set<String> QUICK =
-      Set.of("/status", "/active", "/standby", "/health", "/settings");
+      Set.of("/status", "/active", "/standby", "/ready", "/health", "/settings");
 
   private static final Duration FRESH_LIMIT = Duration.ofSeconds(1);
   private static final String STUCK = "the control loop is not turning";
@@ -86,6 +86,8 @@ final class Routes {
               ? Reply.text(504, Printable.line(reason))
               : verdict(report.serving(), reason);
       case "/standby" -> turning ? standby(report, asks(uri, "reads")) : verdict(false, STUCK);
+      case "/ready" ->
+          turning && !report.serving() ? standby(report, false) : verdict(turning, reason);
       case "/health" -> verdict(turning, turning ? "the control loop is turning" : STUCK);
       case "/history" -> Reply.json(source.history());
       case "/metrics" ->
@@ -101,7 +103,7 @@ final class Routes {
       default ->
           Reply.text(
               404,
-              "no such path; try /, /status, /active, /standby, /watch, /health, /history or /metrics");
+              "no such path; try /, /status, /active, /standby, /ready, /watch, /health, /history or /metrics");
     };
   }
 

@@ -45,6 +45,8 @@ class ZkfcTest {
     "--id a, 78, there is no configuration at",
     "-formatZK -force -nonInteractive, 78, there is no configuration at",
     "--config ., 78, lib/hadoop is not installed",
+    "--config . -zookeeper, 78, -zookeeper needs a properties file",
+    "-zookeeper -check, 64, goes only with --config",
   })
   void refusesInOneLine(String arguments, int exitCode, String message)
       throws InterruptedException {

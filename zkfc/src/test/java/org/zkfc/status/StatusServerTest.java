@@ -188,6 +188,7 @@ class StatusServerTest {
 
     assertThat(List.of(code("GET /active"), code("HEAD /standby"), code("GET /health")))
         .containsExactly(active, standby, up);
+    assertThat(code("GET /ready")).isEqualTo(Math.min(active, standby));
   }
 
   @ParameterizedTest

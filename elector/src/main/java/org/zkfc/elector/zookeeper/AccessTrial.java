@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -17,10 +16,8 @@ import org.apache.zookeeper.Watcher.Event.EventType;
 import org.apache.zookeeper.ZooDefs.Ids;
 import org.apache.zookeeper.ZooDefs.Perms;
 import org.apache.zookeeper.ZooKeeper;
-import org.apache.zookeeper.client.ConnectStringParser;
 import org.apache.zookeeper.data.ACL;
 import org.apache.zookeeper.data.Stat;
-import org.jspecify.annotations.Nullable;
 import org.zkfc.elector.state.Layout;
 
 /**
@@ -54,7 +51,7 @@ public final class AccessTrial implements AutoCloseable {
     layout = settings.layout();
     access = new Access(settings);
     CompletableFuture<ZooKeeper> connected = new CompletableFuture<>();
-    session = new Session(settings, access, new FirstConnection(connected));
+    session = new Session(settings, access, false, new FirstConnection(connected));
     session.open(Duration.ZERO);
     try {
       handle = connected.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
@@ -74,10 +71,6 @@ public final class AccessTrial implements AutoCloseable {
    */
   public static void vet(ZooKeeperSettings running, ZooKeeperSettings next)
       throws IOException, InterruptedException {
-    if (!Objects.equals(chroot(running), chroot(next))) {
-      throw new IOException(
-          "the path at the end of zookeeper.connect changes only with a restart.");
-    }
     if (running.auth().equals(next.auth())
         && running.acl().equals(next.acl())
         && running.connect().equals(next.connect())
@@ -102,10 +95,6 @@ public final class AccessTrial implements AutoCloseable {
                   + " there, stop every sidecar first.")
               .formatted(next.connect()));
     }
-  }
-
-  private static @Nullable String chroot(ZooKeeperSettings settings) {
-    return new ConnectStringParser(settings.connect()).getChrootPath();
   }
 
   /** Runs a trial. The time at which the cluster's znode was made, or 0, tells ensembles apart. */

@@ -8,6 +8,7 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.apache.zookeeper.client.HostProvider;
 import org.apache.zookeeper.client.StaticHostProvider;
+import org.jspecify.annotations.Nullable;
 
 /**
  * ZooKeeper's own choice of servers, which resolves a name on each attempt, with a shorter pause
@@ -19,10 +20,14 @@ final class ServerRotation implements HostProvider {
   private final HostProvider servers;
   private final Consumer<List<String>> roundFailed;
   private final Set<String> unresolved = new TreeSet<>();
+  private final @Nullable OwnServer own;
   private int attempts;
+  private boolean triedOwn;
 
   /** {@code roundFailed} gets the names that did not resolve. */
-  ServerRotation(List<InetSocketAddress> servers, Consumer<List<String>> roundFailed) {
+  ServerRotation(
+      List<InetSocketAddress> servers, boolean ownFirst, Consumer<List<String>> roundFailed) {
+    this.own = ownFirst && servers.size() > 1 ? new OwnServer(servers) : null;
     this.servers = new StaticHostProvider(servers);
     this.roundFailed = roundFailed;
   }
@@ -32,6 +37,11 @@ final class ServerRotation implements HostProvider {
     if (attempts == size()) {
       roundFailed.accept(List.copyOf(unresolved));
       startRound();
+    }
+    InetSocketAddress near = own == null || triedOwn ? null : own.ifListening();
+    triedOwn = true;
+    if (near != null) {
+      return near;
     }
     attempts++;
     InetSocketAddress server = servers.next(PAUSE_MILLIS);
@@ -59,6 +69,7 @@ final class ServerRotation implements HostProvider {
 
   private void startRound() {
     attempts = 0;
+    triedOwn = false;
     unresolved.clear();
   }
 }

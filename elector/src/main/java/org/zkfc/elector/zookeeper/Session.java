@@ -34,6 +34,7 @@ final class Session implements Watcher {
 
   private final ZooKeeperSettings settings;
   private final Access access;
+  private final boolean ownFirst;
   private final Observer observer;
   private volatile boolean closed;
   private @Nullable Handle handle;
@@ -61,7 +62,8 @@ final class Session implements Watcher {
     }
   }
 
-  Session(ZooKeeperSettings settings, Access access, Observer observer) {
+  Session(ZooKeeperSettings settings, Access access, boolean ownFirst, Observer observer) {
+    this.ownFirst = ownFirst;
     this.settings = settings;
     this.access = access;
     this.observer = observer;
@@ -70,7 +72,7 @@ final class Session implements Watcher {
   /** The same ZooKeeper session, with its ephemeral znodes, under other settings. Not yet open. */
   Session movedTo(ZooKeeperSettings nextSettings, Access nextAccess) {
     closed = true;
-    Session next = new Session(nextSettings, nextAccess, observer);
+    Session next = new Session(nextSettings, nextAccess, ownFirst, observer);
     next.predecessor = this;
     return next;
   }
@@ -143,7 +145,7 @@ final class Session implements Watcher {
         old.disconnect();
       }
       HostProvider servers =
-          new ServerRotation(Access.servers(settings.connect()), this::roundFailed);
+          new ServerRotation(Access.servers(settings.connect()), ownFirst, this::roundFailed);
       handle = new Handle(settings, this, servers, old);
       predecessor = null;
       access.authenticate(handle);

@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class ZooKeeperZnodes implements Znodes {
   private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(2);
 
+  private final boolean sidecar;
   private final Executor callbacks;
   private final Answers answers = new Answers();
   private final Session.Observer observer = new SessionObserver();
@@ -56,21 +57,27 @@ public final class ZooKeeperZnodes implements Znodes {
   private Duration grantedSession = Duration.ZERO;
 
   public ZooKeeperZnodes(ZooKeeperSettings settings, Executor callbacks) {
+    this(settings, callbacks, false);
+  }
+
+  /** It prefers the server on its own host, and once connected, brings the ACLs up to date. */
+  public static ZooKeeperZnodes forSidecar(ZooKeeperSettings settings, Executor callbacks) {
+    return new ZooKeeperZnodes(settings, callbacks, true);
+  }
+
+  private ZooKeeperZnodes(ZooKeeperSettings settings, Executor callbacks, boolean sidecar) {
+    this.sidecar = sidecar;
     this.settings = settings;
     this.access = new Access(settings);
     this.callbacks = callbacks;
-    this.session = new Session(settings, access, observer);
+    this.session = new Session(settings, access, sidecar, observer);
+    this.acls = sidecar ? new AclKeeper(settings, access, false) : null;
   }
 
   @Override
   public void start(Listener listener) {
     this.listener = listener;
     session.open(Duration.ZERO);
-  }
-
-  /** For a sidecar, before {@link #start}: once connected, it brings the ACLs up to date. */
-  public void keepAcls() {
-    acls = new AclKeeper(settings, access, false);
   }
 
   /**
@@ -258,7 +265,7 @@ public final class ZooKeeperZnodes implements Znodes {
       if (closed) {
         return;
       }
-      session = new Session(settings, access, observer);
+      session = new Session(settings, access, sidecar, observer);
     }
     old.close(Duration.ZERO);
     session.open(pause);

@@ -187,9 +187,8 @@ class RotationTest {
 
     Sidecar(ZooKeeperSettings settings) {
       this.settings = settings;
-      znodes = new ZooKeeperZnodes(settings, thread);
+      znodes = ZooKeeperZnodes.forSidecar(settings, thread);
       sidecars.add(this);
-      znodes.keepAcls();
       znodes.start(this);
       awaitConnection();
     }
@@ -201,7 +200,9 @@ class RotationTest {
 
     void take(ZooKeeperSettings next) throws Exception {
       settings = next;
-      thread.submit(() -> znodes.reconfigure(next)).get().get(30, SECONDS);
+      CompletableFuture.completedFuture(next)
+          .thenComposeAsync(znodes::reconfigure, thread)
+          .get(30, SECONDS);
       awaitConnection();
     }
 

@@ -41,7 +41,7 @@ class DebIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"zkfc.service", "zkfc@.service"})
+  @ValueSource(strings = {"zkfc.service", "zkfc@.service", "zkfc-zookeeper.service"})
   void aUnitIsSoundAndHardened(String unit) throws Exception {
     Path analyze = Programs.assumeInstalled("systemd-analyze", "systemd");
     try (Rig rig = new Rig("units")) {

@@ -14,14 +14,18 @@ import java.util.concurrent.Future;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.zkfc.Sidecar;
 import org.zkfc.rig.Await;
 import org.zkfc.rig.Command;
 import org.zkfc.rig.Programs;
 import org.zkfc.rig.Rig;
 
-/** Runs the guides' commands as they are written, with the tarball, under a real systemd. */
+/** Runs the guides' commands as they are written, with the Debian package, under a real systemd. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class GuidesIT {
   private static final List<String> PAIR = List.of("host-a", "host-b");
   private static final ExecutorService TERMINALS = Executors.newCachedThreadPool();
@@ -41,7 +45,9 @@ class GuidesIT {
     Programs.assumeInstalled("sshd", "openssh-server");
     assumeTrue(Files.exists(Path.of("/etc/init.d/zookeeper")), "zookeeperd is not installed");
     hosts = new Hosts(new Rig("GuidesIT"));
-    hosts.boot(Command.home().resolve("target/zkfc-" + Sidecar.version() + ".tar.gz"));
+    hosts.boot(
+        Command.home().resolve("target/zkfc_" + Sidecar.version() + "_all.deb"),
+        Command.home().resolve("target/zkfc-" + Sidecar.version() + ".tar.gz"));
     follow(Step.of("install.md", "Set up"));
 
     String standIns = Files.readString(Path.of("src/test/resources/stand-ins.sh"));
@@ -54,9 +60,10 @@ class GuidesIT {
     String forget =
         """
         systemctl kill --signal=KILL zkfc zkfc@yarn || true
+        systemctl kill --signal=CONT zkfc-zookeeper
         systemctl stop zkfc zkfc@yarn haproxy
         systemctl stop ticker reports spark-master web || true
-        rm -f /etc/default/zkfc /etc/zkfc/zkfc.properties /etc/zkfc/token
+        rm -f /etc/default/zkfc /etc/zkfc/token
         rm -f /etc/systemd/system/zkfc.service.d/net-admin.conf
         chown root /etc/zkfc/*
         """;
@@ -93,6 +100,11 @@ class GuidesIT {
     assertThat(redis("host-b", "role")).startsWith("slave");
     assertThat(redis("host-c", "-p 6380 set after zkfc")).isEqualTo("OK");
 
+    String old = succeed("host-a", "cat /etc/zkfc/zookeeper.auth").strip();
+    follow(Step.of("zookeeper.md", "Change the secret"));
+    assertThat(succeed("host-c", "cat /etc/zkfc/zookeeper.auth")).doesNotContain(old);
+    assertThat(succeed("host-a", "runuser -u redis -- zkfc -check")).contains("can lose a host");
+
     // Its restart under a pause takes netfence away, whose proof would come first.
     String tables = "nft list tables";
     for (String host : Hosts.ALL) {
@@ -104,7 +116,7 @@ class GuidesIT {
       Await.until(host + "'s gate to go", () -> succeed(host, tables).isEmpty());
     }
     String master = redis("host-a", "role").startsWith("master") ? "host-a" : "host-c";
-    succeed(master, "systemctl kill --signal=STOP zkfc redis-server");
+    succeed(master, "systemctl kill --signal=STOP zkfc zkfc-zookeeper redis-server");
     eventually("host-b", "curl -s host-b:8019/history | grep 'by sshfence'");
   }
 
@@ -170,6 +182,21 @@ class GuidesIT {
     followWithNoDaemons(Step.of("hadoop.md", "Set up YARN"), 18033);
   }
 
+  /** Last, so that the guides above have had the package on every host. */
+  @Test
+  @Order(Integer.MAX_VALUE)
+  void theTarballTakesThePlaceOfAPurgedPackage() throws Exception {
+    succeed("host-c", "dpkg --purge zkfc");
+    assertThat(accepts("host-c", 2181)).isFalse();
+
+    take(Step.of("install.md", "From the tarball").get(0), "host-c");
+    List<Step> steps = Step.of("install.md", "Set up");
+    for (Step step : steps.subList(indexOf(steps, "systemctl enable"), steps.size())) {
+      take(step, "host-c");
+    }
+    eventually("host-c", "exec 3<>/dev/tcp/host-c/2181; echo srvr >&3; grep Mode <&3");
+  }
+
   private static void follow(List<Step> steps) throws Exception {
     for (Step step : steps) {
       onEach(step.hosts(), host -> take(step, host));
@@ -193,6 +220,13 @@ class GuidesIT {
 
   /** The sidecars must start, and the commands must fail for no other cause than the daemons. */
   private static void followWithNoDaemons(List<Step> steps, int statusPort) throws Exception {
+    succeed(
+        "host-c",
+        """
+        printf 'clientPort=2182\\nadmin.enableServer=false\\n' >>/etc/zookeeper/conf/zoo.cfg
+        systemctl start zookeeper
+        """);
+    Await.until("Hadoop's own ZooKeeper", () -> accepts("host-c", 2182));
     for (Step step : steps) {
       onEach(
           step.hosts(),

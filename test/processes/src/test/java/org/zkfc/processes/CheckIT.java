@@ -96,7 +96,8 @@ class CheckIT {
     long start = System.nanoTime();
 
     assertThat(check(cluster.configText()).output())
-        .contains("0 failures, 0 warnings", "touch is there; it was not run", "dead host: yes, if")
+        .containsPattern("WARN +ensemble .* standalone; it cannot lose a host")
+        .contains("0 failures, 1 warning.", "touch is there; it was not run", "dead host: yes, if")
         .containsPattern("ok +failover +" + cluster.other(active) + " could take over now");
     Rig.Result differing =
         check(cluster.configText().replace(SECRET, SECRET + "2") + "election.lease = 5000ms");

@@ -60,7 +60,8 @@ class FloatingIpIT {
     start("tcp", "10.78.0.100/24");
     assertThat(check("a").output())
         .containsPattern("ok +floating IP")
-        .contains("dead host: yes", "cut-off host: yes", "0 failures, 0 warnings");
+        .contains("dead host: yes", "cut-off host: yes", "0 failures, 1 warning.")
+        .containsPattern("WARN +ensemble");
 
     services.get("a").kill();
     awaitMoveTo("b");
