@@ -30,6 +30,9 @@ final class Gatekeeper implements Tenancy.Gate {
   private final OldConnections old;
   private volatile @Nullable Tripwire wire;
 
+  /** A wire was laid since the gate was last open. It may have broken, even if it is gone now. */
+  private volatile boolean watched;
+
   /** What a tenant that names no instance listened on. Empty if that is not known. */
   private volatile Set<String> listeners = Set.of();
 
@@ -53,14 +56,14 @@ final class Gatekeeper implements Tenancy.Gate {
 
   /** The kernel may know that the tripwire has broken before we do. */
   private void connected(Socket own) {
-    if (wire != null || tenancy.shut()) {
+    if (watched || tenancy.shut()) {
       usher.admitAtOnce(own);
     }
   }
 
   private boolean holdsConnections() {
     Tripwire now = wire;
-    return tenancy.shut() || (now != null && now.broken());
+    return tenancy.shut() || (now == null ? watched : now.broken());
   }
 
   /** Makes a call to the service, whatever the state of the gate. */
@@ -154,6 +157,7 @@ final class Gatekeeper implements Tenancy.Gate {
       old.bar();
     }
     usher.open();
+    watched = false;
     listeners = Set.of();
     if (left.lapsedAt(now())) {
       LOG.info("netfence has opened port {} again, as the service is standby", ports());
@@ -170,6 +174,7 @@ final class Gatekeeper implements Tenancy.Gate {
   public void watch(String instance, Runnable gone) {
     Tripwire laid = new Tripwire(gate, service.address(), () -> isStill(instance), gone);
     wire = laid;
+    watched = true;
     laid.start();
   }
 

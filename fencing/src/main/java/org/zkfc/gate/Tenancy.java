@@ -113,7 +113,7 @@ public final class Tenancy {
     } else if (!watching) {
       watching = true;
       long since = activations;
-      gate.watch(status.instance(), () -> gone(since));
+      gate.watch(status.instance(), () -> gone(status.instance(), since));
     }
   }
 
@@ -217,8 +217,11 @@ public final class Tenancy {
     transitions++;
   }
 
-  private synchronized void gone(long activationsBefore) {
-    if (activations != activationsBefore) {
+  private synchronized void gone(String instance, long activationsBefore) {
+    Tenant now = tenant;
+    // An adoption activates the very process that was being watched.
+    boolean named = now != null && !instance.isEmpty() && now.is(instance);
+    if (activations != activationsBefore && !named) {
       // It may speak of an earlier tenant.
       unwatch();
     } else if (watching) {

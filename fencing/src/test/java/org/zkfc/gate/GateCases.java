@@ -2,10 +2,12 @@ package org.zkfc.gate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.net.ServerSocket;
@@ -18,6 +20,11 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.zkfc.health.Activation;
 import org.zkfc.health.HAService;
 import org.zkfc.health.Role;
@@ -32,7 +39,7 @@ final class GateCases {
   private static final Duration LIMIT = Duration.ofSeconds(20);
   private static final long LONG = 60_000;
   private static final long SHORT = 800;
-  private static int nextPort = 7000;
+  private static final AtomicInteger NEXT_PORT = new AtomicInteger(7000);
 
   private final Echo echo;
   private final HAService service;
@@ -40,9 +47,9 @@ final class GateCases {
   private long end;
 
   private GateCases(Traits.Binding binding) throws IOException {
-    nextPort += 2;
-    echo = new Echo(nextPort, binding);
-    service = Netfence.around(echo, "c", "m" + nextPort, Set.of(nextPort + 1), LIMIT);
+    int port = NEXT_PORT.addAndGet(2);
+    echo = new Echo(port, binding);
+    service = Netfence.around(echo, "c", "m" + port, Set.of(port + 1), LIMIT);
     netfence = service.ability(Netfence.class).orElseThrow();
     netfence.start();
     service.poll(LIMIT);
@@ -54,22 +61,37 @@ final class GateCases {
 
   public static void main(String[] arguments) throws Exception {
     assertThat(NetworkInterface.networkInterfaces()).as("a namespace of its own").hasSize(1);
+    // These see or strike every table, or every nft.
     fresh().aStandbyLeavesNothingBehind();
-    fresh().aReplyAfterTheLeaseIsNeverDelivered();
-    fresh().anIdleClientHearsOfItsDismissal();
     fresh().aGrantThatIsHeldUpGivesNoTime();
     fresh().aFlushIsMendedByTheNextGrant();
-    fresh().theNextSidecarTakesItOverAndAddsNoTime();
-    fresh().aRestartFindsItShutAndAnIdleCloseDoesNot();
-    fresh().onlyAStepDownInTheEpochOpensIt();
-    fresh().aStepDownThatChangesNothingLeavesItShut();
-    fresh().aReplacedProcessKeepsNoClient("second");
-    fresh().aReplacedProcessKeepsNoClient("");
-    fresh().aClientOnTheSidecarsPortIsAStranger();
-    fresh().aMemberGetsInAndItsHostOnlyAfterAStepDownInTheEpoch("127.0.0.1");
-    fresh().aMemberGetsInAndItsHostOnlyAfterAStepDownInTheEpoch("::1");
-    fresh().aShutGateIsToldFromAHungService();
-    new GateCases(Traits.Binding.SENDER).aScriptGetsThroughAndAStrangerDoesNot();
+    // These mostly wait. Side by side, they also show that one host's gates leave each other alone.
+    together(
+        () -> fresh().aReplyAfterTheLeaseIsNeverDelivered(),
+        () -> fresh().anIdleClientHearsOfItsDismissal(),
+        () -> fresh().theNextSidecarTakesItOverAndAddsNoTime(),
+        () -> fresh().aRestartFindsItShutAndAnIdleCloseDoesNot(),
+        () -> fresh().anAdoptedProcessIsStillWatched(),
+        () -> fresh().onlyAStepDownInTheEpochOpensIt(),
+        () -> fresh().aStepDownThatChangesNothingLeavesItShut(),
+        () -> fresh().aReplacedProcessKeepsNoClient("second"),
+        () -> fresh().aReplacedProcessKeepsNoClient(""),
+        () -> fresh().aClientOnTheSidecarsPortIsAStranger(),
+        () -> fresh().aMemberGetsInAndItsHostOnlyAfterAStepDownInTheEpoch("127.0.0.1"),
+        () -> fresh().aMemberGetsInAndItsHostOnlyAfterAStepDownInTheEpoch("::1"),
+        () -> fresh().aShutGateIsToldFromAHungService(),
+        () -> new GateCases(Traits.Binding.SENDER).aScriptGetsThroughAndAStrangerDoesNot());
+  }
+
+  private static void together(ThrowingCallable... cases) throws Exception {
+    ExecutorService threads = Executors.newFixedThreadPool(3, Daemons.named("case"));
+    List<Future<?>> ends = new ArrayList<>();
+    for (ThrowingCallable one : cases) {
+      ends.add(threads.submit(() -> assertThatCode(one).doesNotThrowAnyException()));
+    }
+    for (Future<?> end : ends) {
+      end.get();
+    }
   }
 
   private void aStandbyLeavesNothingBehind() throws Exception {
@@ -171,6 +193,15 @@ final class GateCases {
     assertThatThrownBy(() -> grant(LONG)).isInstanceOf(ServiceRefusedException.class);
   }
 
+  private void anAdoptedProcessIsStillWatched() throws Exception {
+    activate(LONG);
+    service.poll(LIMIT);
+    until(() -> sh("nft list chain inet zkfc/c/m%d/%<d wire".formatted(echo.port)).contains("goto"));
+    activate(LONG);
+    echo.restart();
+    until(() -> service.status(LIMIT).obstacle() != null);
+  }
+
   private void onlyAStepDownInTheEpochOpensIt() throws Exception {
     activate(SHORT);
     service.transitionToStandby(0, null, LIMIT);
@@ -212,7 +243,7 @@ final class GateCases {
 
   private void aClientOnTheSidecarsPortIsAStranger() throws Exception {
     netfence.stop();
-    InetSocketAddress server = new InetSocketAddress("127.0.0.1", echo.port);
+    InetSocketAddress server = new InetSocketAddress(InetAddress.getLoopbackAddress(), echo.port);
     try (Nft nft = new Nft();
         Socket own = connect("127.0.0.1", echo.port);
         Socket stranger = new Socket()) {
@@ -231,12 +262,12 @@ final class GateCases {
 
   private void aMemberGetsInAndItsHostOnlyAfterAStepDownInTheEpoch(String host) throws Exception {
     netfence.stop();
-    InetSocketAddress server = new InetSocketAddress(host, echo.port);
+    InetSocketAddress server = new InetSocketAddress(InetAddress.getAllByName(host)[0], echo.port);
     try (Nft nft = new Nft();
         Socket member = Door.socket();
         Socket narrow = new Socket();
         Socket onItsPort = Door.socket()) {
-      PortGate gate = new PortGate(nft, "door", Set.of(echo.port));
+      PortGate gate = new PortGate(nft, "door" + echo.port, Set.of(echo.port));
       Tenant first = Tenant.of(256, "", BootClock.now() + LONG);
       gate.runUntil(first);
       gate.shut(first);
@@ -268,7 +299,7 @@ final class GateCases {
 
   private void aShutGateIsToldFromAHungService() throws Exception {
     try (ServerSocket hung = new ServerSocket(0)) {
-      var address = new InetSocketAddress("127.0.0.1", hung.getLocalPort());
+      var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), hung.getLocalPort());
       assertThat(Netfence.shutLeftover("c", "m", address)).isEmpty();
     }
     activate(SHORT);
@@ -338,7 +369,11 @@ final class GateCases {
   }
 
   private static void until(Callable<Boolean> condition) {
-    await().atMost(LIMIT).pollInterval(Duration.ofMillis(20)).until(condition);
+    await()
+        .dontCatchUncaughtExceptions()
+        .atMost(LIMIT)
+        .pollInterval(Duration.ofMillis(20))
+        .until(condition);
   }
 
   private static String sh(String script) throws IOException {
