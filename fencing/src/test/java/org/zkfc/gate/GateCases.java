@@ -196,7 +196,8 @@ final class GateCases {
   private void anAdoptedProcessIsStillWatched() throws Exception {
     activate(LONG);
     service.poll(LIMIT);
-    until(() -> sh("nft list chain inet zkfc/c/m%d/%<d wire".formatted(echo.port)).contains("goto"));
+    until(
+        () -> sh("nft list chain inet zkfc/c/m%d/%<d wire".formatted(echo.port)).contains("goto"));
     activate(LONG);
     echo.restart();
     until(() -> service.status(LIMIT).obstacle() != null);

@@ -117,7 +117,13 @@ public final class Scene {
 
   /** Orders a handover, and returns whether haadmin reported success, which must be true. */
   public boolean handOver() throws IOException, InterruptedException {
-    boolean done = cluster.site.rig.run(cluster.haadmin("-failover", standby.id())).exit() == 0;
+    // The order of a haadmin that an earlier fault killed lasts as long as its session.
+    Rig.Result order =
+        Await.await("an earlier order to lapse")
+            .until(
+                () -> cluster.site.rig.run(cluster.haadmin("-failover", standby.id())),
+                result -> !result.err().contains("is in progress"));
+    boolean done = order.exit() == 0;
     long verdictAt = System.nanoTime();
     Await.until("writes after the handover", () -> cluster.serving(verdictAt).isPresent());
     assertThat(cluster.serving(verdictAt).orElseThrow().equals(standby))
@@ -231,6 +237,12 @@ public final class Scene {
   /** Undoes the fault, but for the processes that it ended. */
   void heal() throws IOException, InterruptedException {
     cluster.release();
+    if (cluster.setup.fencing().contains(Setup.Fence.NETFENCE)) {
+      // A mend may need a server whose port only its sidecar can open.
+      for (Member member : members()) {
+        member.sidecar().revive();
+      }
+    }
     while (!mends.isEmpty()) {
       mends.pop().run();
     }

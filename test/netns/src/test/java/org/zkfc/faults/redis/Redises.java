@@ -52,7 +52,10 @@ public final class Redises implements Service {
           "redis-netfence",
           List.of(Setup.Fence.NETFENCE, Setup.Fence.KILL),
           Set.of(),
-          Stream.concat(FAULTS.stream(), GateFaults.ALL.stream()).toList(),
+          Stream.concat(FAULTS.stream(), GateFaults.ALL.stream())
+              // That demands a master that serves on with no sidecar.
+              .filter(fault -> !fault.name().equals("maxclients-and-kill-sidecar"))
+              .toList(),
           (site, folder) -> new Redises(site, folder, ""));
 
   private final Site site;
