@@ -75,11 +75,9 @@ launch() {
   set -f
 
   classpath=$lib/*
-  heap=64m
   # Hadoop's jars are large enough to cost time and memory unused.
   if [ -d "$config" ]; then
     classpath=$classpath:$lib/hadoop/*:$config
-    heap=128m
   fi
   classpath=$classpath:$home/plugins/*
   IFS=:
@@ -93,9 +91,10 @@ launch() {
 
   # The serial collector, C1 alone and a small heap keep the process small. Class-data sharing would
   # start it sooner, but an archive fits only one JVM build and one install path.
+  # Only a Sentinel port with thousands of clients comes near the heap's limit.
   # Without UsePerfData, a stalled disk under /tmp cannot pause the JVM.
   # shellcheck disable=SC2086
-  become "$java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xms8m "-Xmx$heap" -XX:-UsePerfData \
+  become "$java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xms8m -Xmx256m -XX:-UsePerfData \
     -XX:+ExitOnOutOfMemoryError -XX:+DisplayVMOutputToStderr -Dfile.encoding=UTF-8 \
     "-Djdk.lang.Process.launchMechanism=$spawn" $flags ${ZKFC_OPTS:-} -cp "$classpath" "$class" "$@"
 }

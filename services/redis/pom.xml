@@ -13,7 +13,13 @@
   <dependencies>
     <dependency>
       <groupId>org.zkfc</groupId>
-      <artifactId>zkfc-health-monitor</artifactId>
+      <artifactId>zkfc</artifactId>
+    </dependency>
+    <!-- The Sentinel port. The rest of Netty comes with ZooKeeper, in this version. -->
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-codec-redis</artifactId>
+      <version>4.1.137.Final</version>
     </dependency>
     <!-- Only its codec is used, which needs SLF4J and nothing else. -->
     <dependency>
@@ -29,6 +35,11 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

@@ -97,6 +97,12 @@ final class ServiceKinds {
             "%s:// services do not use this key. Remove it."
                 .formatted(members.get(0).uri().getScheme()));
       }
+      String enabler = "member.ID." + setting.key().split("\\.", 2)[0];
+      if (keys.contains(enabler)
+          && members.stream()
+              .allMatch(m -> settings.find(KnownKeys.of(m.id(), enabler)).isEmpty())) {
+        throw setting.wrong("it has no effect without " + enabler + ". Add that, or remove it.");
+      }
     }
   }
 

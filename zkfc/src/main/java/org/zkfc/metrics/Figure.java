@@ -28,6 +28,7 @@ public enum Figure {
   FAILOVER_PHASE_SECONDS("How long each phase of those failovers took.", "phase"),
   TAKEOVERS_ABANDONED_TOTAL("Times that this member gave up before its service was active."),
   FENCE_ATTEMPTS_TOTAL("Fence methods that this sidecar has run.", "method", "outcome"),
+  SENTINEL_CLIENTS("Connections to this sidecar's Sentinel port."),
   HOOK_RUNS_TOTAL("Runs of the hook command.", "outcome");
 
   private final String help;

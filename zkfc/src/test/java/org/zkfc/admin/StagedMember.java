@@ -95,7 +95,7 @@ final class StagedMember implements HAService, StatusSource {
             "1.2.3");
     long minute = Duration.ofMinutes(1).toNanos();
     return new ControllerStatus(
-        report, tooSlowForAFreshPoll ? now - minute : now, now, now + minute);
+        report, tooSlowForAFreshPoll ? now - minute : now, now, now + minute, 0);
   }
 
   @Override

@@ -58,7 +58,7 @@ class StatusServerTest {
     private ControllerStatus polledAt(long instant) {
       askedAt = System.nanoTime();
       long staleAt = turning ? start + Duration.ofHours(1).toNanos() : start;
-      return new ControllerStatus(report, instant, start + waitLeft.toNanos(), staleAt);
+      return new ControllerStatus(report, instant, start + waitLeft.toNanos(), staleAt, 0);
     }
 
     @Override

@@ -31,6 +31,10 @@ record Address(String host, int port, boolean tls) {
         address.getHostString(), address.getPort(), "rediss".equals(service.getScheme()));
   }
 
+  InetSocketAddress unresolved() {
+    return InetSocketAddress.createUnresolved(host, port);
+  }
+
   boolean numeric() {
     return HostNames.isNumeric(host);
   }

@@ -103,6 +103,15 @@ final class Info {
     return text("slave_priority").equals("0");
   }
 
+  /** A master does not tell, and has Redis's default here. */
+  long priority() throws ServiceRefusedException {
+    return master() ? 100 : number("slave_priority");
+  }
+
+  boolean announced() {
+    return !text("replica_announced").equals("0");
+  }
+
   /** Where its replicas say that they listen. */
   List<Address> replicas() {
     List<Address> replicas = new ArrayList<>();

@@ -6,6 +6,7 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,7 @@ import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Traits;
 import org.zkfc.health.Upstream;
+import org.zkfc.redis.sentinel.SentinelPort;
 
 /** One Redis: a master is active, and a replica is standby. */
 final class RedisService
@@ -42,8 +44,10 @@ final class RedisService
   private final Demotion demotion;
   private final CopySource source;
   private final Upkeep upkeep;
+  private volatile @Nullable SentinelPort sentinel;
 
-  RedisService(Endpoint endpoint) {
+  RedisService(Endpoint endpoint, @Nullable SentinelPort sentinel) {
+    this.sentinel = sentinel;
     this.endpoint = endpoint;
     observer = new Observer(endpoint);
     following = new Following(endpoint);
@@ -56,11 +60,19 @@ final class RedisService
   @Override
   public void takeSettingsOf(Reloads fresh) {
     endpoint.takeSettingsOf(((RedisService) fresh).endpoint);
+    sentinel = ((RedisService) fresh).sentinel;
   }
 
   @Override
   public InetSocketAddress address() {
-    return InetSocketAddress.createUnresolved(endpoint.address().host(), endpoint.address().port());
+    return endpoint.address().unresolved();
+  }
+
+  @Override
+  public <T> Optional<T> ability(Class<T> type) {
+    return Optional.ofNullable(type.isInstance(this) ? this : sentinel)
+        .filter(type::isInstance)
+        .map(type::cast);
   }
 
   @Override
@@ -138,7 +150,7 @@ final class RedisService
   public List<Finding> check(List<Upstream> members, boolean local, Duration timeout)
       throws IOException {
     Deadline deadline = new Deadline(timeout);
-    return Checkup.of(endpoint, look(deadline), members, local, deadline);
+    return Checkup.of(endpoint, look(deadline), members, local, sentinel, deadline);
   }
 
   @Override
@@ -176,7 +188,7 @@ final class RedisService
 
   @Override
   public HAService over(Source sockets) {
-    return new RedisService(endpoint.over(sockets));
+    return new RedisService(endpoint.over(sockets), null);
   }
 
   @Override

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.plumbing.TlsContexts;
@@ -38,25 +39,35 @@ final class Tls {
   }
 
   static SSLSocketFactory sockets(Map<String, String> settings) {
-    KeyStore identity = identity(settings.get(CERT), settings.get(KEY));
-    String ca = settings.get(CA);
-    return TlsContexts.of(ca == null ? List.of() : certificates(CA, ca), identity, "")
-        .getSocketFactory();
+    return context(settings, CA, CERT, KEY).getSocketFactory();
   }
 
-  private static @Nullable KeyStore identity(@Nullable String cert, @Nullable String key) {
+  /** From the settings with these names. */
+  static SSLContext context(
+      Map<String, String> settings, String caName, String certName, String keyName) {
+    KeyStore identity = identity(settings, certName, keyName);
+    String ca = settings.get(caName);
+    return TlsContexts.of(ca == null ? List.of() : certificates(caName, ca), identity, "");
+  }
+
+  private static @Nullable KeyStore identity(
+      Map<String, String> settings, String certName, String keyName) {
+    String cert = settings.get(certName);
+    String key = settings.get(keyName);
     if (cert == null && key == null) {
       return null;
     }
     if (cert == null || key == null) {
       throw new IllegalArgumentException(
-          cert == null ? KEY + " needs " + CERT + " too." : CERT + " needs " + KEY + " too.");
+          cert == null
+              ? keyName + " needs " + certName + " too."
+              : certName + " needs " + keyName + " too.");
     }
-    Certificate[] chain = certificates(CERT, cert).toArray(Certificate[]::new);
+    Certificate[] chain = certificates(certName, cert).toArray(Certificate[]::new);
     try {
       KeyStore store = KeyStore.getInstance("JKS");
       store.load(null, null);
-      store.setKeyEntry("sidecar", privateKey(key, chain[0]), new char[0], chain);
+      store.setKeyEntry("sidecar", privateKey(keyName, key, chain[0]), new char[0], chain);
       return store;
     } catch (GeneralSecurityException | IOException e) {
       throw new IllegalArgumentException("TLS cannot be set up: " + e.getMessage(), e);
@@ -67,14 +78,15 @@ final class Tls {
     return TlsContexts.certificates(setting, String.join("\n", blocks("CERTIFICATE", pem, 0)));
   }
 
-  private static PrivateKey privateKey(String pem, Certificate of) throws GeneralSecurityException {
+  private static PrivateKey privateKey(String setting, String pem, Certificate of)
+      throws GeneralSecurityException {
     try {
       byte[] der = Base64.getMimeDecoder().decode(String.join("", blocks("PRIVATE KEY", pem, 1)));
       return KeyFactory.getInstance(of.getPublicKey().getAlgorithm())
           .generatePrivate(new PKCS8EncodedKeySpec(der));
     } catch (InvalidKeySpecException | IllegalArgumentException e) {
       throw new IllegalArgumentException(
-          KEY
+          setting
               + " holds no unencrypted PKCS #8 key for that certificate. Write @FILE, and convert"
               + " the file with: openssl pkcs8 -topk8 -nocrypt -in OLD -out FILE",
           e);

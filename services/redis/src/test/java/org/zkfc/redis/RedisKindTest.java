@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.net.URI;
+import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -50,6 +51,26 @@ class RedisKindTest {
   void refusesASettingThatCannotWork(String url, String key, String advice) {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> open(url, Map.of(key, "/etc/redis/file")))
+        .withMessageStartingWith(key)
+        .withMessageContaining(advice);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "member.a.sentinel, 0.0.0.0, put the wildcard in sentinel.bind",
+    "member.a.sentinel, redis://a, HOST:PORT",
+    "sentinel.name, two words, one word",
+    "sentinel.bind, 0.0.0.0:1, only a host",
+    "sentinel.old-password, x, needs sentinel.password",
+    "sentinel.tls.key, x, needs sentinel.tls.cert",
+    "sentinel.announce-hostnames, yes, true or false"
+  })
+  void refusesASentinelPortThatCannotWork(String key, String value, String advice) {
+    Map<String, String> settings = new HashMap<>(Map.of("member.a.sentinel", "a"));
+    settings.put(key, value);
+
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> open("redis://a", settings))
         .withMessageStartingWith(key)
         .withMessageContaining(advice);
   }

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -118,6 +119,61 @@ class GuidesIT {
     String master = redis("host-a", "role").startsWith("master") ? "host-a" : "host-c";
     succeed(master, "systemctl kill --signal=STOP zkfc zkfc-zookeeper redis-server");
     eventually("host-b", "curl -s host-b:8019/history | grep 'by sshfence'");
+  }
+
+  @Test
+  void fromSentinelAndBackUnderLoad() throws Exception {
+    Programs.assumeInstalled("redis-sentinel", "redis-sentinel");
+    String prepare = Files.readString(Path.of("src/test/resources/under-sentinel.sh"));
+    Path app = Command.home().resolve("test/redis/src/test/resources/sentinel_app.py");
+    String load =
+        "systemd-run -u app -E REDISCLI_AUTH=sesame -p StandardOutput=file:/root/acks"
+            + " /usr/bin/python3 -c \"$1\" mymaster host-a host-b host-c";
+    String pids = "systemctl show --property=MainPID redis-server app";
+    try {
+      onEach(Hosts.ALL, host -> succeed(host, prepare));
+      hosts.run("host-c", load, Files.readString(app)).output();
+      eventually("host-c", "grep -q ack /root/acks");
+      String before = succeed("host-a", pids) + succeed("host-b", pids) + succeed("host-c", pids);
+
+      for (String heading : List.of("Move from Sentinel", "Go back to Sentinel")) {
+        for (Step step : Step.of("sentinel.md", heading)) {
+          if (step.commands().contains("--now redis-sentinel")) {
+            for (String host : step.hosts()) {
+              take(step, host);
+            }
+          } else {
+            follow(List.of(step));
+          }
+        }
+      }
+
+      assertThat(succeed("host-a", pids) + succeed("host-b", pids) + succeed("host-c", pids))
+          .isEqualTo(before);
+      String acks = "wc -l </root/acks";
+      eventually("host-c", "[ $(" + acks + ") -gt " + succeed("host-c", acks).strip() + " ]");
+      succeed("host-c", "systemctl stop app");
+      List<String> acknowledged = succeed("host-c", "cut -d' ' -f3 /root/acks").lines().toList();
+      for (String host : Hosts.ALL) {
+        Await.until(
+            "every write on " + host,
+            () ->
+                Set.copyOf(redis(host, "lrange redis-py 0 -1").lines().toList())
+                    .containsAll(acknowledged));
+        assertThat(succeed(host, "grep -v '^#' /etc/redis/redis.conf"))
+            .doesNotContain("zkfc", "127.0.0.1 0");
+      }
+    } finally {
+      String restore =
+          """
+          systemctl stop app || true
+          systemctl stop redis-sentinel redis-server
+          rm -f /var/lib/redis/*.rdb
+          cp -p /root/redis.conf /etc/redis/
+          systemctl start redis-server
+          """;
+      onEach(Hosts.ALL, host -> hosts.run(host, restore));
+    }
   }
 
   @Test

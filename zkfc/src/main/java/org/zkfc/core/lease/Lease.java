@@ -63,6 +63,10 @@ public final class Lease {
     }
   }
 
+  public long validUntil() {
+    return validUntil;
+  }
+
   public boolean valid() {
     return !turn.reached(validUntil);
   }

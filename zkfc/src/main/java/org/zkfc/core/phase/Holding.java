@@ -45,6 +45,10 @@ public abstract sealed class Holding extends Phase
     return held.shortestLeaseMillis();
   }
 
+  public final long leaseEndsAt() {
+    return held.lease.validUntil();
+  }
+
   @Override
   public boolean keepsPeersWaiting() {
     return false;

@@ -7,8 +7,10 @@ import org.zkfc.core.turn.StatusReport;
  *
  * @param polledAt when the poll behind the report's service status was sent
  * @param staleAt past this, a control loop that has not turned again counts as stuck
+ * @param leaseEndsAt when the holder's lease runs out: by its own count, or else by our wait
  */
-public record ControllerStatus(StatusReport report, long polledAt, long waitEndsAt, long staleAt) {
+public record ControllerStatus(
+    StatusReport report, long polledAt, long waitEndsAt, long staleAt, long leaseEndsAt) {
   public boolean turning(long now) {
     return now < staleAt;
   }

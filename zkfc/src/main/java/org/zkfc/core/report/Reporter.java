@@ -55,7 +55,8 @@ public final class Reporter {
         report,
         facts.service().report().askedAt(),
         wait.endsAt(),
-        turn.now() + facts.timing().halfLease());
+        turn.now() + facts.timing().halfLease(),
+        phase instanceof Holding holding ? holding.leaseEndsAt() : wait.endsAt());
   }
 
   private StatusReport status(Phase phase, Reason reason) {
