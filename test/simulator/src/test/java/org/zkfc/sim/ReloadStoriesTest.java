@@ -120,6 +120,7 @@ class ReloadStoriesTest {
     story.host("b").file.moving("a");
     story.runFor(ofSeconds(1));
     assertThat(story.reason("b")).contains("runs at a, and this member's file says elsewhere");
+    assertThat(story.report("b").candidate()).isFalse();
     story.when(
         "b",
         Request.Fence.class::isInstance,

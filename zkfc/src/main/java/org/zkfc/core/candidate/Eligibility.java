@@ -72,6 +72,11 @@ public final class Eligibility {
       return "it is not ready (" + status.detail() + ")";
     }
     Term term = cluster.term();
+    String active = term == null ? null : term.active();
+    if (active != null && !cluster.roster().knows(active)) {
+      return "it could not prove that %s has stopped, which %s"
+          .formatted(active, cluster.roster().howUnknown(active));
+    }
     return term == null || Freshness.suffices(service.position(), term)
         ? null
         : "it lacks writes that a successor needs";

@@ -31,6 +31,7 @@ public final class ServiceStopper {
   private int overtakings;
   private long demoteAt = Turn.LONG_AGO;
   private boolean hurried;
+  private long hurriedAt;
   private long successorReadyAt = Turn.LONG_AGO;
 
   public ServiceStopper(Facts facts, UpstreamFollower follower) {
@@ -60,6 +61,7 @@ public final class ServiceStopper {
     stopService(false);
     if (!hurried) {
       hurried = true;
+      hurriedAt = turn.now();
       demoteAt = Turn.LONG_AGO;
       turn.wakeBy(turn.now() + 1);
     }
@@ -141,7 +143,9 @@ public final class ServiceStopper {
       demotion = null;
     } else if (demotion.spent()) {
       demotion = null;
-      demoteAt = turn.now() + turn.timing().renewalInterval();
+      long grace = turn.timing().fenceGrace().toNanos();
+      boolean awaited = hurried && turn.now() - hurriedAt < grace;
+      demoteAt = turn.now() + (awaited ? grace / 8 : turn.timing().renewalInterval());
       // Somebody else has proved it stopped, and it shows no sign of life.
       stopping = service.ownSuspect() != null || service.mayAct();
       turn.wakeBy(demoteAt);

@@ -165,6 +165,10 @@ abstract sealed class Serving extends Holding permits Recovering, Active, Handin
     if (trouble == null) {
       return servingReason();
     }
+    // It serves nobody meanwhile, though the next renewal brings the address back.
+    if (turn.config().traits().addressIsTheRole() && !held.lease.valid()) {
+      return ReasonCode.LEASE_LOST.with(self);
+    }
     return search == null ? ReasonCode.PAUSED_DESPITE.with(trouble.text()) : search.reason(trouble);
   }
 }
