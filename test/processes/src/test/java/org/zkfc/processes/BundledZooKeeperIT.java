@@ -25,6 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.zkfc.config.ConfigFile;
+import org.zkfc.elector.zookeeper.Hand;
 import org.zkfc.rig.Admin;
 import org.zkfc.rig.Await;
 import org.zkfc.rig.Child;
@@ -181,6 +182,34 @@ class BundledZooKeeperIT {
     cluster.journal().assertUndisturbed(active.id(), start, Duration.ZERO);
     active.service().kill();
     cluster.other(active).awaitTakeover(start);
+  }
+
+  @Test
+  @Order(6)
+  void oneServerGrowsToThreeWithItsData() throws Exception {
+    for (Child server : servers.values()) {
+      server.kill();
+    }
+    ensemble.clear();
+    for (String added : List.of("127.0.0.31", "127.0.0.32", "127.0.0.33")) {
+      List<String> others = List.copyOf(ensemble);
+      ensemble.add(added);
+      for (String server : ensemble) {
+        configure(server, NEW);
+      }
+      startServer(added);
+      for (String server : others) {
+        servers.get(server).terminate();
+        startServer(server);
+        awaitServing(server);
+      }
+      ensemble.forEach(this::awaitServing);
+      if (others.isEmpty()) {
+        new Hand(ConfigFile.load(file(added)).zookeeper()).close();
+      }
+    }
+
+    Await.until("the first server's znode", () -> list("127.0.0.33", Cluster.BASE, NEW) == Code.OK);
   }
 
   /** Writes the file of a server or a sidecar, at once. */

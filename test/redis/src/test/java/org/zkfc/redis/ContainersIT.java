@@ -120,6 +120,8 @@ class ContainersIT {
     Pod hung = awaitMaster();
     signal("STOP", inside(hung.redis));
     other(hung).awaitWrite();
+    // nsenter has stopped along with its child.
+    hung.redis.thaw();
     assertThat(hung.redis.awaitExit()).isNotZero();
   }
 
@@ -175,7 +177,16 @@ class ContainersIT {
   private static Command enter(ProcessHandle init, Command command) {
     return command
         .under("env", "-C", rig.dir())
-        .under("nsenter", "--target", init.pid(), "-U", "-n", "-m", "-p", "-u", "--preserve-credentials");
+        .under(
+            "nsenter",
+            "--target",
+            init.pid(),
+            "-U",
+            "-n",
+            "-m",
+            "-p",
+            "-u",
+            "--preserve-credentials");
   }
 
   private static boolean isSleep(ProcessHandle process) {
