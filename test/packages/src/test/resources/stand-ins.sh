@@ -22,8 +22,8 @@ site() {
   echo '</configuration>'
 }
 site '' >/etc/hadoop/conf/core-site.xml <<END
-ha.zookeeper.quorum=host-c:2182
-hadoop.zk.address=host-c:2182
+ha.zookeeper.quorum=host-c:2183
+hadoop.zk.address=host-c:2183
 END
 site '' >/etc/hadoop/conf/hdfs-site.xml <<END
 dfs.nameservices=files

@@ -84,7 +84,8 @@ public final class ZooKeeperZnodes implements Znodes {
    * Takes other servers, credentials or ACLs, and keeps the session. If anything has changed, the
    * connection breaks for a moment.
    *
-   * @return ends once the znodes admit the passwords of {@code next} and no others
+   * @return ends once the znodes admit the passwords of {@code next} and no others; at once, if
+   *     those are the same as before and ZooKeeper is away
    */
   public CompletableFuture<Void> reconfigure(ZooKeeperSettings next) {
     ZooKeeperSettings old = settings;
@@ -93,6 +94,7 @@ public final class ZooKeeperZnodes implements Znodes {
     boolean otherPasswords = !old.auth().equals(next.auth()) || !old.acl().equals(next.acl());
     AclKeeper keeper = new AclKeeper(next, access, otherPasswords);
     acls = keeper;
+    boolean worthWaiting = otherPasswords || handle != null;
     if (otherPasswords
         || !old.connect().equals(next.connect())
         || !old.clientProperties().equals(next.clientProperties())) {
@@ -106,7 +108,7 @@ public final class ZooKeeperZnodes implements Znodes {
     } else if (handle != null) {
       keeper.connected(handle);
     }
-    return keeper.done();
+    return worthWaiting ? keeper.done() : CompletableFuture.completedFuture(null);
   }
 
   @Override

@@ -148,6 +148,17 @@ class RotationTest {
     assertThat(server.has(LAYOUT.lock())).isTrue();
   }
 
+  @Test
+  void aReloadWithTheSamePasswordsDoesNotWaitForZooKeeper() throws Exception {
+    Sidecar a = new Sidecar(settings(OLD, ""));
+    server.stop();
+    await().until(() -> !a.connected);
+
+    assertThat(CompletableFuture.supplyAsync(() -> a.znodes.reconfigure(a.settings).isDone(), thread))
+        .succeedsWithin(30, SECONDS)
+        .isEqualTo(true);
+  }
+
   private ZooKeeperSettings settings(String auth, String acl) {
     return LocalZooKeeper.settings(server.address(), auth, acl);
   }

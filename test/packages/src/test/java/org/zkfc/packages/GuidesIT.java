@@ -279,10 +279,10 @@ class GuidesIT {
     succeed(
         "host-c",
         """
-        printf 'clientPort=2182\\nadmin.enableServer=false\\n' >>/etc/zookeeper/conf/zoo.cfg
+        printf 'clientPort=2183\\nadmin.enableServer=false\\n' >>/etc/zookeeper/conf/zoo.cfg
         systemctl start zookeeper
         """);
-    Await.until("Hadoop's own ZooKeeper", () -> accepts("host-c", 2182));
+    Await.until("Hadoop's own ZooKeeper", () -> accepts("host-c", 2183));
     for (Step step : steps) {
       onEach(
           step.hosts(),
