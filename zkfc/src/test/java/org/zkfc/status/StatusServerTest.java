@@ -58,7 +58,7 @@ class StatusServerTest {
     private ControllerStatus polledAt(long instant) {
       askedAt = System.nanoTime();
       long staleAt = turning ? start + Duration.ofHours(1).toNanos() : start;
-      return new ControllerStatus(report, instant, start + waitLeft.toNanos(), staleAt);
+      return new ControllerStatus(report, instant, start + waitLeft.toNanos(), staleAt, 0);
     }
 
     @Override
@@ -188,6 +188,7 @@ class StatusServerTest {
 
     assertThat(List.of(code("GET /active"), code("HEAD /standby"), code("GET /health")))
         .containsExactly(active, standby, up);
+    assertThat(code("GET /ready")).isEqualTo(Math.min(active, standby));
   }
 
   @ParameterizedTest

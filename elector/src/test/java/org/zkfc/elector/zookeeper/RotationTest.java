@@ -148,6 +148,17 @@ class RotationTest {
     assertThat(server.has(LAYOUT.lock())).isTrue();
   }
 
+  @Test
+  void aReloadWithTheSamePasswordsDoesNotWaitForZooKeeper() throws Exception {
+    Sidecar a = new Sidecar(settings(OLD, ""));
+    server.stop();
+    await().until(() -> !a.connected);
+
+    assertThat(CompletableFuture.supplyAsync(() -> a.znodes.reconfigure(a.settings).isDone(), thread))
+        .succeedsWithin(30, SECONDS)
+        .isEqualTo(true);
+  }
+
   private ZooKeeperSettings settings(String auth, String acl) {
     return LocalZooKeeper.settings(server.address(), auth, acl);
   }
@@ -187,9 +198,8 @@ class RotationTest {
 
     Sidecar(ZooKeeperSettings settings) {
       this.settings = settings;
-      znodes = new ZooKeeperZnodes(settings, thread);
+      znodes = ZooKeeperZnodes.forSidecar(settings, thread);
       sidecars.add(this);
-      znodes.keepAcls();
       znodes.start(this);
       awaitConnection();
     }
@@ -201,7 +211,9 @@ class RotationTest {
 
     void take(ZooKeeperSettings next) throws Exception {
       settings = next;
-      thread.submit(() -> znodes.reconfigure(next)).get().get(30, SECONDS);
+      CompletableFuture.completedFuture(next)
+          .thenComposeAsync(znodes::reconfigure, thread)
+          .get(30, SECONDS);
       awaitConnection();
     }
 

@@ -117,7 +117,13 @@ public final class Scene {
 
   /** Orders a handover, and returns whether haadmin reported success, which must be true. */
   public boolean handOver() throws IOException, InterruptedException {
-    boolean done = cluster.site.rig.run(cluster.haadmin("-failover", standby.id())).exit() == 0;
+    // The order of a haadmin that an earlier fault killed lasts as long as its session.
+    Rig.Result order =
+        Await.await("an earlier order to lapse")
+            .until(
+                () -> cluster.site.rig.run(cluster.haadmin("-failover", standby.id())),
+                result -> !result.err().contains("is in progress"));
+    boolean done = order.exit() == 0;
     long verdictAt = System.nanoTime();
     Await.until("writes after the handover", () -> cluster.serving(verdictAt).isPresent());
     assertThat(cluster.serving(verdictAt).orElseThrow().equals(standby))
@@ -126,12 +132,17 @@ public final class Scene {
     return done;
   }
 
+  /** Runs a command that must succeed. */
+  public void haadmin(Object... arguments) throws IOException, InterruptedException {
+    cluster.site.rig.run(cluster.haadmin(arguments)).output();
+  }
+
   public boolean saysCandidate(Member member) {
     return member.get("/status").field("candidate").equals("true");
   }
 
   /**
-   * Restarts the sidecars as docs/operations.md says for an upgrade or a new configuration.
+   * Restarts the sidecars as docs/operations.md says for an upgrade.
    *
    * @param change made during the pause
    */
@@ -140,7 +151,7 @@ public final class Scene {
   }
 
   void restartSidecars(Path build, Action change) throws IOException, InterruptedException {
-    cluster.site.rig.run(cluster.haadmin("-pause")).output();
+    haadmin("-pause");
     change.run();
     for (Member member : members()) {
       member.sidecar().restartAs(cluster.sidecar(build, member.id()));
@@ -150,7 +161,7 @@ public final class Scene {
               () -> member.get("/status"),
               said -> said.field("paused").equals("true") && said.field("healthy").equals("true"));
     }
-    cluster.site.rig.run(cluster.haadmin("-resume")).output();
+    haadmin("-resume");
   }
 
   /** Stalls a standby's replication, and lets the active get ahead. */
@@ -226,6 +237,12 @@ public final class Scene {
   /** Undoes the fault, but for the processes that it ended. */
   void heal() throws IOException, InterruptedException {
     cluster.release();
+    if (cluster.setup.fencing().contains(Setup.Fence.NETFENCE)) {
+      // A mend may need a server whose port only its sidecar can open.
+      for (Member member : members()) {
+        member.sidecar().revive();
+      }
+    }
     while (!mends.isEmpty()) {
       mends.pop().run();
     }
