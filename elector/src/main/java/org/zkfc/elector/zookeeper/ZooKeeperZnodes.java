@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class ZooKeeperZnodes implements Znodes {
   private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(2);
 
+  private final boolean sidecar;
   private final Executor callbacks;
   private final Answers answers = new Answers();
   private final Session.Observer observer = new SessionObserver();
@@ -56,10 +57,21 @@ public final class ZooKeeperZnodes implements Znodes {
   private Duration grantedSession = Duration.ZERO;
 
   public ZooKeeperZnodes(ZooKeeperSettings settings, Executor callbacks) {
+    this(settings, callbacks, false);
+  }
+
+  /** It prefers the server on its own host, and once connected, brings the ACLs up to date. */
+  public static ZooKeeperZnodes forSidecar(ZooKeeperSettings settings, Executor callbacks) {
+    return new ZooKeeperZnodes(settings, callbacks, true);
+  }
+
+  private ZooKeeperZnodes(ZooKeeperSettings settings, Executor callbacks, boolean sidecar) {
+    this.sidecar = sidecar;
     this.settings = settings;
     this.access = new Access(settings);
     this.callbacks = callbacks;
-    this.session = new Session(settings, access, observer);
+    this.session = new Session(settings, access, sidecar, observer);
+    this.acls = sidecar ? new AclKeeper(settings, access, false) : null;
   }
 
   @Override
@@ -68,16 +80,12 @@ public final class ZooKeeperZnodes implements Znodes {
     session.open(Duration.ZERO);
   }
 
-  /** For a sidecar, before {@link #start}: once connected, it brings the ACLs up to date. */
-  public void keepAcls() {
-    acls = new AclKeeper(settings, access, false);
-  }
-
   /**
    * Takes other servers, credentials or ACLs, and keeps the session. If anything has changed, the
    * connection breaks for a moment.
    *
-   * @return ends once the znodes admit the passwords of {@code next} and no others
+   * @return ends once the znodes admit the passwords of {@code next} and no others; at once, if
+   *     those are the same as before and ZooKeeper is away
    */
   public CompletableFuture<Void> reconfigure(ZooKeeperSettings next) {
     ZooKeeperSettings old = settings;
@@ -86,6 +94,7 @@ public final class ZooKeeperZnodes implements Znodes {
     boolean otherPasswords = !old.auth().equals(next.auth()) || !old.acl().equals(next.acl());
     AclKeeper keeper = new AclKeeper(next, access, otherPasswords);
     acls = keeper;
+    boolean worthWaiting = otherPasswords || handle != null;
     if (otherPasswords
         || !old.connect().equals(next.connect())
         || !old.clientProperties().equals(next.clientProperties())) {
@@ -99,7 +108,7 @@ public final class ZooKeeperZnodes implements Znodes {
     } else if (handle != null) {
       keeper.connected(handle);
     }
-    return keeper.done();
+    return worthWaiting ? keeper.done() : CompletableFuture.completedFuture(null);
   }
 
   @Override
@@ -258,7 +267,7 @@ public final class ZooKeeperZnodes implements Znodes {
       if (closed) {
         return;
       }
-      session = new Session(settings, access, observer);
+      session = new Session(settings, access, sidecar, observer);
     }
     old.close(Duration.ZERO);
     session.open(pause);
