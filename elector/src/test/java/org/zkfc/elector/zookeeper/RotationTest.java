@@ -154,7 +154,8 @@ class RotationTest {
     server.stop();
     await().until(() -> !a.connected);
 
-    assertThat(CompletableFuture.supplyAsync(() -> a.znodes.reconfigure(a.settings).isDone(), thread))
+    assertThat(
+            CompletableFuture.supplyAsync(() -> a.znodes.reconfigure(a.settings).isDone(), thread))
         .succeedsWithin(30, SECONDS)
         .isEqualTo(true);
   }
