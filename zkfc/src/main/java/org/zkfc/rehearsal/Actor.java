@@ -29,7 +29,7 @@ import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Traits;
 
 /**
- * A member of the rehearsal: the real controller and elector, with a service that is four fields.
+ * A member of the rehearsal: the real controller and elector, with a service that is a few fields.
  */
 final class Actor {
   static final Layout LAYOUT = new Layout("/rehearsal");
@@ -51,6 +51,11 @@ final class Actor {
   private final Controller controller;
   private final ActiveStandbyElector elector;
   private final boolean replicates;
+
+ /** Null unless it replicates by quorum. */
+ private final @Nullable List<String> followers;
+
+ private long detached;
   private boolean running = true;
   private int starts;
   private Role role = Role.STANDBY;
@@ -59,11 +64,11 @@ final class Actor {
   Actor(
       String id,
       List<String> members,
-      boolean replicates,
-      Stage stage,
+      boolean replicates, boolean quorum, Stage stage,
       Function<String, Actor> cast) {
     this.id = id;
     this.replicates = replicates;
+ followers = quorum ? members : null;
     this.stage = stage;
     this.cast = cast;
     Map<String, Integer> priorities = new HashMap<>();
@@ -72,7 +77,7 @@ final class Actor {
       priorities.put(member, 1);
       fenceMethods.put(member, List.of());
     }
-    Traits traits = new Traits(Traits.Binding.STEP_DOWN, false);
+    Traits traits = new Traits(Traits.Binding.STEP_DOWN, false, Traits.Address.FIXED, quorum);
     controller =
         new Controller(
             new ControllerConfig(
@@ -134,7 +139,8 @@ final class Actor {
   private ServiceStatus status() {
     Position position = replicates ? new Position(1, 1) : null;
     Long clock = replicates ? null : TimeUnit.NANOSECONDS.toMillis(stage.now());
-    return new ServiceStatus(role, true, true, instance(), epoch, position, clock, "");
+    QuorumStatus quorum = followers == null ? null : new QuorumStatus(0, followers, position, detached, true, 1, 0);
+ return new ServiceStatus(role, true, true, instance(), epoch, position, clock, "", null, null, null, quorum);
   }
 
   private void turn(Event event) {
@@ -183,7 +189,9 @@ final class Actor {
     if (request instanceof Request.Activate activate) {
       role = Role.ACTIVE;
       epoch = activate.epoch();
-    } else if (request instanceof Request.StepDown) {
+    } else if (request instanceof Request.Detach detach) {
+ detached = detach.epoch();
+ } else if (request instanceof Request.StepDown) {
       role = Role.STANDBY;
     }
     boolean wantsStatus =

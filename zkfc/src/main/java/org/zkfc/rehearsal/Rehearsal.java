@@ -27,15 +27,15 @@ final class Rehearsal {
   private final Map<String, Actor> cast = new TreeMap<>();
   private int takeovers;
 
-  private Rehearsal(boolean replicates) {
+  private Rehearsal(boolean replicates, boolean quorum) {
     for (String id : MEMBERS) {
-      cast.put(id, new Actor(id, MEMBERS, replicates, stage, this::actor));
+      cast.put(id, new Actor(id, MEMBERS, replicates, quorum, stage, this::actor));
     }
   }
 
   /** Does no I/O, and touches nothing that the real controller uses. Returns the takeovers. */
-  static int run() {
-    return new Rehearsal(false).play() + new Rehearsal(true).play();
+  static int run(boolean quorum) {
+ return new Rehearsal(quorum, quorum).play() + new Rehearsal(true, quorum).play();
   }
 
   private Actor actor(String id) {

@@ -34,7 +34,7 @@ public final class WarmUp {
       do {
         Thread.sleep(LOOK_EVERY.toMillis());
       } while (!inElection(controller) && System.nanoTime() - began < PATIENCE.toNanos());
-      Rehearsal.run();
+      Rehearsal.run(self.service().traits().quorum());
       for (int round = 0; round < ROUNDS; round++) {
         controller.exercise();
         self.ownService().exercise(CALL_LIMIT);

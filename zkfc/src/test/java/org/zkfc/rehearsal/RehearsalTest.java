@@ -10,6 +10,7 @@ class RehearsalTest {
     int casts = 2;
     int crashesAndHandovers = 2 * Rehearsal.ROUNDS;
 
-    assertThat(Rehearsal.run()).isEqualTo(casts * (1 + crashesAndHandovers));
+    assertThat(Rehearsal.run(false)).isEqualTo(casts * (1 + crashesAndHandovers));
+ assertThat(Rehearsal.run(true)).isEqualTo(casts * (1 + crashesAndHandovers));
   }
 }

@@ -112,14 +112,11 @@ final class Checkup {
       if (!obstacles.isEmpty() || running == null) {
         return;
       }
-      Path data = server.data.path.toRealPath();
-      Path beside =
-          Files.exists(server.data.own) ? server.data.own : Durably.folder(server.data.own);
-      if (!Files.getAttribute(data, "unix:dev").equals(Files.getAttribute(beside, "unix:dev"))) {
+      if (!server.data.canBeReplaced()) {
         add(
             Finding.Kind.WARNING,
             "%s is on another file system than %s, so no clone could take its place; keep the data in a folder below the mount point"
-                .formatted(data, server.data.own));
+                .formatted(server.data.path, server.data.own));
       }
       String group = DataDirectory.read(Path.of("/proc", Long.toString(running.pid()), "cgroup"));
       if (site.options.start() == null && group.matches("(?s).*/postgres[^/]*\\.service\n.*")) {

@@ -19,23 +19,47 @@ import org.apache.logging.log4j.Logger;
 final class Cloning {
   private static final Logger LOG = LogManager.getLogger(Cloning.class);
 
-  private static final String FACTS =
+  private static final int LONGEST_REST_POWER = 8;
+
+ private static final String FACTS =
       """
       SELECT current_setting('listen_addresses') AS listens, (SELECT sum(pg_database_size(oid)) FROM pg_database) AS size""";
 
   private final Server server;
   private final DataDirectory data;
+ private Deadline rest = Deadline.seconds(0);
+ private String failure = "";
+ private int failures;
 
   Cloning(Server server) {
     this.server = server;
     data = server.data;
   }
 
-  void run(Jobs.Job job, Source source, Session remote, String why, Server.Change attach)
-      throws IOException {
+  /** Each attempt costs the primary a checkpoint and a copy, so failures make them ever rarer. */
+  void run(Jobs.Job job, Source source, Session remote, String why, Server.Change attach) throws IOException {
+    if (!rest.passed()) {
+      throw new IOException(failure);
+    }
+    try {
+      copy(job, source, remote, why, attach);
+      failures = 0;
+    } catch (InterruptedIOException cancelled) {
+      throw cancelled;
+    } catch (IOException e) {
+      failure = String.valueOf(e.getMessage());
+      rest = Deadline.seconds(1L << Math.min(++failures, LONGEST_REST_POWER));
+      throw e;
+    }
+  }
+
+  private void copy(Jobs.Job job, Source source, Session remote, String why, Server.Change attach) throws IOException {
     Standing next = attach.from(server.standing());
     Tool.killLeftovers(data);
     Path draft = data.ownFile("clone");
+    if (!data.canBeReplaced()) {
+      throw new IOException("it must be cloned, as %s; but %s is a mount point, so stop PostgreSQL and run pg_basebackup yourself".formatted(why, data.path));
+    }
     removeDraft(draft);
     Row facts = remote.row(FACTS, Deadline.seconds(60));
     long free = Files.getFileStore(data.own).getUsableSpace();

@@ -46,7 +46,7 @@ final class Conninfo {
     String password = requireNonNullElse(options.password(), "");
     byte[] line = ("*:*:*:*:" + password.replaceAll("[\\\\:]", "\\\\$0") + "\n").getBytes(UTF_8);
     if (!DataDirectory.read(file).equals(new String(line, ISO_8859_1))) {
-      Durably.write(file, line);
+      Durably.write(file, line, PosixFilePermissions.fromString("rw-------"));
     }
     return file;
   }

@@ -26,7 +26,7 @@ import org.zkfc.health.Position;
 /** The server's files, and the sidecar's own folder beside them, which a rewind or clone spares. */
 final class DataDirectory {
   /** The postmaster's lock file. {@code instance} differs for each start. */
-  record PidFile(long pid, String instance, boolean stopping) {
+  record PidFile(long pid, String instance, boolean starting, boolean stopping) {
     boolean sameAs(@Nullable PidFile other) {
       return other != null && instance.equals(other.instance);
     }
@@ -39,6 +39,7 @@ final class DataDirectory {
       return new PidFile(
           Long.parseLong(lines.get(0)),
           lines.get(0) + "@" + lines.get(2),
+          lines.size() <= 7 || lines.get(7).equals("starting"),
           lines.size() > 7 && lines.get(7).equals("stopping"));
     }
   }
@@ -83,6 +84,12 @@ final class DataDirectory {
 
   static String stamp() {
     return STAMP.format(Instant.now());
+  }
+
+  /** Whether a clone that is made beside it can take its place by a rename. */
+  boolean canBeReplaced() throws IOException {
+    Path beside = Files.exists(own) ? own : Durably.folder(own);
+    return Files.notExists(path) || Files.getAttribute(path, "unix:dev").equals(Files.getAttribute(beside, "unix:dev"));
   }
 
   boolean isEmpty() throws IOException {

@@ -1,12 +1,9 @@
 package org.zkfc.postgresql;
 
 import java.io.IOException;
-import java.net.ConnectException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 import org.zkfc.health.Position;
@@ -59,21 +56,13 @@ final class Detachment {
 
   private Still awaitStill(Jobs.Job job) throws IOException {
     Deadline patience = new Deadline(Duration.ofDays(1));
-    while (true) {
-      try {
-        Deadline deadline = Deadline.seconds(10);
-        server.reload(server.write(standing -> standing.detached(0)), deadline);
-        server.awaitAllTold(deadline);
-        return replay(job, patience);
-      } catch (Session.NotOpenException | ConnectException starting) {
-        if (server.postmaster.running() == null) {
-          throw new IOException("PostgreSQL is not running", starting);
-        }
-        job.doing(() -> "waiting for PostgreSQL: " + starting.getMessage());
-        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
-        patience.pause("PostgreSQL to start");
-      }
+    while (!server.isOpen(job)) {
+      patience.pause("PostgreSQL to start");
     }
+    Deadline deadline = Deadline.seconds(10);
+    server.reload(server.write(standing -> standing.detached(0)), deadline);
+    server.awaitAllTold(deadline);
+    return replay(job, patience);
   }
 
   private Still replay(Jobs.Job job, Deadline patience) throws IOException {

@@ -16,16 +16,20 @@ import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
 
-/** Changes of files that outlast a power cut. Only the owner may read what is written. */
+/** Changes of files that outlast a power cut.  */
 final class Durably {
   private Durably() {}
 
   /** Replaces the file in one step. */
   static void write(Path file, byte[] content) throws IOException {
+    write(file, content, permissions(file));
+  }
+
+  static void write(Path file, byte[] content, Set<PosixFilePermission> permissions) throws IOException {
     // Backups and pg_rewind pass over names that begin like this.
     Path draft = file.resolveSibling("pgsql_tmp.zkfc." + file.getFileName());
     Files.deleteIfExists(draft);
-    Files.createFile(draft, PosixFilePermissions.asFileAttribute(permissions(file)));
+    Files.createFile(draft, PosixFilePermissions.asFileAttribute(permissions));
     try (FileOutputStream out = new FileOutputStream(draft.toFile())) {
       out.write(content);
       out.getFD().sync();

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.health.Position;
 import org.zkfc.health.QuorumReplication;
@@ -65,7 +66,7 @@ final class Following {
     if (Files.exists(server.data.unusable)) {
       return "a rewind or a clone was cut short";
     }
-    if (!streamsFrom(source)) {
+    if (awaitOpen(job, source) || !streamsFrom(source)) {
       // A standby that is past the fork would confirm commits with the positions of its own.
       Position has = detachment.run(job, 0).position();
       History own =
@@ -84,6 +85,25 @@ final class Following {
     server.reload(server.write(attach), Deadline.seconds(10));
     Durably.touch(server.data.standbySignal);
     return null;
+  }
+
+  /**
+   * Its position cannot be judged until it takes connections. One that lacks the WAL to do so gets
+   * that under a name which confirms nothing. Returns whether it did.
+   */
+  private boolean awaitOpen(Jobs.Job job, Source source) throws IOException {
+    Deadline unaided = Deadline.seconds(5);
+    Deadline patience = new Deadline(Duration.ofDays(1));
+    boolean aided = false;
+    while (!server.isOpen(job)) {
+      if (!aided && unaided.passed()) {
+        aided = true;
+        server.write(standing -> standing.copying(source));
+        server.postmaster.reload();
+      }
+      patience.pause("PostgreSQL to start");
+    }
+    return aided;
   }
 
   private boolean archiveMayHelp(Position has) throws IOException {
@@ -119,6 +139,9 @@ final class Following {
         moment.pause("the stream");
       }
       return set;
+    } catch (Session.NotOpenException | ConnectException starting) {
+      // After a clone or a rewind it needs the stream in order to open.
+      return true;
     } catch (IOException no) {
       return false;
     }
@@ -126,14 +149,10 @@ final class Following {
 
   /** A standby that receives the source's own timeline from it has shown that it can. */
   private boolean streamsFrom(Source source) throws IOException {
-    try {
-      Row receiver = receiver(source.member());
-      return receiver != null
-          && receiver.number("received_tli") == source.position().dataEpoch()
-          && receiver.lsn("flushed_lsn") <= source.position().offset();
-    } catch (Session.NotOpenException | ConnectException starting) {
-      return false;
-    }
+    Row receiver = receiver(source.member());
+    return receiver != null
+        && receiver.number("received_tli") == source.position().dataEpoch()
+        && receiver.lsn("flushed_lsn") <= source.position().offset();
   }
 
   private @Nullable Row receiver(Upstream upstream) throws IOException {

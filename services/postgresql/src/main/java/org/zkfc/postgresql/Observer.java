@@ -69,6 +69,10 @@ final class Observer implements AutoCloseable {
     try {
       Reading reading = sql.use(deadline, session -> Reading.take(session, deadline));
       last = reading;
+      if (reading.stopping()) {
+        // Our own connection outlasts those of its clients.
+        throw new ServiceBusyException("it is shutting down");
+      }
       return reading.standby() ? standby(reading, detached, timeout) : primary(reading, timeout);
     } catch (ServiceRefusedException | InterruptedIOException e) {
       throw e;
@@ -91,8 +95,9 @@ final class Observer implements AutoCloseable {
       // A primary that is being stopped by hand gets the time to send its last WAL.
       throw new ServiceBusyException("it is shutting down");
     }
-    if (running != null && failure instanceof Session.NotOpenException) {
-      return closed(running.instance(), null, String.valueOf(failure.getMessage()));
+    if (running != null && (running.starting() || failure instanceof Session.NotOpenException)) {
+      return closed(
+          running.instance(), null, "it is starting or recovering (" + failure.getMessage() + ")");
     }
     throw failure;
   }

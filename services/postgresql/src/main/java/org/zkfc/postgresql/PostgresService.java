@@ -115,6 +115,11 @@ final class PostgresService
   }
 
   @Override
+  public void exercise(Duration timeout) throws IOException {
+    Exercise.run(own().server(), new Deadline(timeout));
+  }
+
+  @Override
   public void setMembers(List<Upstream> members) {
     site.members = List.copyOf(members);
   }

@@ -69,6 +69,14 @@ final class Postmaster {
     signal("INT", server.pid());
   }
 
+  /** For a server that takes no connections. */
+  void reload() throws IOException {
+    DataDirectory.PidFile server = running();
+    if (server != null) {
+      signal("HUP", server.pid());
+    }
+  }
+
   boolean awaitExit(DataDirectory.PidFile server, Deadline deadline) throws InterruptedIOException {
     while (isOurs(server.pid())) {
       if (deadline.passed()) {

@@ -48,9 +48,9 @@ final class Promotion {
     asked = null;
     long got = server.sql.row("IDENTIFY_SYSTEM", deadline).number("timeline");
     if (got != timeline) {
-      throw new IOException(
-          "PostgreSQL chose timeline %d and not %d, as its archive or pg_wal has a history file of that number"
-              .formatted(got, timeline));
+      // Its archive has the history of one that was begun by hand, and keeps the next from this one.
+      LogManager.getLogger(Promotion.class).warn("PostgreSQL chose timeline {}, as its archive has timeline {} already", got, timeline);
+      server.write(standing -> standing.leading(epoch, got, mandate.proven(), standbys));
     }
   }
 

@@ -40,6 +40,11 @@ record Reading(Row state, String system, Position position, Senders senders) {
     return state.is("standby");
   }
 
+  boolean stopping() {
+    DataDirectory.PidFile file = DataDirectory.PidFile.parse(state.text("pid_file"));
+    return file != null && file.stopping();
+  }
+
   String instance() {
     DataDirectory.PidFile file = DataDirectory.PidFile.parse(state.text("pid_file"));
     return file == null ? "" : file.instance();

@@ -5,9 +5,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
+import java.net.ConnectException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.zkfc.health.QuorumReplication;
 import org.zkfc.health.Upstream;
@@ -31,7 +34,7 @@ final class Server implements AutoCloseable {
   /** What was last written, and under which postmaster. */
   private Standing written = Standing.UNKNOWN;
 
-  private String writtenFor = "";
+  private DataDirectory.@Nullable PidFile writtenFor;
 
   Server(Site site) {
     this.site = site;
@@ -48,14 +51,11 @@ final class Server implements AutoCloseable {
       return found;
     }
     synchronized (this) {
-      return writtenFor.equals(instance()) ? written : found;
+      return writtenFor != null && writtenFor.sameAs(postmaster.running()) ? written : found;
     }
   }
 
-  private String instance() throws IOException {
-    DataDirectory.PidFile file = data.pidFile();
-    return file == null ? "none" : file.instance();
-  }
+  
 
   /** A step from one standing to the next. It throws if that must not be taken. */
   interface Change {
@@ -71,7 +71,7 @@ final class Server implements AutoCloseable {
     Map<String, String> settings = settings(next);
     edit(data.path, settings, next.epoch() == before.epoch() ? Set.of() : Set.of(READ_ONLY));
     written = next;
-    writtenFor = instance();
+    writtenFor = data.pidFile();
     return settings;
   }
 
@@ -104,9 +104,8 @@ final class Server implements AutoCloseable {
     }
   }
 
-  /** Returns once our own session has these settings. Other processes may be a moment behind. */
-  void reload(Map<String, String> settings, Deadline deadline) throws IOException {
-    String inForce =
+  static String inForce(Map<String, String> settings) {
+    return
         Stream.of(CONNINFO, "synchronous_standby_names", Standing.EPOCH)
             .filter(settings::containsKey)
             .map(
@@ -114,6 +113,11 @@ final class Server implements AutoCloseable {
                     "current_setting('%s', true) = %s"
                         .formatted(name, Session.quote(requireNonNull(settings.get(name)))))
             .collect(joining(" AND ", "SELECT ", " AS yes"));
+  }
+
+  /** Returns once our own session has these settings. Other processes may be a moment behind. */
+  void reload(Map<String, String> settings, Deadline deadline) throws IOException {
+    String inForce = inForce(settings);
     sql.rows("SELECT pg_reload_conf()", deadline);
     while (!sql.row(inForce, deadline).is("yes")) {
       deadline.pause(
@@ -131,6 +135,25 @@ final class Server implements AutoCloseable {
     while (sql.row("SELECT pg_conf_load_time() AS at", deadline).text("at").equals(before)) {
       deadline.pause("PostgreSQL to reload");
     }
+  }
+
+  /** False while it starts or recovers. Throws if it does not run. */
+  boolean isOpen(Jobs.Job job) throws IOException {
+    DataDirectory.PidFile running = postmaster.running();
+    if (running == null) {
+      throw new IOException("PostgreSQL is not running");
+    }
+    try {
+      // Each connection that it turns away is a line in its log.
+      if (!running.starting()) {
+        sql.row("SELECT 1", Deadline.seconds(10));
+        return true;
+      }
+    } catch (Session.NotOpenException | ConnectException recovering) {
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(20));
+    }
+    job.doing(() -> "waiting for PostgreSQL to start or recover");
+    return false;
   }
 
   /** On a connection of its own, as it can take minutes. On a standby it is a restartpoint. */

@@ -177,6 +177,50 @@ class GuidesIT {
   }
 
   @Test
+  void postgresqlAndThenAFloatingIp() throws Exception {
+    Programs.assumeInstalled("pg_ctlcluster", "postgresql");
+    List<Step> steps = Step.of("postgresql.md", "Set up");
+    int sidecars = indexOf(steps, "systemctl enable");
+    String started = "cd /; runuser -u postgres -- psql -Atc 'SELECT pg_postmaster_start_time()'";
+    try {
+      follow(steps.subList(0, sidecars));
+      String before = succeed("host-a", started);
+      int trial = indexOf(steps, "CREATE TABLE");
+      follow(steps.subList(sidecars, trial));
+      assertThat(succeed("host-a", started)).isEqualTo(before);
+      follow(steps.subList(trial, steps.size()));
+
+      String floating =
+          """
+          echo 'floating-ip = 10.0.0.100/24' >>/etc/zkfc/zkfc.properties
+          echo 'AmbientCapabilities=CAP_NET_ADMIN CAP_NET_RAW' >>/etc/systemd/system/zkfc.service.d/user.conf
+          systemctl daemon-reload
+          systemctl restart zkfc
+          """;
+      succeed("host-a", "haadmin -pause");
+      onEach(Hosts.ALL, host -> succeed(host, floating));
+      succeed("host-a", "haadmin -resume");
+      String psql = "PGCONNECT_TIMEOUT=2 PGPASSWORD=$(cat /etc/zkfc/postgresql.password) psql -h 10.0.0.100 -U zkfc postgres -Atc ";
+      eventually("host-c", "haadmin -status | grep 'b or c could take over'");
+
+      // A commit that no standby has, so that the server is rewound under systemd.
+      succeed("host-a", """
+          cd /
+          runuser -u postgres -- psql -Atc "SELECT pid FROM pg_stat_replication WHERE state = 'streaming'" | xargs kill -s STOP
+          runuser -u postgres -- psql -c 'SET synchronous_commit = local' -c 'CREATE TABLE orphan ()'
+          systemctl stop --no-block postgresql@15-main
+          systemctl kill --signal=KILL postgresql@15-main
+          """);
+      eventually("host-c", psql + "\"INSERT INTO trial VALUES ('by the address')\"");
+      succeed("host-a", "systemctl start postgresql@15-main");
+      eventually("host-a", "haadmin -status | grep 'a or . could take over'");
+      succeed("host-a", "cd /var/lib/postgresql/15/main.zkfc; ls -d rewound-* || ls -d replaced-*");
+    } finally {
+      onEach(Hosts.ALL, host -> hosts.run(host, "systemctl kill --signal=KILL zkfc; systemctl stop zkfc postgresql@15-main"));
+    }
+  }
+
+  @Test
   void redisOnOneMachine() throws Exception {
     follow(Step.of("redis.md", "Try it on one machine"));
 

@@ -1,5 +1,7 @@
 package org.zkfc.postgresql;
 
+import static org.junit.jupiter.api.Assertions.assertFalse;
+
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -22,6 +24,8 @@ abstract class ClusterCase {
 
   Postgres second;
 
+  private boolean spoilt;
+
   @BeforeAll
   void start() throws Exception {
     cluster = new PgCluster(getClass().getSimpleName(), "a", "b", "c");
@@ -36,6 +40,8 @@ abstract class ClusterCase {
 
   @BeforeEach
   void findRoles() throws Exception {
+    assertFalse(spoilt, "an earlier case has left the cluster unsteady");
+    spoilt = true;
     primary = cluster.awaitSteady();
     first = cluster.others(primary).get(0);
     second = cluster.others(primary).get(1);
@@ -44,8 +50,13 @@ abstract class ClusterCase {
 
   @AfterEach
   void nothingIsLost() throws Exception {
+    if (primary == null) {
+      return;
+    }
+    primary = null;
     cluster.startSidecars();
     cluster.assertNothingLost(cluster.awaitSteady());
+    spoilt = false;
   }
 
   @AfterAll

@@ -37,7 +37,7 @@ class RejoinIT extends ClusterCase {
   void aRewindThatWasCutShortIsClonedAndNotStarted() throws Exception {
     diverge("half rewound");
     primary.sidecar().kill();
-    primary.sh("touch $0.zkfc/do-not-start");
+    primary.sh("mkdir -p $0.zkfc; touch $0.zkfc/do-not-start");
     cluster.startSidecars();
     cluster.awaitSteady();
 

@@ -62,6 +62,7 @@ class RunningIT extends ClusterCase {
     // ZooKeeper's data is lost, and the primary is adopted again.
     String epoch = primary.status("epoch");
     cluster.zookeeper().wipe();
+    cluster.zookeeper().start();
     Await.until(
         "a new epoch",
         () -> primary.status("code").equals("ACTIVE") && !primary.status("epoch").equals(epoch));

@@ -28,6 +28,16 @@ class QuorumStoriesTest {
   }
 
   @Test
+  void aStandbyThatWouldBeLeftAloneSoonSaysSoAndSparesTheActive() {
+    Story story = of(0, "a", "b", "c");
+    story.strike(Fault.SIDECAR_CRASHES, "c");
+
+    assertThat(story.until("b to see it", () -> !story.report("b").candidate())).isLessThan(ofSeconds(3));
+    story.strike(Fault.SIDECAR_CRASHES, "a");
+    story.staysWith("a", ofSeconds(30));
+  }
+
+  @Test
   void anOperatorsWordThatTheActiveIsDownSaysNothingOfItsWrites() {
     Story story = of(0, "a", "b", "c");
     story.strike(Fault.HOST_LOSES_POWER, "c");

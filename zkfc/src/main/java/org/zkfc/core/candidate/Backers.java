@@ -1,59 +1,73 @@
 package org.zkfc.core.candidate;
 
-import java.util.ArrayList;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import org.zkfc.core.cluster.Quorums;
-import org.zkfc.core.local.Facts;
-import org.zkfc.core.turn.Call;
-import org.zkfc.core.turn.Request;
-import org.zkfc.core.turn.StatusReport;
-import org.zkfc.core.turn.Turn;
-import org.zkfc.elector.state.RecordedQuorum;
-
 /**
- * With quorum replication, a claim stops the writes of an active that works on with no sidecar. So
- * first this asks whether enough members are there to replace it. Their znodes may outlast them.
+ * With quorum replication no standby can replace an active by itself. So each keeps asking whether
+ * enough others are there. Their znodes would outlast them by a session.
  */
 public final class Backers {
   private final Facts facts;
   private final Turn turn;
-  private final List<Call<StatusReport>> round = new ArrayList<>();
-  private long askedAt = Turn.LONG_AGO;
-  private String grounds = "the other members have yet to be asked";
+  private final Map<String, Call<StatusReport>> questions = new TreeMap<>();
 
-  public Backers(Facts facts) {
+  /** When each was asked, if its last answer was that it could take part. */
+  private final Map<String, Long> ableAt = new TreeMap<>();
+
+  Backers(Facts facts) {
     this.facts = facts;
     turn = facts.turn();
   }
 
-  /** Why this holder must be left alone; null if enough have just answered. */
-  public @Nullable String step(RecordedQuorum quorum, String holder) {
-    boolean pending = round.stream().anyMatch(Call::pending);
-    if (!pending && turn.reached(askedAt + turn.timing().halfLease())) {
-      askedAt = turn.now();
-      round.clear();
-      for (String peer : facts.config().peers()) {
-        if (!peer.equals(holder)) {
-          round.add(turn.start(new Request.AskPeer(peer, false, turn.timing().peerTimeout())));
-        }
+  /** For each turn. */
+  public void step() {
+    Term term = led();
+    if (term == null) {
+      return;
+    }
+    for (String peer : facts.config().peers()) {
+      Call<StatusReport> last = questions.get(peer);
+      if (last != null && last.pending()) {
+        continue;
       }
-      pending = !round.isEmpty();
+      if (last != null) {
+        ableAt.compute(peer, (id, before) -> able(last.value()) ? Long.valueOf(last.startedAt) : null);
+      }
+      long rest = ableAt.containsKey(peer) ? turn.timing().halfLease() : turn.timing().retryInterval();
+      if (!term.heldBy(peer) && (last == null || turn.reached(last.startedAt + rest))) {
+        questions.put(peer, turn.start(new Request.AskPeer(peer, false, turn.timing().peerTimeout())));
+      }
+    }
+  }
+
+  private static boolean able(@Nullable StatusReport report) {
+    ServiceStatus service = report == null ? null : report.service();
+    QuorumStatus quorum = service == null ? null : service.quorum();
+    return report != null && report.zookeeper() && report.healthy() && quorum != null && quorum.whole();
+  }
+
+  /** Why the active could not be replaced; null if it could, or that needs no others. */
+  public @Nullable String shortage() {
+    Term term = led();
+    if (term == null) {
+      return null;
     }
     List<String> up = new ArrayList<>(List.of(facts.self()));
-    for (Call<StatusReport> question : round) {
-      StatusReport report = question.value();
-      if (report != null
-          && report.zookeeper()
-          && report.healthy()
-          && Eligibility.whole(report.service())) {
-        up.add(report.id());
-      }
-    }
-    String shortage = Quorums.shortage(quorum, facts.leastCopies(), up);
-    if (shortage != null && !pending) {
-      grounds = shortage;
-    }
-    return shortage == null ? null : grounds;
+    ableAt.forEach(
+        (peer, askedAt) -> {
+          if (!term.heldBy(peer) && turn.now() - askedAt < turn.timing().leaseNanos()) {
+            up.add(peer);
+          }
+        });
+    return Quorums.shortage(requireNonNull(term.quorum()), facts.leastCopies(), up);
+  }
+
+  /** The term, if it has a quorum whose active is another member. */
+  private @Nullable Term led() {
+    Term term = facts.cluster().term();
+    return term != null
+            && term.quorum() != null
+            && (term.stage() == Term.Stage.ACTIVE || term.stage() == Term.Stage.ACTIVATING)
+            && !term.heldBy(facts.self())
+        ? term
+        : null;
   }
 }

@@ -24,6 +24,7 @@ import org.zkfc.health.ServiceStatus;
 /** Whether this member may be active. The election and every report read it from here. */
 public final class Eligibility {
   public final Backoff backoff;
+ public final Backers backers;
   private final Facts facts;
   private final ClusterFacts cluster;
   private final LocalService service;
@@ -49,6 +50,7 @@ public final class Eligibility {
     cluster = facts.cluster();
     service = facts.service();
     backoff = new Backoff(facts.turn());
+ backers = new Backers(facts);
   }
 
   /** Why this member could not take over now; null if it could. */
@@ -75,7 +77,7 @@ public final class Eligibility {
     if (status != null && !status.ready() && holderWatch.activeWorks()) {
       return "it is not ready (" + status.detail() + ")";
     }
-    String shortage = shortage();
+    String shortage = backers.shortage();
     if (shortage != null) {
       return shortage;
     }
@@ -88,32 +90,6 @@ public final class Eligibility {
     return term == null || Freshness.suffices(service.position(), term)
         ? null
         : "it lacks writes that a successor needs";
-  }
-
-  /** With quorum replication, no member can replace an active by itself. */
-  private @Nullable String shortage() {
-    Term term = cluster.term();
-    RecordedQuorum quorum = term == null ? null : term.quorum();
-    if (term == null
-        || quorum == null
-        || (term.stage() != Term.Stage.ACTIVE && term.stage() != Term.Stage.ACTIVATING)) {
-      return null;
-    }
-    List<String> up = new ArrayList<>();
-    cluster
-        .snapshot()
-        .members()
-        .forEach(
-            (id, said) -> {
-              if (said.healthy() && !term.heldBy(id)) {
-                up.add(id);
-              }
-            });
-    return Quorums.shortage(quorum, facts.leastCopies(), up);
-  }
-
-  static boolean whole(@Nullable ServiceStatus status) {
-    return status != null && status.quorum() != null && status.quorum().whole();
   }
 
   /** Why this member could not be made active, whatever its data; null if it could. */

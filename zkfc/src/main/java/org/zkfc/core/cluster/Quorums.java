@@ -68,6 +68,16 @@ public final class Quorums {
     return new Quorum(both, copies);
   }
 
+  /** As above. One that is presumed goes on asking everybody, as nobody is known to be whole. */
+  public static Quorum covering(RecordedQuorum known, Quorum next, String active) {
+    if (!known.presumed()) {
+      return covering(of(known), next, active);
+    }
+    List<String> all = new ArrayList<>(known.members());
+    all.add(active);
+    return new Quorum(all, 1);
+  }
+
   /** Why these members could not replace the active and go on writing; null if they could. */
   public static @Nullable String shortage(
       RecordedQuorum recorded, int least, Collection<String> up) {

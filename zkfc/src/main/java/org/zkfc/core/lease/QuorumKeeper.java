@@ -59,7 +59,7 @@ public final class QuorumKeeper {
     turn.cancel(change);
     change = null;
     asked = null;
-    Quorum known = Quorums.covering(Quorums.of(recorded()), wanted, facts.self());
+    Quorum known = Quorums.covering(recorded(), wanted, facts.self());
     record(known, recorded().presumed());
     if (held.quorumStored()) {
       asked = wanted;

@@ -164,7 +164,7 @@ final class Activating extends Holding {
     Quorum known = new Quorum(List.of(self), 1);
     if (warrant != null) {
       Quorum full = Quorums.full(turn.config().members(), status.minCopies());
-      known = Quorums.covering(Quorums.of(before), full, self);
+      known = Quorums.covering(before, full, self);
       mandate = new QuorumReplication.Mandate(full, ++dataEpoch, warrant.proven());
     }
     held.note(

@@ -62,12 +62,12 @@ final class Gathering extends Holding {
       reason = late ? ReasonCode.TOO_FEW_COPIES.with(whom, self) : ReasonCode.DETACHING.with(whom);
     } else if (own == null) {
       reason = ReasonCode.DETACHING.with(self);
-    } else if (reports.size() < facts.leastCopies()) {
+    } else if (present(reports, late).size() < facts.leastCopies()) {
       // A promotion now would serve nobody, and whoever returns with more would have to discard it.
       String absent =
           String.join(
               ", ",
-              turn.config().members().stream().filter(id -> !reports.containsKey(id)).toList());
+              turn.config().members().stream().filter(id -> !present(reports, late).contains(id)).toList());
       reason =
           late
               ? ReasonCode.TOO_FEW_MEMBERS.with(facts.leastCopies(), absent)
@@ -95,6 +95,17 @@ final class Gathering extends Holding {
     }
     reports.values().removeIf(report -> report.epoch() < quorum.epoch());
     return reports;
+  }
+
+  /** After a while a standby counts with no report too: it may need an active in order to start. */
+  private Set<String> present(Map<String, Detached> reports, boolean late) {
+    Set<String> present = new TreeSet<>(reports.keySet());
+    cluster.snapshot().members().forEach((id, said) -> {
+      if (late && said.state().equals(Role.STANDBY.label())) {
+        present.add(id);
+      }
+    });
+    return present;
   }
 
   private Phase choose(

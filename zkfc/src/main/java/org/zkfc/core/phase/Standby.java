@@ -25,7 +25,7 @@ import org.zkfc.health.Role;
 /** Not the holder. Claims when the role is free and this member is entitled to it. */
 public final class Standby extends Phase {
   private final HolderWatch holderWatch;
-  private final Backers backers;
+  
   private final long notBefore;
   private OptionalLong claimAt = OptionalLong.empty();
   private @Nullable SourceSearch sources;
@@ -35,7 +35,7 @@ public final class Standby extends Phase {
     super(phases);
     this.holderWatch = holderWatch;
     this.notBefore = notBefore;
-    backers = new Backers(facts);
+    
   }
 
   @Override
@@ -168,10 +168,11 @@ public final class Standby extends Phase {
 
   private @Nullable Reason whySpared(Term term, String holder) {
     Reason spared = holderWatch.whySpared(term, holder);
-    if (spared != null || term.quorum() == null || !holderWatch.activeWorks()) {
+    if (spared != null || !holderWatch.activeWorks()) {
       return spared;
     }
-    String grounds = backers.step(term.quorum(), holder);
+    // With a quorum, the claim itself would stop its writes.
+ String grounds = eligibility.backers.shortage();
     return grounds == null ? null : ReasonCode.HOLDER_SPARED.with(holder, grounds, self);
   }
 
