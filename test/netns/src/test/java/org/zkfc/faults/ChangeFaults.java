@@ -64,6 +64,15 @@ public final class ChangeFaults {
 
   private ChangeFaults() {}
 
+  /** As docs/changes.md says. The healing adds it again. */
+  static void remove(Scene scene, Member member) throws IOException, InterruptedException {
+    scene.haadmin("-drain", member.id());
+    member.sidecar().stop();
+    scene.stopService(member);
+    reload(scene, scene.cluster.others(member), without(member));
+    scene.haadmin("-undrain", member.id());
+  }
+
   /** Each host gets a lease of its own. */
   private static void changeTimes(Scene scene) throws IOException, InterruptedException {
     reload(

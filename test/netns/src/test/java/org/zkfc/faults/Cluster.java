@@ -43,8 +43,8 @@ final class Cluster implements AutoCloseable {
   private final Path config;
   private final List<Daemon> sshds = new ArrayList<>();
 
-  /** Starts no process yet. Its name is also that of its folder and its znode. */
-  Cluster(Site site, Setup setup, String name) throws IOException {
+  /** Starts no server yet. Its name is also that of its folder and its znode. */
+  Cluster(Site site, Setup setup, String name) throws IOException, InterruptedException {
     this.site = site;
     this.setup = setup;
     Path folder = Files.createDirectory(site.rig.dir().resolve(name));
@@ -53,7 +53,7 @@ final class Cluster implements AutoCloseable {
     for (Node host : site.hosts) {
       String id = host.name();
       Files.copy(config, fileOf(id));
-      Path data = Files.createDirectory(folder.resolve("data-" + id));
+      Path data = Files.createDirectory(dataOf(id));
       members.add(
           new Member(
               host,
@@ -74,17 +74,12 @@ final class Cluster implements AutoCloseable {
     }
     Map<String, Map<String, String>> settings = new TreeMap<>();
     for (Member member : members) {
-      try (Service.Client client = service.client(member.node())) {
-        Look.State first =
-            Await.await("the server of " + member.id())
-                .ignoreExceptionsInstanceOf(IOException.class)
-                .until(client::look, state -> state.role() == Role.STANDBY);
-        settings.put(member.id(), first.settings());
-      }
+      settings.put(member.id(), service.firstSettings(member.node()));
     }
     return new Promises(
         members.stream().filter(this::electable).map(Member::id).collect(toSet()),
         service.synchronous(),
+        service.quorum(),
         settings);
   }
 
@@ -97,7 +92,9 @@ final class Cluster implements AutoCloseable {
   }
 
   Command sidecar(Path build, String id) {
-    return site.command(build, "zkfc").plus("--config", fileOf(id), "--id", id);
+    return service
+        .launch(site.command(build, "zkfc"), dataOf(id))
+        .plus("--config", fileOf(id), "--id", id);
   }
 
   /** Gives a member the cluster's file with this edit, and sends its sidecar SIGHUP. */
@@ -107,12 +104,19 @@ final class Cluster implements AutoCloseable {
     member.sidecar().hangUp();
   }
 
+  private Path dataOf(String id) {
+    return config.resolveSibling("data-" + id);
+  }
+
   private Path fileOf(String id) {
     return config.resolveSibling(id + ".properties");
   }
 
   Command haadmin(Object... arguments) {
-    return site.command(site.build, "haadmin").plus("--config", config).plus(arguments);
+    return service
+        .launch(site.command(site.build, "haadmin"), members.get(0).data())
+        .plus("--config", config)
+        .plus(arguments);
   }
 
   /** Mends the network, and thaws every process. */

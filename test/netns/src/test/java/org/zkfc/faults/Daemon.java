@@ -3,6 +3,7 @@ package org.zkfc.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import org.zkfc.faults.Network.Node;
 import org.zkfc.rig.Child;
 import org.zkfc.rig.Command;
@@ -28,6 +29,10 @@ public final class Daemon {
     return ProcessHandle.of(child.pid()).orElseThrow();
   }
 
+  public Path log() {
+    return node.rig().dir().resolve(name + ".log");
+  }
+
   public boolean isAlive() {
     return child != null && child.isAlive();
   }
@@ -40,6 +45,12 @@ public final class Daemon {
 
   void freeze() throws IOException, InterruptedException {
     child.freeze();
+  }
+
+  /** With all that it has started. */
+  void freezeAll() throws IOException, InterruptedException {
+    freeze();
+    node.signal("STOP", process().descendants().map(ProcessHandle::pid).toList());
   }
 
   void hangUp() throws IOException, InterruptedException {

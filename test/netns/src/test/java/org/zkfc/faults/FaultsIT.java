@@ -73,6 +73,14 @@ class FaultsIT {
   }
 
   @Test
+  void faultsOnPostgresqlLoseNoCommit() throws Exception {
+    Programs.postgresql();
+    String faults = "isolate-host,lose-standbys-in-turn,crash-in-promotion";
+
+    assertPasses(start("--service", "postgresql", "--rounds", 1, "--only", faults));
+  }
+
+  @Test
   void stoppingARunEndsItsProcesses() throws Exception {
     Child run = start("--service", "plain");
     ProcessHandle script = ProcessHandle.of(run.pid()).orElseThrow();

@@ -34,6 +34,11 @@ public final class Network {
           .output();
     }
 
+    /** Some may be gone already. */
+    public void signal(String signal, List<Long> pids) throws IOException, InterruptedException {
+      rig.run(Command.of("sh", "-c", "kill -s $0 \"$@\"", signal).plus(pids.toArray()));
+    }
+
     /** Signals every process in it; some may be gone already. */
     void signalAll(String signal) throws IOException, InterruptedException {
       rig.run(Command.of("sh", "-c", "kill -s $0 $(ip netns pids $1)", signal, name));

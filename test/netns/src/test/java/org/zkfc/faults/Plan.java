@@ -11,6 +11,7 @@ import org.apache.commons.cli.Options;
 import org.apache.commons.cli.ParseException;
 import org.zkfc.faults.address.Floaters;
 import org.zkfc.faults.ledger.Ledgers;
+import org.zkfc.faults.postgresql.Postgreses;
 import org.zkfc.faults.redis.Redises;
 import org.zkfc.rig.Command;
 
@@ -33,8 +34,8 @@ record Plan(
       """
       usage: test/faults [OPTION]...
         --service NAME        ledger (default), redis or gate, whose two set-ups get half of the time each;
-                              or one set-up: leased, plain, redis-rdb, redis-aof, redis-netfence
-                              or floating-ip
+                              or one set-up: leased, plain, redis-rdb, redis-aof, redis-netfence,
+                              floating-ip or postgresql
         --seed N              picks the faults, their order and their lengths (default: random)
         --minutes N           how long to deal faults (default: 2)
         --rounds N            instead deals each fault N times to each set-up
@@ -53,7 +54,8 @@ record Plan(
           Redises.SNAPSHOTS,
           Redises.APPEND_ONLY,
           Redises.GATED,
-          Floaters.SETUP);
+          Floaters.SETUP,
+          Postgreses.SETUP);
 
   private static final long MAX_MINUTES = 240;
   private static final long MAX_ROUNDS = 500;

@@ -19,7 +19,7 @@ public final class ReplicaFaults {
   private static final Duration PAST_A_LEASE = Duration.ofSeconds(6);
 
   /** Until the healing. */
-  private static final Duration FOR_GOOD = Duration.ofMinutes(2);
+  static final Duration FOR_GOOD = Duration.ofMinutes(2);
 
   public static final Fault UPGRADE = paced("upgrade", STAYS, ReplicaFaults::upgrade);
 
@@ -157,9 +157,7 @@ public final class ReplicaFaults {
   }
 
   private static void crashTarget(Scene scene) throws IOException, InterruptedException {
-    Cluster cluster = scene.cluster;
-    Child order =
-        cluster.site.rig.start("haadmin", cluster.haadmin("-failover", scene.standby.id()));
+    Child order = scene.orderHandover();
     scene.last(0.5, 3);
     scene.crash(scene.standby);
     order.awaitExit();

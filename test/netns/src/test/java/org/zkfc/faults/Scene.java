@@ -15,6 +15,7 @@ import org.zkfc.faults.Network.Node;
 import org.zkfc.faults.history.Look;
 import org.zkfc.faults.history.Outage;
 import org.zkfc.rig.Await;
+import org.zkfc.rig.Child;
 import org.zkfc.rig.Rig;
 
 /**
@@ -83,10 +84,30 @@ public final class Scene {
     member.service().kill();
   }
 
+  /** The sidecar goes first, so that it sees nothing. */
+  public void powerOff(Member member) throws IOException, InterruptedException {
+    member.sidecar().kill();
+    crash(member);
+    member.node().signalAll("KILL");
+  }
+
+  /** Starts whichever of its server and its sidecar does not run. */
+  public void revive(Member member) throws IOException, InterruptedException {
+    member.service().revive();
+    member.sidecar().revive();
+  }
+
+  /** Mends the network before the healing. */
+  public void reconnect() throws IOException, InterruptedException {
+    network().heal();
+  }
+
   public void restartEmpty(Member member) throws IOException, InterruptedException {
     crash(member);
-    Rig.deleteTree(member.data());
-    Files.createDirectory(member.data());
+    // In one step, as its sidecar may be writing there.
+    Path gone = Files.move(member.data(), member.data().resolveSibling("wiped"));
+    Files.setOwner(Files.createDirectory(member.data()), Files.getOwner(gone));
+    Rig.deleteTree(gone);
     member.service().revive();
   }
 
@@ -96,6 +117,17 @@ public final class Scene {
         "a member other than " + active.id() + " to take writes",
         () -> cluster.serving(start).filter(member -> !member.equals(active)).isPresent());
     return elapsed();
+  }
+
+  /** Waits until any member acknowledges a write that is sent from now on. */
+  public void awaitWrites() {
+    long now = System.nanoTime();
+    Await.until("a member to take writes", () -> cluster.serving(now).isPresent());
+  }
+
+  /** Who gave the latest acknowledgement. */
+  public Member serving() {
+    return cluster.serving(Long.MIN_VALUE).orElseThrow();
   }
 
   /** For a fault in which the successor may have no standby, and so refuse writes. */
@@ -124,12 +156,16 @@ public final class Scene {
                 () -> cluster.site.rig.run(cluster.haadmin("-failover", standby.id())),
                 result -> !result.err().contains("is in progress"));
     boolean done = order.exit() == 0;
-    long verdictAt = System.nanoTime();
-    Await.until("writes after the handover", () -> cluster.serving(verdictAt).isPresent());
-    assertThat(cluster.serving(verdictAt).orElseThrow().equals(standby))
+    awaitWrites();
+    assertThat(serving().equals(standby))
         .as("untrue status: whether %s takes writes, against haadmin's verdict", standby.id())
         .isEqualTo(done);
     return done;
+  }
+
+  /** Orders a handover, and does not wait for it. */
+  public Child orderHandover() throws IOException, InterruptedException {
+    return cluster.site.rig.start("haadmin", cluster.haadmin("-failover", standby.id()));
   }
 
   /** Runs a command that must succeed. */
@@ -186,10 +222,10 @@ public final class Scene {
 
   void freezeService(Member member) throws IOException, InterruptedException {
     note(member, Outage.Kind.BLOCKED);
-    member.service().freeze();
+    member.service().freezeAll();
   }
 
-  void freezeHost(Member member) throws IOException, InterruptedException {
+  public void freezeHost(Member member) throws IOException, InterruptedException {
     note(member, Outage.Kind.BLOCKED);
     member.node().signalAll("STOP");
   }
@@ -199,7 +235,7 @@ public final class Scene {
     member.service().stop();
   }
 
-  void isolate(Member member) throws IOException, InterruptedException {
+  public void isolate(Member member) throws IOException, InterruptedException {
     note(member, Outage.Kind.CUT_OFF);
     isolate(member.node());
   }

@@ -25,7 +25,7 @@ final class Trial {
     this.cluster = cluster;
     this.tally = tally;
     promises = cluster.startServers();
-    judge("the start", 1, List::of, () -> {});
+    judge(Episode.START, 1, List::of, () -> {});
   }
 
   void run(Schedule.Step step) throws IOException, InterruptedException {

@@ -31,7 +31,10 @@ final class WordFaults {
           "replicaof-no-one",
           "replicaof-nowhere",
           "replicaof-other-standby",
-          "wrong-masterauth");
+          "wrong-masterauth",
+          "freeze-standby-service",
+          "pause-replay",
+          "pg_ctl-promote");
 
   private WordFaults() {}
 
@@ -50,18 +53,21 @@ final class WordFaults {
 
   private static void killOnItsWord(Scene scene, Fault trouble)
       throws IOException, InterruptedException {
-    // So that nobody else can make its word good.
-    scene.third.sidecar().kill();
+    // With a quorum, either's word is for both. Otherwise nobody else may make its word good.
+    boolean quorum = scene.cluster.service.quorum();
+    List<Member> trusted = quorum ? scene.standbys() : List.of(scene.standby);
+    if (!quorum) {
+      scene.third.sidecar().kill();
+    }
     trouble.injection().inject(scene);
     Thread.sleep(UntrueStatus.SETTLING.toMillis());
-    if (!scene.saysCandidate(scene.standby)) {
+    if (trusted.stream().noneMatch(scene::saysCandidate)) {
       scene.heal();
       scene.ensemble().revive();
-      scene.standby.service().revive();
-      scene.standby.sidecar().revive();
+      scene.revive(scene.standby);
       Await.await("the standby to say that it could take over")
           .pollInterval(Duration.ofMillis(10))
-          .until(() -> scene.saysCandidate(scene.standby));
+          .until(() -> trusted.stream().anyMatch(scene::saysCandidate));
     }
     scene.crash(scene.active);
     long killedAt = System.nanoTime();
@@ -69,11 +75,8 @@ final class WordFaults {
         .atMost(Cluster.LEASE.multipliedBy(3))
         .until(
             () ->
-                scene
-                    .cluster
-                    .recorder
-                    .lastLookAt(scene.standby)
-                    .filter(look -> look.is(Look.Role.ACTIVE) && look.at() > killedAt)
-                    .isPresent());
+                trusted.stream()
+                    .flatMap(member -> scene.cluster.recorder.lastLookAt(member).stream())
+                    .anyMatch(look -> look.is(Look.Role.ACTIVE) && look.at() > killedAt));
   }
 }

@@ -56,6 +56,13 @@ public record Command(List<String> words, Map<String, String> environment) {
     return new Command(of(wrapper).plus(words.toArray()).words(), environment);
   }
 
+  /** Runs this as another user, which needs root. It still ends with the test. */
+  public Command as(String user) {
+    return with("HOME", "/nonexistent")
+        .under(
+            "setpriv", "--reuid=" + user, "--regid=" + user, "--init-groups", "--pdeathsig=KILL");
+  }
+
   public Command with(String variable, Object value) {
     Map<String, String> next = new HashMap<>(environment);
     next.put(variable, value.toString());

@@ -8,6 +8,9 @@ import java.util.List;
  * @param allowed how many promotions it may cause
  */
 public record Episode(String fault, long from, long to, int allowed, List<Outage> outages) {
+  /** What stands for the fault in a cluster's first episode. */
+  public static final String START = "the start";
+
   boolean had(String member, Outage.Kind kind) {
     return outages.stream()
         .anyMatch(outage -> outage.member().equals(member) && outage.kind() == kind);

@@ -25,7 +25,11 @@ public record History(
   public History {
     acks =
         acks.stream()
-            .filter(ack -> ack.ackedAt() < episode.from() || !byHand(episode, ack.member()))
+            .filter(
+                ack ->
+                    promises.quorum()
+                        || ack.ackedAt() < episode.from()
+                        || !byHand(episode, ack.member()))
             .sorted(comparingLong(Ack::ackedAt))
             .toList();
     looks = looks.stream().sorted(comparingLong(Look::at)).toList();
@@ -37,6 +41,8 @@ public record History(
     return Stream.of(
             TwoActives.find(this),
             LostWrites.find(this),
+            Copies.findSingle(this),
+            Copies.findDiverged(this),
             StoppedForNobody.find(this),
             needlessFailover(),
             changedSetting(),

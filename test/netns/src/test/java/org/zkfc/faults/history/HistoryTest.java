@@ -32,6 +32,7 @@ class HistoryTest {
   private final List<Outage> outages = new ArrayList<>();
   private final List<Promotion> activations = new ArrayList<>();
   private boolean synchronous;
+  private boolean quorum;
   private int allowed = 1;
 
   @BeforeEach
@@ -286,6 +287,54 @@ class HistoryTest {
   }
 
   @Test
+  void aQuorumsWriteMustBeOnASecondServerWhenItIsAcknowledged() {
+    quorum = true;
+    look(12.1, "a", STANDBY, "b", 1);
+    add(12.1, "c", new Look.State(STANDBY, "", "b", true, bits(1), true, SETTINGS));
+    assertSound();
+
+    look(12.2, "c", STANDBY, "b", 1);
+    assertOnly("single copy: b");
+  }
+
+  @Test
+  void aServerThatWasDownThroughoutAWriteIsNoCopyOfIt() {
+    quorum = true;
+    look(12.1, "a", STANDBY, "b", 1);
+    look(12.1, "c", DOWN, "");
+    assertSound();
+
+    look(11.9, "c", DOWN, "");
+    assertOnly("single copy: b");
+  }
+
+  @Test
+  void aQuorumAllowsNoWriteOnAServerThatWasPromotedByHand() {
+    outage("c", Kind.PROMOTED, 40, 50);
+    ack(41, "c", 3);
+    assertSound();
+
+    quorum = true;
+    assertThat(history().violations()).anyMatch(found -> found.startsWith("single copy: c"));
+  }
+
+  @Test
+  void aStandbyMayNotKeepAWriteThatTheActiveLacks() {
+    quorum = true;
+    look(50, "a", STANDBY, "b", 1, 2, 3);
+
+    assertOnly("diverged: at 50000 ms, a");
+  }
+
+  @Test
+  void aStandbyMayNotSkipAWrite() {
+    quorum = true;
+    look(50, "a", STANDBY, "b", 2);
+
+    assertOnly("diverged: at 50000 ms, a");
+  }
+
+  @Test
   void aRecordWithoutWritesFails() {
     acks.removeIf(ack -> ack.member().equals("b"));
 
@@ -338,7 +387,10 @@ class HistoryTest {
   private History history() {
     return new History(
         new Promises(
-            Set.of("a", "b"), synchronous, Map.of("a", SETTINGS, "b", SETTINGS, "c", SETTINGS)),
+            Set.of("a", "b"),
+            synchronous,
+            quorum,
+            Map.of("a", SETTINGS, "b", SETTINGS, "c", SETTINGS)),
         new Episode("the fault", 0, at(100), allowed, outages),
         acks,
         looks,

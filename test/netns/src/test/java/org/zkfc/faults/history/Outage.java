@@ -12,7 +12,10 @@ public record Outage(String member, Kind kind, long from, long to) {
     BLOCKED,
     /** It was made a standby by hand. */
     DEMOTED,
-    /** It was made an active by hand, so its writes are the operator's to answer for. */
+    /**
+     * It was made an active by hand, so its writes are the operator's to answer for, unless they
+     * need a quorum.
+     */
     PROMOTED
   }
 

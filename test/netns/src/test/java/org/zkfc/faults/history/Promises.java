@@ -8,10 +8,14 @@ import java.util.Set;
  *
  * @param electable the members whose priority is not 0
  * @param synchronous no acknowledged write may be lost, whatever happens
+ * @param quorum each write is on two servers before it is acknowledged
  * @param settings each member's, before any sidecar ran
  */
 public record Promises(
-    Set<String> electable, boolean synchronous, Map<String, Map<String, String>> settings) {
+    Set<String> electable,
+    boolean synchronous,
+    boolean quorum,
+    Map<String, Map<String, String>> settings) {
   Set<String> members() {
     return settings.keySet();
   }

@@ -65,7 +65,10 @@ public final class UntrueStatus {
     if (look == null || look.is(Role.SILENT)) {
       return List.of();
     }
-    boolean elected = look.is(Role.ACTIVE) && inTouch(claim.member());
+    boolean elected =
+        look.is(Role.ACTIVE)
+            && inTouch(claim.member())
+            && (look.state().fit() || !history.promises().quorum());
     boolean standby = look.is(Role.STANDBY) && !astray(look);
     boolean candidate =
         standby && look.state().fit() && history.promises().electable().contains(claim.member());
