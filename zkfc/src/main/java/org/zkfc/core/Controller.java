@@ -74,7 +74,7 @@ public final class Controller {
     turn.keepTimeBy(leaseInForce());
     peers.step(service.status(), service.floor());
     holderWatch.step();
- eligibility.backers.step();
+    eligibility.backers.step();
     follower.inspect(holderWatch.activeWorks());
     advance();
     turn.keepTimeBy(leaseInForce());

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.zkfc.core.Controller;
 import org.zkfc.core.turn.ControllerConfig;
 import org.zkfc.core.turn.Effect;
@@ -24,6 +25,7 @@ import org.zkfc.health.Health;
 import org.zkfc.health.HealthReport;
 import org.zkfc.health.Position;
 import org.zkfc.health.ProcessState;
+import org.zkfc.health.QuorumStatus;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Traits;
@@ -52,10 +54,10 @@ final class Actor {
   private final ActiveStandbyElector elector;
   private final boolean replicates;
 
- /** Null unless it replicates by quorum. */
- private final @Nullable List<String> followers;
+  /** Null unless it replicates by quorum. */
+  private final @Nullable List<String> followers;
 
- private long detached;
+  private long detached;
   private boolean running = true;
   private int starts;
   private Role role = Role.STANDBY;
@@ -64,11 +66,13 @@ final class Actor {
   Actor(
       String id,
       List<String> members,
-      boolean replicates, boolean quorum, Stage stage,
+      boolean replicates,
+      boolean quorum,
+      Stage stage,
       Function<String, Actor> cast) {
     this.id = id;
     this.replicates = replicates;
- followers = quorum ? members : null;
+    followers = quorum ? members : null;
     this.stage = stage;
     this.cast = cast;
     Map<String, Integer> priorities = new HashMap<>();
@@ -139,8 +143,10 @@ final class Actor {
   private ServiceStatus status() {
     Position position = replicates ? new Position(1, 1) : null;
     Long clock = replicates ? null : TimeUnit.NANOSECONDS.toMillis(stage.now());
-    QuorumStatus quorum = followers == null ? null : new QuorumStatus(0, followers, position, detached, true, 1, 0);
- return new ServiceStatus(role, true, true, instance(), epoch, position, clock, "", null, null, null, quorum);
+    QuorumStatus quorum =
+        followers == null ? null : new QuorumStatus(0, followers, position, detached, true, 1, 0);
+    return new ServiceStatus(
+        role, true, true, instance(), epoch, position, clock, "", null, null, null, quorum);
   }
 
   private void turn(Event event) {
@@ -190,8 +196,8 @@ final class Actor {
       role = Role.ACTIVE;
       epoch = activate.epoch();
     } else if (request instanceof Request.Detach detach) {
- detached = detach.epoch();
- } else if (request instanceof Request.StepDown) {
+      detached = detach.epoch();
+    } else if (request instanceof Request.StepDown) {
       role = Role.STANDBY;
     }
     boolean wantsStatus =

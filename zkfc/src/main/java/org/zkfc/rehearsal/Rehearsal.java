@@ -35,7 +35,7 @@ final class Rehearsal {
 
   /** Does no I/O, and touches nothing that the real controller uses. Returns the takeovers. */
   static int run(boolean quorum) {
- return new Rehearsal(quorum, quorum).play() + new Rehearsal(true, quorum).play();
+    return new Rehearsal(quorum, quorum).play() + new Rehearsal(true, quorum).play();
   }
 
   private Actor actor(String id) {

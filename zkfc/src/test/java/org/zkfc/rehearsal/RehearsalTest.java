@@ -11,6 +11,6 @@ class RehearsalTest {
     int crashesAndHandovers = 2 * Rehearsal.ROUNDS;
 
     assertThat(Rehearsal.run(false)).isEqualTo(casts * (1 + crashesAndHandovers));
- assertThat(Rehearsal.run(true)).isEqualTo(casts * (1 + crashesAndHandovers));
+    assertThat(Rehearsal.run(true)).isEqualTo(casts * (1 + crashesAndHandovers));
   }
 }

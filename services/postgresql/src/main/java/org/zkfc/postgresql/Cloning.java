@@ -1,5 +1,6 @@
 package org.zkfc.postgresql;
 
+import java.io.InterruptedIOException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;

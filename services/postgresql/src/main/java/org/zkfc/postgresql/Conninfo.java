@@ -1,5 +1,6 @@
 package org.zkfc.postgresql;
 
+import java.nio.file.attribute.PosixFilePermissions;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;

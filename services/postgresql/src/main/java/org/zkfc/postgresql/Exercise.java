@@ -1,5 +1,16 @@
 package org.zkfc.postgresql;
 
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import org.apache.logging.log4j.LogManager;
+import java.util.Map;
+import java.nio.file.Path;
+import org.zkfc.health.Quorum;
+import java.util.Set;
+import org.zkfc.health.Upstream;
+
+
 /** Runs the code of a failover with no effect, so that the first real one finds it compiled. */
 final class Exercise {
   private Exercise() {}

@@ -89,12 +89,15 @@ final class PostgresService
 
   @Override
   public ServiceStatus poll(Duration timeout) throws IOException {
+    boolean first;
     synchronized (this) {
-      if (own == null) {
+      first = own == null;
+      if (first) {
         own = Own.start(site);
       }
     }
-    ServiceStatus status = status(timeout);
+    // On a busy host a JVM takes seconds over its first login, which is not the server's fault.
+    ServiceStatus status = status(first ? timeout.multipliedBy(3) : timeout);
     own().upkeep().polled();
     return status;
   }

@@ -1,5 +1,6 @@
 package org.zkfc.postgresql;
 
+import org.apache.logging.log4j.LogManager;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.health.Position;

@@ -17,6 +17,7 @@ import org.zkfc.rig.Await;
 import org.zkfc.rig.Command;
 import org.zkfc.rig.Member;
 import org.zkfc.rig.Ports;
+import org.zkfc.rig.Programs;
 import org.zkfc.rig.Rig;
 
 /** One PostgreSQL and its sidecar, on loopback. {@code PGBIN} picks another build than Debian's. */
@@ -32,26 +33,13 @@ public final class Postgres extends Member {
     data = rig.dir().resolve(id);
   }
 
-  public static Path bin() throws IOException {
-    String named = System.getenv("PGBIN");
-    List<Path> debian = DataDirectory.list(Path.of("/usr/lib/postgresql"));
-    assumeTrue(
-        named != null || !debian.isEmpty(), "PostgreSQL is not installed (package postgresql)");
-    return named != null ? Path.of(named) : debian.get(debian.size() - 1).resolve("bin");
+  public static Path bin() {
+    return Programs.postgresql();
   }
 
   /** PostgreSQL does not run as root. */
   public static Command asOwner(Command command) {
-    return System.getProperty("user.name").equals("root")
-        ? command
-            .with("HOME", "/nonexistent")
-            .under(
-                "setpriv",
-                "--reuid=postgres",
-                "--regid=postgres",
-                "--init-groups",
-                "--pdeathsig=KILL")
-        : command;
+    return System.getProperty("user.name").equals("root") ? command.as("postgres") : command;
   }
 
   public int port() {

@@ -1,5 +1,22 @@
 package org.zkfc.core.candidate;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.zkfc.core.cluster.Quorums;
+import org.zkfc.core.local.Facts;
+import org.zkfc.core.turn.Call;
+import org.zkfc.core.turn.Request;
+import org.zkfc.core.turn.StatusReport;
+import org.zkfc.core.turn.Turn;
+import org.zkfc.elector.state.Term;
+import org.zkfc.health.QuorumStatus;
+import org.zkfc.health.ServiceStatus;
+
 /**
  * With quorum replication no standby can replace an active by itself. So each keeps asking whether
  * enough others are there. Their znodes would outlast them by a session.
@@ -29,11 +46,14 @@ public final class Backers {
         continue;
       }
       if (last != null) {
-        ableAt.compute(peer, (id, before) -> able(last.value()) ? Long.valueOf(last.startedAt) : null);
+        ableAt.compute(
+            peer, (id, before) -> able(last.value()) ? Long.valueOf(last.startedAt) : null);
       }
-      long rest = ableAt.containsKey(peer) ? turn.timing().halfLease() : turn.timing().retryInterval();
+      long rest =
+          ableAt.containsKey(peer) ? turn.timing().halfLease() : turn.timing().retryInterval();
       if (!term.heldBy(peer) && (last == null || turn.reached(last.startedAt + rest))) {
-        questions.put(peer, turn.start(new Request.AskPeer(peer, false, turn.timing().peerTimeout())));
+        questions.put(
+            peer, turn.start(new Request.AskPeer(peer, false, turn.timing().peerTimeout())));
       }
     }
   }
@@ -41,7 +61,11 @@ public final class Backers {
   private static boolean able(@Nullable StatusReport report) {
     ServiceStatus service = report == null ? null : report.service();
     QuorumStatus quorum = service == null ? null : service.quorum();
-    return report != null && report.zookeeper() && report.healthy() && quorum != null && quorum.whole();
+    return report != null
+        && report.zookeeper()
+        && report.healthy()
+        && quorum != null
+        && quorum.whole();
   }
 
   /** Why the active could not be replaced; null if it could, or that needs no others. */

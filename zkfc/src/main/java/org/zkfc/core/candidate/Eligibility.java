@@ -1,12 +1,9 @@
 package org.zkfc.core.candidate;
 
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.cluster.ClusterFacts;
 import org.zkfc.core.cluster.Freshness;
-import org.zkfc.core.cluster.Quorums;
 import org.zkfc.core.lease.HolderWatch;
 import org.zkfc.core.local.Facts;
 import org.zkfc.core.local.LocalService;
@@ -16,7 +13,6 @@ import org.zkfc.core.turn.Reason;
 import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.core.turn.Turn;
 import org.zkfc.elector.state.FailoverOrder;
-import org.zkfc.elector.state.RecordedQuorum;
 import org.zkfc.elector.state.Term;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceStatus;
@@ -24,7 +20,7 @@ import org.zkfc.health.ServiceStatus;
 /** Whether this member may be active. The election and every report read it from here. */
 public final class Eligibility {
   public final Backoff backoff;
- public final Backers backers;
+  public final Backers backers;
   private final Facts facts;
   private final ClusterFacts cluster;
   private final LocalService service;
@@ -50,7 +46,7 @@ public final class Eligibility {
     cluster = facts.cluster();
     service = facts.service();
     backoff = new Backoff(facts.turn());
- backers = new Backers(facts);
+    backers = new Backers(facts);
   }
 
   /** Why this member could not take over now; null if it could. */

@@ -7,7 +7,9 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.zkfc.core.candidate.Comparison;
 import org.zkfc.core.candidate.Ranking;
 import org.zkfc.core.cluster.Freshness;
@@ -20,6 +22,7 @@ import org.zkfc.elector.state.HistoryEntry;
 import org.zkfc.elector.state.MemberRecord;
 import org.zkfc.elector.state.RecordedQuorum;
 import org.zkfc.health.Position;
+import org.zkfc.health.Role;
 
 /**
  * With quorum replication, in place of {@link Comparing}, and before {@link Proving}. Waits until
@@ -67,7 +70,9 @@ final class Gathering extends Holding {
       String absent =
           String.join(
               ", ",
-              turn.config().members().stream().filter(id -> !present(reports, late).contains(id)).toList());
+              turn.config().members().stream()
+                  .filter(id -> !present(reports, late).contains(id))
+                  .toList());
       reason =
           late
               ? ReasonCode.TOO_FEW_MEMBERS.with(facts.leastCopies(), absent)
@@ -100,11 +105,15 @@ final class Gathering extends Holding {
   /** After a while a standby counts with no report too: it may need an active in order to start. */
   private Set<String> present(Map<String, Detached> reports, boolean late) {
     Set<String> present = new TreeSet<>(reports.keySet());
-    cluster.snapshot().members().forEach((id, said) -> {
-      if (late && said.state().equals(Role.STANDBY.label())) {
-        present.add(id);
-      }
-    });
+    cluster
+        .snapshot()
+        .members()
+        .forEach(
+            (id, said) -> {
+              if (late && said.state().equals(Role.STANDBY.label())) {
+                present.add(id);
+              }
+            });
     return present;
   }
 

@@ -5,7 +5,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
-import org.zkfc.core.candidate.Backers;
 import org.zkfc.core.candidate.ClaimGrounds;
 import org.zkfc.core.candidate.Ranking;
 import org.zkfc.core.candidate.SourceSearch;
@@ -25,7 +24,7 @@ import org.zkfc.health.Role;
 /** Not the holder. Claims when the role is free and this member is entitled to it. */
 public final class Standby extends Phase {
   private final HolderWatch holderWatch;
-  
+
   private final long notBefore;
   private OptionalLong claimAt = OptionalLong.empty();
   private @Nullable SourceSearch sources;
@@ -35,7 +34,6 @@ public final class Standby extends Phase {
     super(phases);
     this.holderWatch = holderWatch;
     this.notBefore = notBefore;
-    
   }
 
   @Override
@@ -172,7 +170,7 @@ public final class Standby extends Phase {
       return spared;
     }
     // With a quorum, the claim itself would stop its writes.
- String grounds = eligibility.backers.shortage();
+    String grounds = eligibility.backers.shortage();
     return grounds == null ? null : ReasonCode.HOLDER_SPARED.with(holder, grounds, self);
   }
 
