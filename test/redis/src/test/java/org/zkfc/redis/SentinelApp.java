@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -148,7 +149,7 @@ final class SentinelApp {
           while (true) {
             try {
               call.run();
-            } catch (JedisException | RedisException expected) {
+            } catch (JedisException | RedisException | CancellationException expected) {
               // The next one may succeed.
             }
             LockSupport.parkNanos(MILLISECONDS.toNanos(restMillis));

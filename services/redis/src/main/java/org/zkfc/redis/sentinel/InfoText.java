@@ -58,11 +58,10 @@ final class InfoText {
                         HostAndPort.text(master.host(), master.port()),
                         group.topology.replicasOf(master).size(),
                         group.others().size() + 1)));
-    return new Resp.Text(
-        text.stream()
+    return text.stream()
             .filter(section -> all || wanted.contains(Commands.lower(section.get(0).substring(2))))
             .map(section -> String.join("\r\n", section) + "\r\n")
-            .collect(joining("\r\n")));
+            .collect(joining("\r\n"));
   }
 
   static Object list(Clients clients) {

@@ -60,6 +60,8 @@ final class SentinelServer implements FrontEnd.Server {
   }
 
   static FrontEnd.Server start(StatusSource source, MetricRegistry metrics) {
+    // Else Netty searches the interfaces for one, and warns on a host that has only loopback.
+    System.getProperties().putIfAbsent("io.netty.machineId", "00:00:00:00:00:01");
     SentinelServer server = new SentinelServer(source);
     source.subscribe(server::reported);
     metrics.register(Figure.SENTINEL_CLIENTS.named(), (Gauge<Integer>) server.clients::count);
