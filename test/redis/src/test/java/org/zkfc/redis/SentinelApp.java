@@ -42,15 +42,11 @@ final class SentinelApp {
   private final String name;
   private final List<String> hosts;
   private final RedisClient lettuce = RedisClient.create();
-  private final RedisURI uri;
   private StatefulRedisConnection<String, String> connection;
 
   private SentinelApp(String name, List<String> hosts) {
     this.name = name;
     this.hosts = hosts;
-    RedisURI.Builder builder = RedisURI.builder().withSentinelMasterId(name).withTimeout(TIMEOUT);
-    hosts.forEach(host -> builder.withSentinel(host, PORT));
-    uri = builder.build();
     SocketOptions socket = SocketOptions.builder().connectTimeout(TIMEOUT).build();
     lettuce.setOptions(ClientOptions.builder().socketOptions(socket).build());
   }
@@ -61,6 +57,12 @@ final class SentinelApp {
     app.jedis();
     write("Lettuce", app::writeWithLettuce);
     app.lettuceWithReplicas();
+  }
+
+  private RedisURI uri(Duration timeout) {
+    RedisURI.Builder builder = RedisURI.builder().withSentinelMasterId(name).withTimeout(timeout);
+    hosts.forEach(host -> builder.withSentinel(host, PORT));
+    return builder.build();
   }
 
   private void jedis() {
@@ -107,7 +109,7 @@ final class SentinelApp {
 
   /** A plain connection subscribes to nothing, so only a timeout tells it of a dead host. */
   private void writeWithLettuce(String value) {
-    connection = connection == null ? lettuce.connect(uri) : connection;
+    connection = connection == null ? lettuce.connect(uri(TIMEOUT)) : connection;
     try {
       connection.sync().rpush("Lettuce", value);
     } catch (RedisCommandTimeoutException e) {
@@ -120,7 +122,9 @@ final class SentinelApp {
   private void lettuceWithReplicas() {
     while (true) {
       try {
-        var both = MasterReplica.connect(lettuce, StringCodec.UTF8, uri);
+        // It never repeats a look at the topology that has timed out, so those get longer.
+        var both = MasterReplica.connect(lettuce, StringCodec.UTF8, uri(Duration.ofSeconds(10)));
+        both.setTimeout(TIMEOUT);
         both.setReadFrom(ReadFrom.REPLICA);
         write("MasterReplica", value -> both.sync().rpush("MasterReplica", value));
         repeat(200, () -> both.sync().lindex("MasterReplica", 0));

@@ -13,6 +13,8 @@ import org.zkfc.core.turn.StatusReport;
  * @param leaseRuns the active has renewed its role within the lease, as far as is known here
  */
 record Bearing(@Nullable String active, long epoch, @Nullable String lost, boolean leaseRuns) {
+  static final String LAPSED = "it could not renew its lease, so its Redis may have been replaced";
+
   static Bearing of(ControllerStatus status, long now) {
     StatusReport report = status.report();
     boolean leaseRuns = now < status.leaseEndsAt();
@@ -20,11 +22,15 @@ record Bearing(@Nullable String active, long epoch, @Nullable String lost, boole
     if (!status.turning(now)) {
       lost = "it is stuck";
     } else if (!leaseRuns && report.id().equals(report.active())) {
-      lost = "it could not renew its lease, so its Redis may have been replaced";
+      lost = LAPSED;
     } else if (!leaseRuns && !report.zookeeper()) {
       lost = "it reaches neither ZooKeeper nor the master's sidecar";
     }
     return new Bearing(lost == null ? report.active() : null, report.epoch(), lost, leaseRuns);
+  }
+
+  Bearing lost(String why) {
+    return new Bearing(null, epoch, why, false);
   }
 
   boolean sameTerm(Bearing other) {

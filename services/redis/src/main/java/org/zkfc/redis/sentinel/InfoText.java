@@ -59,9 +59,9 @@ final class InfoText {
                         group.topology.replicasOf(master).size(),
                         group.others().size() + 1)));
     return text.stream()
-            .filter(section -> all || wanted.contains(Commands.lower(section.get(0).substring(2))))
-            .map(section -> String.join("\r\n", section) + "\r\n")
-            .collect(joining("\r\n"));
+        .filter(section -> all || wanted.contains(Commands.lower(section.get(0).substring(2))))
+        .map(section -> String.join("\r\n", section) + "\r\n")
+        .collect(joining("\r\n"));
   }
 
   static Object list(Clients clients) {

@@ -33,6 +33,9 @@ final class Topology {
   /** Beyond the lease, a failover that has not happened by now is not worth waiting for. */
   private static final long FAILOVER = MILLISECONDS.toNanos(2000);
 
+  /** The time that a successor has to claim the role, once a lease has run out. */
+  private static final long CLAIM = MILLISECONDS.toNanos(500);
+
   /** What must be known before a command is answered. */
   enum Need {
     NOTHING,
@@ -50,6 +53,10 @@ final class Topology {
   private Map<String, Node> members = Map.of();
   private Bearing bearing = new Bearing(null, 0, "it is starting", false);
   private boolean byName;
+
+  /** This member's lease ran out while it was master, and no renewal has been seen since. */
+  private boolean lapsed;
+
   private long lease;
   private long termSeenAt;
   private long leaseEndsAt = LONG_AGO;
@@ -88,10 +95,7 @@ final class Topology {
   /** Takes in the controller's status and the latest answers. */
   void update(long now) {
     ControllerStatus status = source.controllerStatus();
-    Bearing next = Bearing.of(status, now);
-    if (next.active() != null && !members.containsKey(next.active())) {
-      next = new Bearing(null, next.epoch(), "its file lacks member " + next.active(), false);
-    }
+    Bearing next = bearingFrom(status, now);
     if (!next.sameTerm(bearing)) {
       termSeenAt = now;
     } else if (status.leaseEndsAt() > leaseEndsAt) {
@@ -108,6 +112,27 @@ final class Topology {
     }
     doubtedSince = master == null ? doubtedSince : now;
     master = named != null && confirmedAt(named, now) >= termSeenAt ? named : null;
+  }
+
+  /** ZooKeeper's client takes seconds to notice that it is cut off, and other signs come sooner. */
+  private Bearing bearingFrom(ControllerStatus status, long now) {
+    Bearing told = Bearing.of(status, now);
+    String self = status.report().id();
+    lapsed = !told.leaseRuns() && (lapsed || self.equals(status.report().active()));
+    if (told.lost() != null) {
+      return told;
+    }
+    if (lapsed) {
+      return told.lost(Bearing.LAPSED);
+    }
+    if (told.active() != null && !members.containsKey(told.active())) {
+      return told.lost("its file lacks member " + told.active());
+    }
+    boolean alone = members.size() > 1 && now - CLAIM > status.leaseEndsAt();
+    for (Map.Entry<String, Node> member : members.entrySet()) {
+      alone &= member.getKey().equals(self) || member.getValue().state(now) == Node.State.SILENT;
+    }
+    return alone ? told.lost("it reaches no other member") : told;
   }
 
   private @Nullable Node named() {
