@@ -120,7 +120,7 @@ final class Listener {
     if (socket != null) {
       socket.close().awaitUninterruptibly();
       // The kernel has the port back only after the selector's next round.
-      socket.eventLoop().schedule(() -> {}, 1, MILLISECONDS).awaitUninterruptibly();
+      var unused = socket.eventLoop().schedule(() -> {}, 1, MILLISECONDS).awaitUninterruptibly();
     }
     socket = null;
     bound = null;

@@ -11,6 +11,7 @@ import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.EventLoop;
 import io.netty.channel.nio.NioEventLoopGroup;
 import io.netty.handler.ssl.SslHandler;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -72,7 +73,8 @@ final class SentinelServer implements FrontEnd.Server {
   @Override
   public void configure(Setup setup, Member self) {
     SentinelPort port = SentinelPort.of(self);
-    listener.listen(port, self, () -> loop.submit(() -> apply(setup, port)).syncUninterruptibly());
+    listener.listen(
+        port, self, () -> CompletableFuture.runAsync(() -> apply(setup, port), loop).join());
   }
 
   private void apply(Setup setup, @Nullable SentinelPort port) {
