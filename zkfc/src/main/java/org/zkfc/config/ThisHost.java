@@ -69,6 +69,17 @@ public final class ThisHost {
 
   /** Tries again while it fails for a name that does not resolve, for two minutes. */
   public static <T> T awaitNames(Supplier<T> attempt) throws InterruptedException {
+    // Nothing has started, so SIGTERM is a stop as asked, and not the JVM's 143.
+    Thread stop = new Thread(() -> Runtime.getRuntime().halt(0), "shutdown");
+    Runtime.getRuntime().addShutdownHook(stop);
+    try {
+      return retry(attempt);
+    } finally {
+      Runtime.getRuntime().removeShutdownHook(stop);
+    }
+  }
+
+  private static <T> T retry(Supplier<T> attempt) throws InterruptedException {
     long start = System.nanoTime();
     for (boolean first = true; ; first = false) {
       try {

@@ -68,6 +68,9 @@ class ContainersIT {
     for (Pod pod : pods) {
       Await.until("patience", () -> pod.sidecar.log().contains("waiting up to 120s for a name"));
     }
+    signal("TERM", inside(pods.get(0).sidecar));
+    assertThat(pods.get(0).sidecar.awaitExit()).isZero();
+    pods.get(0).startSidecar();
     rig.write("hosts", NAMES);
     Pod first = awaitMaster();
 
