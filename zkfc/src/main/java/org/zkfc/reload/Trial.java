@@ -58,10 +58,18 @@ final class Trial {
             .filter(key -> key.contains("status.tls."))
             .toList();
     if (!tls.isEmpty()) {
-      // Its own certificate and its authorities may change together.
-      compare(
-          tls, "sidecar", m -> !m.id().equals(self), m -> PeerClient.ask(m, false, timeout).id());
+      compare(tls, "sidecar", any -> true, member -> askSidecar(member, self));
     }
+  }
+
+  /** Its own server still presents the old key. */
+  private String askSidecar(Member member, String self) throws IOException {
+    if (member.id().equals(self)) {
+      OwnCertificate.verify(member, timeout);
+    } else {
+      PeerClient.ask(member, false, timeout);
+    }
+    return "trusted";
   }
 
   private String askService(Member member) throws IOException {
@@ -79,7 +87,7 @@ final class Trial {
       String is = entry.getValue().answer();
       if (was != null && !was.equals(is) && !was.endsWith("unhealthy")) {
         throw new ConfigException(
-            "with the new %s, the %s of %s %s. Correct that, or first have that %2$s take it."
+            "with the new %s, the %s of %s %s. Correct that, or follow the order in docs/rotation.md."
                 .formatted(
                     Words.list(keys, "and"),
                     what,

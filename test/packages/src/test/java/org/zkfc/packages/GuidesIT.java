@@ -196,6 +196,12 @@ class GuidesIT {
     follow(steps.subList(start + 1, steps.size()));
 
     eventually("host-a", "journalctl -u ticker | grep 'tick in'");
+
+    succeed("host-a", "echo 'election.max-lg = 7s' >>/etc/zkfc/zkfc.properties");
+    assertThat(hosts.run("host-a", "systemctl reload zkfc").exit()).isNotZero();
+    eventually("host-a", "systemctl status zkfc | grep 'not reloaded.*election.max-lg'");
+    succeed("host-a", "sed -i s/max-lg/max-lag/ /etc/zkfc/zkfc.properties; systemctl reload zkfc");
+    assertThat(succeed("host-a", "curl -s host-a:8019/settings")).contains("max-lag\":\"7s");
   }
 
   @Test

@@ -9,7 +9,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.zkfc.config.ConfigFile;
@@ -21,6 +24,7 @@ import org.zkfc.rig.Host;
 import org.zkfc.rig.Rig;
 
 /** Reloads and drains, on a service that stops as soon as its sidecar fails to renew its lease. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ReloadIT extends SharedCluster {
   private static final Duration LEASE = Duration.ofSeconds(3);
 
@@ -177,5 +181,28 @@ class ReloadIT extends SharedCluster {
     long back = System.nanoTime();
     assertThat(haadmin("-failover").output()).isEqualTo("Failover to " + active + " successful");
     active.awaitTakeover(back);
+  }
+
+  @Test
+  @Order(Integer.MAX_VALUE)
+  void aFenceMethodThatIsAddedEndsTheWaitForProof() throws Exception {
+    standby.service().kill();
+    standby.awaitStatus("healthy", "false");
+    standby.startService(standby.serviceCommand().plus("lease=false"));
+    cluster.awaitSteady();
+    haadmin("-failover").output();
+    cluster.awaitSteady();
+    standby.sidecar().kill();
+    standby.service().freeze();
+    active.awaitStatus("code", "FENCE_FAILED");
+    long blocked = System.nanoTime();
+
+    edit(
+        active,
+        cluster.configText() + "fencing.1 = shell(kill -9 " + standby.service().pid() + ")");
+    active.sidecar().signal("HUP");
+
+    active.awaitTakeover(blocked);
+    assertThat(standby.service().isAlive()).isFalse();
   }
 }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -206,6 +208,13 @@ class ChangesIT {
   private void rotateCertificates() throws Exception {
     String oldKey = estate.file().replace("host.pem", "old.pem");
     String oldAuthority = estate.file().replace("ca.pem", "old-ca.pem");
+    Path file = rig.dir().resolve(master.id() + ".properties");
+    Files.writeString(file, estate.file().replace("keystore = host.pem", "keystore = new.pem"));
+    assertThat(estate.haadmin("-reload").out())
+        .as("a step too early")
+        .contains(master.id() + ": not reloaded: with the new status.tls.keystore");
+    estate.edit(List.of(master));
+
     renew("ca.pem", estate.read("old-ca.pem") + estate.read("new-ca.pem"));
     renew("host.pem", estate.read("new.pem"));
     renew("ca.pem", estate.read("new-ca.pem"));
