@@ -63,6 +63,14 @@ final class StatusCommand implements Command {
       return;
     }
     printVerdict(status, terminal);
+    if (view != null) {
+      view.members().keySet().stream()
+          .filter(id -> setup.member(id).isEmpty())
+          .forEach(
+              id ->
+                  terminal.print(
+                      "A sidecar is registered as " + id + ", which this host's file lacks."));
+    }
     printTable(status.members(), terminal);
     printReasons(status.members(), terminal);
     printSteps(status.verdict().steps(), terminal);

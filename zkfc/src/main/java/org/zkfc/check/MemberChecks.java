@@ -250,7 +250,7 @@ final class MemberChecks {
       findings.fail(
           subject,
           String.join("; ", differences)
-              + ". Give every member the same configuration, and run haadmin -reload.");
+              + ". Give every member the same configuration, and run haadmin -reload, which names any key that needs a restart.");
     }
   }
 }

@@ -145,8 +145,7 @@ public final class Reloader {
     Member own = fresh.member(self).orElse(null);
     if (own == null) {
       throw new ConfigException(
-          ("members no longer lists %s, which this sidecar runs as. To remove it, run haadmin -drain"
-                  + " %1$s, and stop its sidecar and its service.")
+          "members no longer lists %s, which this sidecar runs as. To remove it, stop its sidecar and its service; if it is active, run haadmin -failover first."
               .formatted(self));
     }
     List<String> keys = RestartKeys.between(running, fresh, self);

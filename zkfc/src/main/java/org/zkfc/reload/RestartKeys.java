@@ -67,7 +67,11 @@ final class RestartKeys {
   }
 
   private void kernel(PeerService was, PeerService is) {
-    compare("netfence", was, is, service -> service.ability(Netfence.class).map(Netfence::ports));
+    compare(
+        "fencing.N = netfence",
+        was,
+        is,
+        service -> service.ability(Netfence.class).map(Netfence::ports));
     compare(
         Cidr.KEY, was, is, service -> service.ability(HoldsAddress.class).map(Object::toString));
   }

@@ -56,6 +56,11 @@ final class Diagnosis {
     if (!acting.isEmpty() && servesUnelected(acting.get(0))) {
       return withUnelected(acting.get(0));
     }
+    // A standby says so only while that member's lease is being renewed.
+    if (cluster.unlistedActive() != null && anyoneSays(ReasonCode.ACTIVE_UNLISTED)) {
+      return conclude(
+          WARNING, cluster.unlistedActive() + " is active, but this host's file lacks it");
+    }
     Sighting named = cluster.named();
     return named != null && named.silent()
         ? withSilentActive(named)

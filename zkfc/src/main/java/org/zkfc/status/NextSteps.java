@@ -22,7 +22,7 @@ final class NextSteps {
   private static final String CHECK = "zkfc -check";
   private static final String RELOAD = "haadmin -reload";
   private static final String SAME_FILE =
-      "Give every host the same file, and have the sidecars read it.";
+      "Give every host the same file, and reload. A sidecar that refuses says why, or that it needs a restart.";
   private static final String WATCH = "haadmin -watch";
 
   /** The order in which steps are offered. */
@@ -83,7 +83,18 @@ final class NextSteps {
     switch (code) {
       case PAUSED, PAUSED_DESPITE -> resume();
       case DRAINED -> undrain(id);
-      case ACTIVE_UNLISTED -> add(Rank.REPAIR, SAME_FILE, RELOAD);
+      case ACTIVE_UNLISTED -> {
+        String unlisted = cluster.unlistedActive();
+        if (unlisted != null) {
+          add(
+              Rank.FIRST,
+              "To finish removing %s, hand over, and then stop its sidecar and its service. To keep it, put it back in every file."
+                  .formatted(unlisted),
+              "haadmin -failover " + id);
+        } else {
+          add(Rank.REPAIR, SAME_FILE, RELOAD);
+        }
+      }
       case NO_ZOOKEEPER, ACTIVE_WITHOUT_ZOOKEEPER -> restoreZooKeeper(id);
       case ID_IN_USE ->
           add(Rank.FIRST, "Two sidecars run as " + id + ". Stop one, or correct its --id.", CHECK);

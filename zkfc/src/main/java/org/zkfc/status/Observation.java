@@ -118,7 +118,7 @@ public record Observation(
 
   /** The members that are not proved to have stopped, but for the active, which is no news. */
   public List<String> suspects() {
-    String active = active();
+    String active = active() == null ? unlistedActive() : active();
     return term == null
         ? List.of()
         : term.suspects().stream().map(Suspect::member).filter(id -> !id.equals(active)).toList();
@@ -143,6 +143,12 @@ public record Observation(
         .findFirst()
         .map(report -> sighting(report.active()))
         .orElse(null);
+  }
+
+  /** The active, if this configuration lacks it. */
+  @Nullable String unlistedActive() {
+    String id = term == null ? null : term.active();
+    return id != null && sighting(id) == null ? id : null;
   }
 
   /** Whether an operator's word that this member is down is on record, and still counts. */

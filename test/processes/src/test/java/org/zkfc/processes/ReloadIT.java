@@ -152,6 +152,31 @@ class ReloadIT extends SharedCluster {
   }
 
   @Test
+  void anActiveThatIsRemovedTooEarlyServesOnAndTheStatusSaysHowToFinish() throws Exception {
+    String file =
+        cluster
+            .configText()
+            .replace("a, b", standby.id())
+            .replaceAll("member\\." + active + ".*\n", "");
+    edit(active, file);
+    Setup without = ConfigFile.load(edit(standby, file));
+    assertThat(Admin.run(without, "-reload").out()).contains("haadmin -failover first");
+
+    Await.await("the verdict")
+        .untilAsserted(
+            () ->
+                assertThat(Admin.run(without, "-status").output())
+                    .contains(
+                        active + " is active, but this host's file lacks it",
+                        "haadmin -failover " + standby)
+                    .doesNotContain("Not proved"));
+    journal.assertUndisturbed(active.id(), start, Duration.ZERO);
+
+    Admin.run(without, "-failover", standby.id()).output();
+    standby.awaitTakeover(start);
+  }
+
+  @Test
   void twoCommandsAtOnceAreBothAnswered() throws Exception {
     FutureTask<Rig.Result> other = new FutureTask<>(() -> haadmin("-reload"));
     new Thread(other).start();

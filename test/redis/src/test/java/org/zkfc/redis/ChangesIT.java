@@ -15,6 +15,7 @@ import org.zkfc.config.Setup;
 import org.zkfc.elector.client.ClusterClient;
 import org.zkfc.rig.Admin;
 import org.zkfc.rig.Await;
+import org.zkfc.rig.Ports;
 import org.zkfc.rig.Rig;
 import org.zkfc.status.PeerClient;
 import redis.clients.jedis.Jedis;
@@ -53,6 +54,7 @@ class ChangesIT {
         unnoticed(() -> remove(estate.others(master).get(0)));
         unnoticed(this::rotateRedisPassword);
         unnoticed(this::rotateZooKeeperSecret);
+        unnoticed(this::rotateSentinelPassword);
         unnoticed(this::rotateCertificates);
         unnoticed(this::halveTheLease);
         for (Server host : List.copyOf(estate.members)) {
@@ -74,7 +76,7 @@ class ChangesIT {
     rig.write("host.pem", estate.read("old.pem"));
     rig.write("redis.password", "old-password");
     rig.write("zookeeper.auth", "digest:zkfc:old");
-    estate.settings = "election.lease = 8s\n";
+    estate.settings = "election.lease = 8s\nsentinel.password = old\n";
     estate.members.addAll(first);
     estate.edit(first);
     for (Server server : first) {
@@ -118,7 +120,8 @@ class ChangesIT {
       estate.edit(List.of(host));
       assertThat(estate.haadmin("-reload").output())
           .contains(
-              host.id() + ": reloaded: changed member.d.controller, member.d.service, members");
+              host.id()
+                  + ": reloaded: changed member.d.controller, member.d.sentinel, member.d.service, members");
     }
   }
 
@@ -205,6 +208,26 @@ class ChangesIT {
     assertThat(Admin.run(old, "-pause").exit()).isEqualTo(255);
   }
 
+  private void rotateSentinelPassword() throws Exception {
+    String after = estate.settings.replace("sentinel.password = old", "sentinel.password = new");
+    reloadWith(after + "sentinel.old-password = old\n");
+    int port = estate.sentinelPort(master);
+    try (Jedis moved = new Jedis(Ports.HOST, port, 30_000);
+        Jedis late = new Jedis(Ports.HOST, port, 30_000)) {
+      moved.auth("new");
+      reloadWith(after);
+
+      assertThat(moved.sentinelGetMasterAddrByName("cache")).hasSize(2);
+      assertThatThrownBy(() -> late.auth("old")).hasMessageContaining("WRONGPASS");
+    }
+  }
+
+  private void reloadWith(String settings) throws IOException {
+    estate.settings = settings;
+    estate.edit(estate.members);
+    estate.haadmin("-reload").output();
+  }
+
   private void rotateCertificates() throws Exception {
     String oldKey = estate.file().replace("host.pem", "old.pem");
     String oldAuthority = estate.file().replace("ca.pem", "old-ca.pem");
@@ -233,9 +256,7 @@ class ChangesIT {
   }
 
   private void halveTheLease() throws Exception {
-    estate.settings = estate.settings.replace("8s", "4s");
-    estate.edit(estate.members);
-    estate.haadmin("-reload").output();
+    reloadWith(estate.settings.replace("8s", "4s"));
     try (ClusterClient zooKeeper = ClusterClient.open(estate.setup(estate.file()).zookeeper())) {
       Await.until("the new lease", () -> zooKeeper.currentTerm().leaseMillis() == 4000);
     }

@@ -22,7 +22,8 @@ import org.zkfc.rig.ZooKeeperProcess;
 
 /**
  * Redis servers that come and go, with every secret: an ACL user, TLS with client certificates to
- * Redis and between the sidecars, and a password for ZooKeeper. Each host has its own file.
+ * Redis and between the sidecars, and passwords for ZooKeeper and the Sentinel port. Each host has
+ * its own file.
  */
 final class Estate implements AutoCloseable {
   final Rig rig;
@@ -35,16 +36,22 @@ final class Estate implements AutoCloseable {
 
   private final ZooKeeperProcess zookeeper;
   private final Map<Server, Integer> tlsPorts = new HashMap<>();
+  private final Map<Server, Integer> sentinelPorts = new HashMap<>();
 
   Estate(String name) throws IOException, InterruptedException {
     rig = new Rig(name);
     zookeeper = new ZooKeeperProcess(rig).start();
   }
 
+  int sentinelPort(Server server) {
+    return sentinelPorts.get(server);
+  }
+
   /** Picks its ports. */
   Server server(String id) throws IOException {
     Server server = new Server(rig, id);
     tlsPorts.put(server, Ports.free());
+    sentinelPorts.put(server, Ports.free());
     return server;
   }
 
@@ -84,6 +91,7 @@ final class Estate implements AutoCloseable {
                 fencing.1 = kill
                 """);
     for (Server member : members) {
+      config.set("member." + member.id() + ".sentinel", Ports.HOST + ":" + sentinelPort(member));
       config.member(
           member.id(),
           member.statusAddress(),
