@@ -299,6 +299,21 @@ final class ZooKeeperStoriesTest {
   }
 
   @Test
+  void aReleaseThatARestoreBringsBackIsNoProofAgainstAServiceThatActs() {
+    Story story = Story.cold(Scenario.of("a", "b").kind(Kind.SCRIPT).priority("b", 200));
+    story.when("b", Request.Identify.class::isInstance, story.cluster.backups::take);
+    story.cluster.hosts().forEach(Host::boot);
+    story.settlesOn("b");
+    story.cluster.hosts().forEach(host -> host.sidecar.kill());
+
+    story.cluster.backups.restore();
+    story.host("b").route.up.cut();
+    story.cluster.hosts().forEach(Host::startSidecar);
+
+    story.staysWith("b", ofSeconds(30));
+  }
+
+  @Test
   void aStockLockIsNeverTouchedAndItsBreadcrumbIsASuspect() {
     Story story = Story.of(Scenario.of("a", "b").kind(Kind.PROCESS_BOUND));
     story.strike(Fault.SIDECAR_CRASHES, "b");

@@ -12,6 +12,7 @@ import org.zkfc.core.turn.Request;
 import org.zkfc.core.turn.StatusReport;
 import org.zkfc.core.turn.Turn;
 import org.zkfc.elector.state.MemberRecord;
+import org.zkfc.elector.state.Suspect;
 import org.zkfc.elector.state.Term;
 import org.zkfc.health.Position;
 import org.zkfc.health.ServiceStatus;
@@ -86,6 +87,14 @@ public final class PeerWatch {
         .toList();
   }
 
+  /**
+   * Whether its service was seen acting after its znode said that it had stopped. A restore can
+   * bring such a znode back.
+   */
+  public boolean beliesItsRelease(String member) {
+    return peer(member).beliesItsRelease;
+  }
+
   /** How long an election waits for this member's position: a lease, less its silence so far. */
   public long patienceWith(String member) {
     long silence = turn.now() - peer(member).silentSince.orElse(turn.now());
@@ -124,6 +133,9 @@ public final class PeerWatch {
 
     /** The epoch of the term that its service was seen to act in spite of; else 0. */
     private long actingInSpiteOf;
+
+    private boolean beliesItsRelease;
+    private long releasedWhenAsked;
 
     private OptionalLong silentSince = OptionalLong.empty();
     private @Nullable Call<StatusReport> question;
@@ -168,6 +180,7 @@ public final class PeerWatch {
       return !sidecarHeard
           || !serviceHeard
           || actingInSpiteOf != 0
+          || beliesItsRelease
           || silentSince.isPresent()
           || (replicates && !cluster.snapshot().members().containsKey(id));
     }
@@ -175,6 +188,8 @@ public final class PeerWatch {
     private void ask() {
       askedAt = turn.now();
       termWhenAsked = cluster.term();
+      MemberRecord said = cluster.snapshot().members().get(id);
+      releasedWhenAsked = said == null ? 0 : said.released();
       Duration timeout = turn.timing().peerTimeout();
       boolean reachable = turn.config().traits().reachableByPeers();
       if (!sidecarHeard || !reachable) {
@@ -208,12 +223,18 @@ public final class PeerWatch {
 
     private void hear(ServiceStatus status) {
       Term term = cluster.term();
-      boolean inQuestion = !serviceHeard || actingInSpiteOf != 0;
+      boolean inQuestion = !serviceHeard || actingInSpiteOf != 0 || beliesItsRelease;
       if (!serviceHeard) {
         cluster.knownToHaveBegun(Math.max(status.epoch(), dataEpoch(status.position())));
       }
       serviceHeard = true;
       actingInSpiteOf = 0;
+      Suspect suspect = termWhenAsked == null ? null : termWhenAsked.suspect(id);
+      beliesItsRelease =
+          inQuestion
+              && status.role().mayAct()
+              && suspect != null
+              && releasedWhenAsked >= suspect.epoch();
       // A stock controller's active is in the breadcrumb, and a store that fences stops its own.
       boolean accountedFor = cluster.stock().everSeen() || turn.config().traits().storageFences();
       if (!inQuestion || !status.role().mayAct() || accountedFor) {

@@ -74,7 +74,7 @@ public final class Roster {
       MemberRecord said = registered.get(peer);
       // For one that does not say, the last active's list is the best that there is.
       boolean lacksUs =
-          said != null && said.members() != null
+          (said != null && said.members() != null)
               ? !said.members().contains(self)
               : term != null && term.members().contains(peer) && !term.members().contains(self);
       if (lacksUs) {

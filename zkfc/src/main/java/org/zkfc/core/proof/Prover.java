@@ -77,7 +77,7 @@ public final class Prover {
       return facts.service().released();
     }
     MemberRecord said = facts.cluster().snapshot().members().get(member);
-    return said == null ? 0 : said.released();
+    return said == null || facts.peers().beliesItsRelease(member) ? 0 : said.released();
   }
 
   /** The suspect never counted on the wait of a member that it did not know. */
