@@ -11,6 +11,7 @@ import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.EventLoop;
 import io.netty.channel.nio.NioEventLoopGroup;
 import io.netty.handler.ssl.SslHandler;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -60,6 +61,8 @@ final class SentinelServer implements FrontEnd.Server {
   }
 
   static FrontEnd.Server start(StatusSource source, MetricRegistry metrics) {
+    // Else Netty searches the interfaces for one, and warns on a host that has only loopback.
+    System.getProperties().putIfAbsent("io.netty.machineId", "00:00:00:00:00:01");
     SentinelServer server = new SentinelServer(source);
     source.subscribe(server::reported);
     metrics.register(Figure.SENTINEL_CLIENTS.named(), (Gauge<Integer>) server.clients::count);
@@ -70,7 +73,8 @@ final class SentinelServer implements FrontEnd.Server {
   @Override
   public void configure(Setup setup, Member self) {
     SentinelPort port = SentinelPort.of(self);
-    listener.listen(port, self, () -> loop.submit(() -> apply(setup, port)).syncUninterruptibly());
+    listener.listen(
+        port, self, () -> CompletableFuture.runAsync(() -> apply(setup, port), loop).join());
   }
 
   private void apply(Setup setup, @Nullable SentinelPort port) {
