@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *     so after its data was wiped or replaced, until it has caught up, or a promotion by hand.
  * @param lastDataEpoch the highest that it has heard of
  * @param behind of a standby: by how much its readers trail the active, as far as it knows
+ * @param setAside what its last rejoin took out of its data, and where that is kept; may be empty
  */
 public record QuorumStatus(
     int minCopies,
@@ -23,4 +24,4 @@ public record QuorumStatus(
     long detached,
     boolean whole,
     long lastDataEpoch,
-    long behind) {}
+    long behind, String setAside) {}

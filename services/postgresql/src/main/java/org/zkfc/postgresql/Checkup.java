@@ -1,7 +1,6 @@
 package org.zkfc.postgresql;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,7 @@
 package org.zkfc.postgresql;
 
-import java.io.InterruptedIOException;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,15 +22,15 @@ final class Cloning {
 
   private static final int LONGEST_REST_POWER = 8;
 
- private static final String FACTS =
+  private static final String FACTS =
       """
       SELECT current_setting('listen_addresses') AS listens, (SELECT sum(pg_database_size(oid)) FROM pg_database) AS size""";
 
   private final Server server;
   private final DataDirectory data;
- private Deadline rest = Deadline.seconds(0);
- private String failure = "";
- private int failures;
+  private Deadline rest = Deadline.seconds(0);
+  private String failure = "";
+  private int failures;
 
   Cloning(Server server) {
     this.server = server;
@@ -38,7 +38,8 @@ final class Cloning {
   }
 
   /** Each attempt costs the primary a checkpoint and a copy, so failures make them ever rarer. */
-  void run(Jobs.Job job, Source source, Session remote, String why, Server.Change attach) throws IOException {
+  void run(Jobs.Job job, Source source, Session remote, String why, Server.Change attach)
+      throws IOException {
     if (!rest.passed()) {
       throw new IOException(failure);
     }
@@ -54,12 +55,15 @@ final class Cloning {
     }
   }
 
-  private void copy(Jobs.Job job, Source source, Session remote, String why, Server.Change attach) throws IOException {
+  private void copy(Jobs.Job job, Source source, Session remote, String why, Server.Change attach)
+      throws IOException {
     Standing next = attach.from(server.standing());
     Tool.killLeftovers(data);
     Path draft = data.ownFile("clone");
     if (!data.canBeReplaced()) {
-      throw new IOException("it must be cloned, as %s; but %s is a mount point, so stop PostgreSQL and run pg_basebackup yourself".formatted(why, data.path));
+      throw new IOException(
+          "it must be cloned, as %s; but %s is a mount point, so stop PostgreSQL and run pg_basebackup yourself"
+              .formatted(why, data.path));
     }
     removeDraft(draft);
     Row facts = remote.row(FACTS, Deadline.seconds(60));
@@ -140,7 +144,7 @@ final class Cloning {
     if (!data.isEmpty()) {
       Path aside = data.ownFile("replaced-" + DataDirectory.stamp());
       Durably.move(place, aside);
-      LOG.warn("the old data directory is kept as {}; delete it when you no longer need it", aside);
+      server.setAside = "its old data directory for a clone; it is kept as " + aside;
     }
     Durably.move(draft, place);
     Files.deleteIfExists(data.own.resolve("discard"));

@@ -1,6 +1,5 @@
 package org.zkfc.postgresql;
 
-import java.nio.file.attribute.PosixFilePermissions;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
@@ -9,6 +8,7 @@ import static java.util.stream.Collectors.joining;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.zkfc.health.Upstream;

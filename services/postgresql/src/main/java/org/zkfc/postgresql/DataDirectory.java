@@ -89,7 +89,8 @@ final class DataDirectory {
   /** Whether a clone that is made beside it can take its place by a rename. */
   boolean canBeReplaced() throws IOException {
     Path beside = Files.exists(own) ? own : Durably.folder(own);
-    return Files.notExists(path) || Files.getAttribute(path, "unix:dev").equals(Files.getAttribute(beside, "unix:dev"));
+    return Files.notExists(path)
+        || Files.getAttribute(path, "unix:dev").equals(Files.getAttribute(beside, "unix:dev"));
   }
 
   boolean isEmpty() throws IOException {

@@ -16,7 +16,7 @@ import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
 
-/** Changes of files that outlast a power cut.  */
+/** Changes of files that outlast a power cut. */
 final class Durably {
   private Durably() {}
 
@@ -25,7 +25,8 @@ final class Durably {
     write(file, content, permissions(file));
   }
 
-  static void write(Path file, byte[] content, Set<PosixFilePermission> permissions) throws IOException {
+  static void write(Path file, byte[] content, Set<PosixFilePermission> permissions)
+      throws IOException {
     // Backups and pg_rewind pass over names that begin like this.
     Path draft = file.resolveSibling("pgsql_tmp.zkfc." + file.getFileName());
     Files.deleteIfExists(draft);

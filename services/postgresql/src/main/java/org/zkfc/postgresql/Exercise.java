@@ -1,15 +1,14 @@
 package org.zkfc.postgresql;
 
-import java.nio.file.Files;
 import java.io.IOException;
-import java.util.List;
-import org.apache.logging.log4j.LogManager;
-import java.util.Map;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import org.zkfc.health.Quorum;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import org.apache.logging.log4j.LogManager;
+import org.zkfc.health.Quorum;
 import org.zkfc.health.Upstream;
-
 
 /** Runs the code of a failover with no effect, so that the first real one finds it compiled. */
 final class Exercise {
@@ -32,8 +31,10 @@ final class Exercise {
       Source source = Source.read(session, other, deadline);
       Slots.list(session, deadline);
       source.history().leadsTo(source.history(), 0);
-      String names = Names.standbys(new Quorum(List.of(site.member, other.id()), 2), site.member, 1);
-      Standing standing = server.standing().detached(1).leading(1, 1, true, names).following(1, source);
+      String names =
+          Names.standbys(new Quorum(List.of(site.member, other.id()), 2), site.member, 1);
+      Standing standing =
+          server.standing().detached(1).leading(1, 1, true, names).following(1, source);
       Map<String, String> settings = server.settings(standing);
       session.row(Server.inForce(settings), deadline);
       Path scratch = server.data.ownFile("exercise");

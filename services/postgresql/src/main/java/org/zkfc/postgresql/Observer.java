@@ -67,17 +67,25 @@ final class Observer implements AutoCloseable {
     Steering.Detached detached = steering.detached;
     Deadline deadline = new Deadline(timeout);
     try {
+      Deadline prompt = Deadline.seconds(1);
       Reading reading = sql.use(deadline, session -> Reading.take(session, deadline));
+      Reading before = last;
+      if (prompt.passed() || before == null || !before.instance().equals(reading.instance())) {
+        vitals.startAfresh();
+      }
       last = reading;
       if (reading.stopping()) {
         // Our own connection outlasts those of its clients.
         throw new ServiceBusyException("it is shutting down");
       }
       return reading.standby() ? standby(reading, detached, timeout) : primary(reading, timeout);
-    } catch (ServiceRefusedException | InterruptedIOException e) {
-      throw e;
-    } catch (IOException e) {
-      last = null;
+    } catch (ServiceRefusedException e) {
+ throw e;
+ } catch (InterruptedIOException e) {
+ last = null;
+ throw e;
+ } catch (IOException e) {
+ last = null;
       return notOpen(e);
     }
   }
@@ -126,9 +134,7 @@ final class Observer implements AutoCloseable {
             List.of(),
             null,
             detached != null && empty ? detached.epoch() : 0,
-            false,
-            0,
-            0));
+            false, 0, 0, server.setAside));
   }
 
   private static String goal(Jobs.@Nullable Job job, String otherwise) {
@@ -174,7 +180,7 @@ final class Observer implements AutoCloseable {
             still == null ? 0 : still.epoch(),
             whole,
             Math.max(position.dataEpoch(), Math.max(standing.timeline(), vitals.lastTimeline())),
-            Math.max(backlog, state.lsn("latest_end_lsn") - state.lsn("replayed")));
+            Math.max(backlog, state.lsn("latest_end_lsn") - state.lsn("replayed")), server.setAside);
     return status(Role.STANDBY, reading, standing, position, unready, link, quorum, timeout);
   }
 
@@ -197,8 +203,7 @@ final class Observer implements AutoCloseable {
             confirmed == 0 ? null : new Position(position.dataEpoch(), confirmed),
             0,
             true,
-            position.dataEpoch(),
-            0);
+            position.dataEpoch(), 0, server.setAside);
     return established
         ? status(Role.ACTIVE, reading, standing, position, "", null, quorum, timeout)
         : status(

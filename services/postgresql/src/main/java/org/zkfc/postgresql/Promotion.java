@@ -1,7 +1,7 @@
 package org.zkfc.postgresql;
 
-import org.apache.logging.log4j.LogManager;
 import java.io.IOException;
+import org.apache.logging.log4j.LogManager;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.health.Position;
 import org.zkfc.health.QuorumReplication;
@@ -49,8 +49,13 @@ final class Promotion {
     asked = null;
     long got = server.sql.row("IDENTIFY_SYSTEM", deadline).number("timeline");
     if (got != timeline) {
-      // Its archive has the history of one that was begun by hand, and keeps the next from this one.
-      LogManager.getLogger(Promotion.class).warn("PostgreSQL chose timeline {}, as its archive has timeline {} already", got, timeline);
+      // Its archive has the history of one that was begun by hand, and keeps the next from this
+      // one.
+      LogManager.getLogger(Promotion.class)
+          .warn(
+              "PostgreSQL chose timeline {}, as its archive has timeline {} already",
+              got,
+              timeline);
       server.write(standing -> standing.leading(epoch, got, mandate.proven(), standbys));
     }
   }

@@ -83,6 +83,6 @@ record Reading(Row state, String system, Position position, Senders senders) {
         standby() ? link : null,
         lineage(),
         new QuorumStatus(
-            site.options.minCopies(), List.of(), null, 0, false, position.dataEpoch(), 0));
+            site.options.minCopies(), List.of(), null, 0, false, position.dataEpoch(), 0, ""));
   }
 }

@@ -67,7 +67,7 @@ final class Rewind {
         has.offset() - fork,
         kept);
     job.shield();
-    String failure = rewind(job, source, kept, next);
+    String failure = rewind(job, source, kept, next, has.offset() - fork);
     job.unshield();
     if (failure != null) {
       // A source that has died is no reason for a clone.
@@ -76,7 +76,7 @@ final class Rewind {
     return failure;
   }
 
-  private @Nullable String rewind(Jobs.Job job, Source source, Path kept, Standing next)
+  private @Nullable String rewind(Jobs.Job job, Source source, Path kept, Standing next, long erased)
       throws IOException {
     job.doing(() -> "stopping, to rewind");
     Durably.touch(data.unusable);
@@ -108,6 +108,7 @@ final class Rewind {
       server.write(before -> next);
       Durably.touch(data.standbySignal);
       Files.deleteIfExists(consent());
+ server.setAside = "%d bytes of WAL that the primary never received; they are kept in %s".formatted(erased, kept);
       touched = false;
       return null;
     } finally {

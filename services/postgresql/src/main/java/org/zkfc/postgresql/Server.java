@@ -1,6 +1,5 @@
 package org.zkfc.postgresql;
 
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -13,6 +12,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.zkfc.health.QuorumReplication;
 import org.zkfc.health.Upstream;
 
@@ -30,7 +30,10 @@ final class Server implements AutoCloseable {
   /** For changes. The health check has a connection of its own. */
   final KeptSession sql;
 
-  private final Path autoConf;
+  /** See {@link QuorumStatus#setAside}. */
+ volatile String setAside = "";
+
+ private final Path autoConf;
 
   /** What was last written, and under which postmaster. */
   private Standing written = Standing.UNKNOWN;
@@ -55,8 +58,6 @@ final class Server implements AutoCloseable {
       return writtenFor != null && writtenFor.sameAs(postmaster.running()) ? written : found;
     }
   }
-
-  
 
   /** A step from one standing to the next. It throws if that must not be taken. */
   interface Change {
@@ -106,14 +107,13 @@ final class Server implements AutoCloseable {
   }
 
   static String inForce(Map<String, String> settings) {
-    return
-        Stream.of(CONNINFO, "synchronous_standby_names", Standing.EPOCH)
-            .filter(settings::containsKey)
-            .map(
-                name ->
-                    "current_setting('%s', true) = %s"
-                        .formatted(name, Session.quote(requireNonNull(settings.get(name)))))
-            .collect(joining(" AND ", "SELECT ", " AS yes"));
+    return Stream.of(CONNINFO, "synchronous_standby_names", Standing.EPOCH)
+        .filter(settings::containsKey)
+        .map(
+            name ->
+                "current_setting('%s', true) = %s"
+                    .formatted(name, Session.quote(requireNonNull(settings.get(name)))))
+        .collect(joining(" AND ", "SELECT ", " AS yes"));
   }
 
   /** Returns once our own session has these settings. Other processes may be a moment behind. */

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.Driver;
+import java.sql.DriverManager;
 import org.zkfc.health.LockedOutException;
 import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.plumbing.HostAndPort;
@@ -52,7 +52,7 @@ final class Session implements AutoCloseable {
 
   static final String APPLICATION = "zkfc";
 
-  private static final Driver DRIVER = new Driver();
+  
 
   /** Whatever the role's or the database's settings are. */
   private static final String OPTIONS =
@@ -91,7 +91,7 @@ final class Session implements AutoCloseable {
             + HostAndPort.text(address.getHostString(), address.getPort())
             + "/postgres";
     try {
-      return new Session(requireNonNull(DRIVER.connect(url, login)));
+      return new Session(DriverManager.getConnection(url, login));
     } catch (SQLException e) {
       throw deadline.passed() ? deadline.missed("a connection") : translate(e);
     } catch (RuntimeException e) {

@@ -47,13 +47,11 @@ final class Slots {
       Row slot = slots.remove(name);
       if (slot == null) {
         create(session, name, deadline);
-      } else if (slot.is("active")) {
-        continue;
-      } else if (slot.lsn("restart_lsn") == 0 || (standby && slot.is("holds_rows"))) {
+      } else if (!slot.is("active") && (slot.lsn("restart_lsn") == 0 || (standby && slot.is("holds_rows")))) {
         // The feedback that a former primary once got would keep dead rows on its successor.
         drop(session, name, deadline);
         create(session, name, deadline);
-      } else if (needed.getOrDefault(name, 0L) > slot.lsn("restart_lsn")) {
+      } else if (!slot.is("active") && needed.getOrDefault(name, 0L) > slot.lsn("restart_lsn")) {
         session.rows(
             "SELECT pg_replication_slot_advance('%s', '%s')"
                 .formatted(name, Lsn.text(requireNonNull(needed.get(name)))),

@@ -38,7 +38,7 @@ final class Upkeep implements AutoCloseable {
   private final Observer observer;
   private final Vitals vitals;
   private final ScheduledExecutorService threads =
-      Executors.newScheduledThreadPool(4, Daemons.named("postgresql-upkeep"));
+      Executors.newScheduledThreadPool(5, Daemons.named("postgresql-upkeep"));
   private final Map<String, String> failures = new ConcurrentHashMap<>();
   private List<String> followers = List.of();
 
@@ -51,6 +51,7 @@ final class Upkeep implements AutoCloseable {
   }
 
   void start() {
+ every(EVERY_MILLIS, "starting PostgreSQL", this::startIfForgotten);
     every(EVERY_MILLIS, "keeping PostgreSQL's settings", this::keepSettings);
     every(
         SLOTS_EVERY_MILLIS,
@@ -102,7 +103,7 @@ final class Upkeep implements AutoCloseable {
         Deadline.seconds(5));
   }
 
-  private void keepSettings() throws IOException {
+  private void startIfForgotten() {
     Steering.Stopped stopped = steering.stopped;
     if (stopped == null
         ? Files.exists(server.data.stopped)
@@ -111,7 +112,10 @@ final class Upkeep implements AutoCloseable {
         steering.jobs.startIfIdle("start", steering::startIfStopped);
       }
     }
-    Requirements actual = vitals.tryLogin();
+    }
+
+ private void keepSettings() throws IOException {
+ Requirements actual = vitals.tryLogin();
     if (actual == null
         || server.standing().equals(Standing.UNKNOWN)
         || !steering.jobs.idle()

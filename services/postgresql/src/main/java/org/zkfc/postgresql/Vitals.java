@@ -22,8 +22,8 @@ final class Vitals {
   private static final long NOT_WAITING = Long.MIN_VALUE;
 
   private final Server server;
-  private volatile long loginAskedAt = NOT_WAITING;
-  private volatile long syncAskedAt = NOT_WAITING;
+  private final AtomicLong loginAskedAt = new AtomicLong(NOT_WAITING);
+  private final AtomicLong syncAskedAt = new AtomicLong(NOT_WAITING);
   private volatile @Nullable String diskFault;
   private volatile @Nullable String obstacle;
   private volatile boolean tried;
@@ -35,12 +35,19 @@ final class Vitals {
 
   /** Why it is unhealthy; null if it is not. */
   @Nullable String ailment(Duration healthTimeout) {
-    if (waited(loginAskedAt) > healthTimeout.toNanos()) {
+    if (waited(loginAskedAt.get()) > healthTimeout.toNanos()) {
       return "it answers no new connection";
     }
-    return waited(syncAskedAt) > DISK_PATIENCE * healthTimeout.toNanos()
+    return waited(syncAskedAt.get()) > DISK_PATIENCE * healthTimeout.toNanos()
         ? "its disk does not finish a write"
         : diskFault;
+  }
+
+  /** The whole server has stood still, which the health check sees. That says nothing of the rest. */
+  void startAfresh() {
+    long now = System.nanoTime();
+    loginAskedAt.updateAndGet(since -> since == NOT_WAITING ? since : now);
+    syncAskedAt.updateAndGet(since -> since == NOT_WAITING ? since : now);
   }
 
   private static long waited(long since) {
@@ -77,19 +84,17 @@ final class Vitals {
    * Only the postmaster can answer a new connection. Any answer is life, "too many clients" too.
    */
   @Nullable Requirements tryLogin() {
-    if (loginAskedAt == NOT_WAITING) {
-      loginAskedAt = System.nanoTime();
-    }
-    Deadline deadline = Deadline.seconds(2);
-    try (Session session = server.site.connect(deadline)) {
-      loginAskedAt = NOT_WAITING;
+    loginAskedAt.compareAndSet(NOT_WAITING, System.nanoTime());
+    // One long wait, which ends in the moment that a hang does.
+ try (Session session = server.site.connect(Deadline.seconds(60))) {
+      loginAskedAt.set(NOT_WAITING);
       Requirements settings = Requirements.read(session, Deadline.seconds(5));
       judge(settings);
       return settings;
     } catch (InterruptedIOException silence) {
       return null;
     } catch (IOException answer) {
-      loginAskedAt = NOT_WAITING;
+      loginAskedAt.set(NOT_WAITING);
       if (answer instanceof LockedOutException) {
         obstacle =
             "it turns away the sidecar's login, which its standbys need too: "
@@ -103,7 +108,7 @@ final class Vitals {
   void tryDisks() {
     String fault = null;
     for (Path folder : List.of(server.data.path, server.data.wal)) {
-      syncAskedAt = System.nanoTime();
+      syncAskedAt.set(System.nanoTime());
       try (RandomAccessFile probe =
           new RandomAccessFile(folder.resolve("pgsql_tmp.zkfc").toFile(), "rwd")) {
         probe.write(0);
@@ -117,7 +122,7 @@ final class Vitals {
                 ? fault
                 : "its disk takes no writes: " + e.getMessage();
       } finally {
-        syncAskedAt = NOT_WAITING;
+        syncAskedAt.set(NOT_WAITING);
       }
     }
     diskFault = fault;

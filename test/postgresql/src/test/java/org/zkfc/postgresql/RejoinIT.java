@@ -30,7 +30,7 @@ class RejoinIT extends ClusterCase {
     assertThat(primary.ask("SHOW work_mem")).isEqualTo("5MB");
     assertThat(primary.kept("replaced")).isEqualTo(clones);
     primary.sh("grep -r 'only on the old primary' $0.zkfc/rewound-*");
-    assertThat(cluster.haadmin("-history").output()).contains("rejoins, and discards");
+    Await.until("its note", () -> cluster.haadmin("-history").output().contains(primary.beside() + "/rewound-"));
   }
 
   @Test
@@ -54,7 +54,7 @@ class RejoinIT extends ClusterCase {
     second.ask("CREATE TABLE theirs ()");
     cluster.startSidecars();
     second.awaitReason("holds another cluster");
-    assertThat(second.ask("SELECT count(*) FROM theirs")).isEqualTo("0");
+    second.awaitAnswer("SELECT count(*) FROM theirs", "0");
     assertThat(second.get("/replica").code()).isEqualTo(503);
 
     second.stop();

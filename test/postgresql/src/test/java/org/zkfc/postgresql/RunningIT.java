@@ -122,6 +122,20 @@ class RunningIT extends ClusterCase {
   }
 
   @Test
+  void aPrimaryThatHasThawedIsNotReplacedForItsFreeze() throws Exception {
+    String epoch = primary.status("epoch");
+    first.stop();
+    primary.signalAll("STOP");
+    primary.awaitStatus("code", "ACTIVE_DESPITE");
+    primary.signalAll("CONT");
+    primary.awaitStatus("state", "active");
+    assertThat(primary.status("healthy")).isEqualTo("true");
+    first.start();
+    cluster.awaitSteady();
+    assertThat(primary.status("epoch")).isEqualTo(epoch);
+  }
+
+  @Test
   void aPrimaryThatRecoversFromACrashedBackendIsNotKilledAndComesBackAsAStandby() throws Exception {
     String epoch = primary.status("epoch");
     String started = primary.startedAt();

@@ -36,7 +36,8 @@ final class Candour {
     boolean told = scenario.tellsLink && !host.vitals.wasLinkedSince(since);
     long from = told ? since : since - scenario.timing.maxLag().toNanos() * 11 / 10;
     // Writes that no standby has confirmed are needed of none.
- return (told || !scenario.quorum()) && active.calmSince(from)
+    return (told || !scenario.quorum())
+        && active.calmSince(from)
         && host.calmSince(from)
         && active.vitals.answered(active, from)
         && host.sidecar.plan.priorities().containsKey(active.id)

@@ -2,10 +2,10 @@ package org.zkfc.sim;
 
 import java.util.HashSet;
 import java.util.List;
-import org.zkfc.health.QuorumReplication;
 import java.util.Set;
-import org.zkfc.elector.state.Term;
 import org.zkfc.elector.state.RecordedQuorum;
+import org.zkfc.elector.state.Term;
+import org.zkfc.health.QuorumReplication;
 
 /** With quorum replication: no write that was acknowledged is ever lost, unless by force. */
 final class Commits {
@@ -40,7 +40,17 @@ final class Commits {
       return;
     }
     if (service.epoch < lastEpoch || !confirmed.continues(acknowledged)) {
-      throw new Violation("P1", service + " acknowledges " + confirmed + " after " + acknowledged + ", in epoch " + service.epoch + " of " + lastEpoch);
+      throw new Violation(
+          "P1",
+          service
+              + " acknowledges "
+              + confirmed
+              + " after "
+              + acknowledged
+              + ", in epoch "
+              + service.epoch
+              + " of "
+              + lastEpoch);
     }
     acknowledged = confirmed;
     Term term = cluster.term();
@@ -49,29 +59,39 @@ final class Commits {
       world.coverage.count(Coverage.Check.ON_THE_RECORDED_QUORUM);
       List<String> holders = service.quorum().holders(offset);
       if (holders.stream().filter(recorded.members()::contains).count() < recorded.copies()) {
-        throw new Violation("P8", "only " + holders + " have " + confirmed + ", but the term says " + recorded);
+        throw new Violation(
+            "P8", "only " + holders + " have " + confirmed + ", but the term says " + recorded);
       }
     }
   }
 
   void promoted(SimService service, QuorumReplication.Mandate mandate) {
     if (service.epoch < lastEpoch) {
- // It has landed late, and must acknowledge nothing.
- return;
- }
- Data has = service.host.data;
+      // It has landed late, and must acknowledge nothing.
+      return;
+    }
+    Data has = service.host.data;
     world.coverage.count(Coverage.Check.HAS_EVERY_COMMIT);
     if (!has.continues(acknowledged)) {
       boolean exists = cluster.hosts().stream().anyMatch(host -> host.data.continues(acknowledged));
       if (mandate.proven() || (exists && !cluster.operator.forcedSince(promotedAt))) {
-        throw new Violation("P8", service + " is promoted with " + has + ", though " + acknowledged + " was acknowledged");
+        throw new Violation(
+            "P8",
+            service
+                + " is promoted with "
+                + has
+                + ", though "
+                + acknowledged
+                + " was acknowledged");
       }
     }
     // What a forced successor has is all that counts from now on.
     acknowledged = mandate.proven() ? acknowledged : Data.EMPTY;
     // A number that is lost with the term, and on no disk, is free again.
-    boolean inUse = cluster.hosts().stream().anyMatch(host -> host.data.epoch() >= mandate.dataEpoch());
-    if (!dataEpochs.add(mandate.dataEpoch()) && (inUse || cluster.stability.termLostAt == Long.MIN_VALUE)) {
+    boolean inUse =
+        cluster.hosts().stream().anyMatch(host -> host.data.epoch() >= mandate.dataEpoch());
+    if (!dataEpochs.add(mandate.dataEpoch())
+        && (inUse || cluster.stability.termLostAt == Long.MIN_VALUE)) {
       throw new Violation("P2", "data epoch " + mandate.dataEpoch() + " is used twice");
     }
     lastEpoch = service.epoch;
@@ -80,7 +100,8 @@ final class Commits {
 
   void rewinding(Host host, Data to) {
     if (host.data.continues(acknowledged) && !to.continues(acknowledged)) {
-      throw new Violation("P8", host + " is rewound to " + to + ", though " + acknowledged + " was acknowledged");
+      throw new Violation(
+          "P8", host + " is rewound to " + to + ", though " + acknowledged + " was acknowledged");
     }
   }
 }

@@ -14,7 +14,8 @@ final class Coverage {
           "standby",
           "surveying",
           "claiming",
-          "gathering", "proving",
+          "gathering",
+          "proving",
           "comparing",
           "copying",
           "activating",
@@ -34,7 +35,8 @@ final class Coverage {
           ReasonCode.RELEASED,
           ReasonCode.LEASE_EXPIRED,
           ReasonCode.STEPPED_DOWN,
-          ReasonCode.DETACHED, ReasonCode.FENCED,
+          ReasonCode.DETACHED,
+          ReasonCode.FENCED,
           ReasonCode.SELF_FENCED,
           ReasonCode.STORAGE,
           ReasonCode.CONFIRMED);
@@ -52,7 +54,10 @@ final class Coverage {
           ReasonCode.NOT_ADOPTED,
           ReasonCode.NOT_REPLICATING,
           ReasonCode.ACTIVE_UNLISTED,
-          ReasonCode.DRAINED, ReasonCode.WRITES_WAIT, ReasonCode.FEW_COPIES, ReasonCode.TOO_FEW_COPIES,
+          ReasonCode.DRAINED,
+          ReasonCode.WRITES_WAIT,
+          ReasonCode.FEW_COPIES,
+          ReasonCode.TOO_FEW_COPIES,
           ReasonCode.CHECKING_TERM);
 
   /** The checks that apply only at certain moments. */
@@ -71,7 +76,9 @@ final class Coverage {
     STOPPED_FOR_A_SUCCESSOR,
     OLD_ACTIVE_CAME_BACK,
     HAS_ALL_THAT_ANSWERS,
-    HAS_EVERY_COMMIT, ON_THE_RECORDED_QUORUM, DISCARD_WAS_NOTED,
+    HAS_EVERY_COMMIT,
+    ON_THE_RECORDED_QUORUM,
+    DISCARD_WAS_NOTED,
     UNFIT_IS_NO_CANDIDATE,
     STRAY_IS_NO_CANDIDATE,
     ONE_HOST_HAS_THE_ADDRESS
@@ -81,7 +88,9 @@ final class Coverage {
   enum Event {
     FULL_COPY,
     UNBLOCKED,
-    LOSS_ACCEPTED, QUORUM_CHANGED, REWOUND,
+    LOSS_ACCEPTED,
+    QUORUM_CHANGED,
+    REWOUND,
     GATE_DEMOTED,
     GATE_REOPENED,
     GRANT_CAME_TOO_LATE,

@@ -52,7 +52,9 @@ record Data(Data.Branch branch, long offset) {
 
   /** The first so many of its writes. */
   Data upTo(long count) {
-    return count <= branch.start() && branch.base != null ? branch.base.upTo(count) : new Data(branch, count);
+    return count <= branch.start() && branch.base != null
+        ? branch.base.upTo(count)
+        : new Data(branch, count);
   }
 
   /** What of this had been written by then, if this branch had begun. */

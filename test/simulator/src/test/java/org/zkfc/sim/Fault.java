@@ -217,7 +217,7 @@ enum Fault {
   private static void emptyDisk(Host host) {
     host.killService();
     host.data = Data.EMPTY;
- host.promises = new Promises();
+    host.promises = new Promises();
     host.emptiedAt = host.cluster.world.now();
   }
 

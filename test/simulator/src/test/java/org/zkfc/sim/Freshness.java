@@ -88,7 +88,7 @@ final class Freshness {
     // A disk that is emptied between the last look and the activation is beyond any controller.
     if (last != null && stopped && !forced && service.host.emptiedAt < stoppedAt) {
       // Commits has the stricter rule for a quorum, of which a member may report too late to win.
- if (cluster.scenario.replicates && announcedEpoch != 0 && !cluster.scenario.quorum()) {
+      if (cluster.scenario.replicates && announcedEpoch != 0 && !cluster.scenario.quorum()) {
         lacksNoOldWrites(service.host);
       }
       if (!operator.waiting() && operator.orderEndedAt < promotedAt) {
@@ -120,7 +120,8 @@ final class Freshness {
   /** That nobody had more is for {@link Retention}. Here priority and id must break a tie. */
   private void isTheBest(Host winner) {
     long since = stoppedAt - 2 * cluster.scenario.lease();
-    if (cluster.scenario.quorum() || !othersCalmSince(since)
+    if (cluster.scenario.quorum()
+        || !othersCalmSince(since)
         || winner == last.host
         || !dataAtStop.get(winner).equals(winner.data)
         || handedOverByShutdown()) {

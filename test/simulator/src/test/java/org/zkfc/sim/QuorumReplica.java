@@ -1,18 +1,19 @@
 package org.zkfc.sim;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.Comparator;
-import java.util.function.Consumer;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.zkfc.core.turn.Outcome;
+import org.zkfc.core.turn.Request;
+import org.zkfc.core.turn.Request.Done;
 import org.zkfc.health.Position;
 import org.zkfc.health.Quorum;
 import org.zkfc.health.QuorumReplication;
 import org.zkfc.health.QuorumStatus;
 import org.zkfc.health.ReplicationLink;
-import java.util.stream.Stream;
-import static java.util.Objects.requireNonNullElse;
-import org.zkfc.core.turn.Outcome;
-import org.zkfc.core.turn.Request;
-import org.zkfc.core.turn.Request.Done;
 
 /** One process's side of quorum replication, by the rules of {@link QuorumReplication}. */
 final class QuorumReplica extends Replica {
@@ -95,7 +96,8 @@ final class QuorumReplica extends Replica {
       quorum = mandate.quorum();
       fork = host.data.offset();
       cluster.commits.promoted(service, mandate);
-      host.data = host.data.branched("t" + mandate.dataEpoch(), mandate.dataEpoch()).written(world.now());
+      host.data =
+          host.data.branched("t" + mandate.dataEpoch(), mandate.dataEpoch()).written(world.now());
     }
   }
 
@@ -106,8 +108,12 @@ final class QuorumReplica extends Replica {
     return fork < 0;
   }
 
-  void change(long order, SimSidecar by, Request.ChangeQuorum request, Consumer<Outcome<Done>> reply) {
-    if (by.dead() || (by == orderedBy && order < lastOrder) || !service.promoted() || service.epoch != request.epoch()) {
+  void change(
+      long order, SimSidecar by, Request.ChangeQuorum request, Consumer<Outcome<Done>> reply) {
+    if (by.dead()
+        || (by == orderedBy && order < lastOrder)
+        || !service.promoted()
+        || service.epoch != request.epoch()) {
       reply.accept(new Outcome.Failed<>("something else is wanted", true));
       return;
     }
@@ -134,19 +140,32 @@ final class QuorumReplica extends Replica {
 
   private List<Host> followers() {
     return cluster.hosts().stream()
-        .filter(other -> !other.serviceDown() && other.service.quorum().source == service && other.service.running())
-        .filter(other -> other.promises.confirms && other.promises.epoch == service.epoch && other.to(host).open())
+        .filter(
+            other ->
+                !other.serviceDown()
+                    && other.service.quorum().source == service
+                    && other.service.running())
+        .filter(
+            other ->
+                other.promises.confirms
+                    && other.promises.epoch == service.epoch
+                    && other.to(host).open())
         .toList();
   }
 
   /** The members that have confirmed up to this offset, this one included. */
   List<String> holders(long offset) {
-    return Stream.concat(Stream.of(host), followers().stream()).filter(it -> it.data.offset() >= offset).map(it -> it.id).toList();
+    return Stream.concat(Stream.of(host), followers().stream())
+        .filter(it -> it.data.offset() >= offset)
+        .map(it -> it.id)
+        .toList();
   }
 
   /** The offset that a quorum has; negative if too few follow. */
   long confirmed() {
-    return Stream.concat(Stream.of(host), followers().stream().filter(other -> quorum.members().contains(other.id)))
+    return Stream.concat(
+            Stream.of(host),
+            followers().stream().filter(other -> quorum.members().contains(other.id)))
         .map(member -> member.data.offset())
         .sorted(Comparator.reverseOrder())
         .skip(quorum.copies() - 1L)
@@ -156,7 +175,16 @@ final class QuorumReplica extends Replica {
 
   /** Whether so many have left it that it can never acknowledge again. */
   boolean outvoted() {
-    return quorum.members().stream().map(cluster::host).filter(member -> member == host || (member.everLeft < service.epoch && member.promises.epoch <= Math.max(service.epoch, cluster.commits.lastEpoch))).count() < quorum.copies();
+    return quorum.members().stream()
+            .map(cluster::host)
+            .filter(
+                member ->
+                    member == host
+                        || (member.everLeft < service.epoch
+                            && member.promises.epoch
+                                <= Math.max(service.epoch, cluster.commits.lastEpoch)))
+            .count()
+        < quorum.copies();
   }
 
   QuorumStatus status() {
@@ -168,8 +196,7 @@ final class QuorumReplica extends Replica {
         confirmed < 0 ? null : new Position(host.data.epoch(), confirmed),
         detached ? host.promises.left : 0,
         host.data.offset() >= host.promises.owes,
-        host.data.epoch(),
-        0);
+        host.data.epoch(), 0, "");
   }
 
   @Override
@@ -210,7 +237,9 @@ final class QuorumReplica extends Replica {
 
   private SimService reach(String member) {
     Host from = cluster.host(member);
-    return from.to(host).open() && from.listener() != null && from.service.running() ? from.service : null;
+    return from.to(host).open() && from.listener() != null && from.service.running()
+        ? from.service
+        : null;
   }
 
   private void pursue() {
@@ -245,13 +274,19 @@ final class QuorumReplica extends Replica {
       return;
     }
     pursue();
-    source = service.upstream == null || broken || world.now() < busyUntil ? null : reach(service.upstream);
+    source =
+        service.upstream == null || broken || world.now() < busyUntil
+            ? null
+            : reach(service.upstream);
     if (source != null && !source.host.data.continues(host.data)) {
       source = null;
     }
     if (source != null && world.now() >= stuckUntil && !host.has(Quirk.LAGS)) {
       Data theirs = source.host.data;
-      host.data = world.chance(0.7) ? theirs : theirs.upTo(world.between(host.data.offset(), theirs.offset()));
+      host.data =
+          world.chance(0.7)
+              ? theirs
+              : theirs.upTo(world.between(host.data.offset(), theirs.offset()));
     }
   }
 }

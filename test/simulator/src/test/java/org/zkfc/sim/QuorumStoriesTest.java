@@ -1,8 +1,9 @@
 package org.zkfc.sim;
 
-import org.junit.jupiter.api.Test;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
 
 /** A service that replicates by quorum, as PostgreSQL does, with no fence method. */
 class QuorumStoriesTest {
@@ -24,7 +25,8 @@ class QuorumStoriesTest {
     story.strike(Fault.HOST_LOSES_POWER, "a");
 
     story.untilActs("c");
-    story.until("c to say why", () -> story.cluster.term().succession().proof().startsWith("detached"));
+    story.until(
+        "c to say why", () -> story.cluster.term().succession().proof().startsWith("detached"));
   }
 
   @Test
@@ -32,7 +34,8 @@ class QuorumStoriesTest {
     Story story = of(0, "a", "b", "c");
     story.strike(Fault.SIDECAR_CRASHES, "c");
 
-    assertThat(story.until("b to see it", () -> !story.report("b").candidate())).isLessThan(ofSeconds(3));
+    assertThat(story.until("b to see it", () -> !story.report("b").candidate()))
+        .isLessThan(ofSeconds(3));
     story.strike(Fault.SIDECAR_CRASHES, "a");
     story.staysWith("a", ofSeconds(30));
   }
@@ -60,7 +63,8 @@ class QuorumStoriesTest {
 
     story.host("b").boot();
     story.host("c").boot();
-    story.until("a successor", () -> story.cluster.term().active() != null && !story.acting().isEmpty());
+    story.until(
+        "a successor", () -> story.cluster.term().active() != null && !story.acting().isEmpty());
   }
 
   @Test
@@ -97,6 +101,7 @@ class QuorumStoriesTest {
     story.staysWith("a", ofSeconds(30));
 
     story.strike(Fault.HOST_IS_ISOLATED, "a");
-    assertThat(story.until("a to stop", () -> !story.host("a").service.promoted())).isLessThan(ofSeconds(3));
+    assertThat(story.until("a to stop", () -> !story.host("a").service.promoted()))
+        .isLessThan(ofSeconds(3));
   }
 }

@@ -25,8 +25,8 @@ final class Replication {
 
   void activated(SimService service) {
     if (!cluster.scenario.quorum()) {
- service.host.data = service.host.data.branched("h" + ++branches, service.epoch);
- }
+      service.host.data = service.host.data.branched("h" + ++branches, service.epoch);
+    }
     writer = service;
     newest.clear();
     newest.add(service.host.data);
@@ -89,10 +89,10 @@ final class Replication {
       if (!host.serviceDown()) {
         write(host.service);
         host.service.replica.step();
- }
- }
- if (cluster.scenario.quorum()) {
- cluster.commits.step();
- }
+      }
+    }
+    if (cluster.scenario.quorum()) {
+      cluster.commits.step();
+    }
   }
 }

@@ -61,12 +61,21 @@ final class Scenario {
   static Scenario random(World world) {
     Scenario scenario = new Scenario();
     List<String> ids =
-        List.of("a", "b", "c", "d", "e").subList(0, world.oneOf(world.hasQuorum() ? List.of(2, 3, 3, 3, 3, 4, 5, 5) : List.of(2, 2, 2, 3, 3, 3, 4, 5)));
+        List.of("a", "b", "c", "d", "e")
+            .subList(
+                0,
+                world.oneOf(
+                    world.hasQuorum()
+                        ? List.of(2, 3, 3, 3, 3, 4, 5, 5)
+                        : List.of(2, 2, 2, 3, 3, 3, 4, 5)));
     for (String id : ids) {
       scenario.priorities.put(
           id, world.oneOf(List.of(100, 100, 100, 50, 200, id.equals("c") ? 0 : 100)));
     }
-    scenario.kind = world.chance(0.25) ? Kind.LEASE_ENFORCING : world.oneOf(List.of(Kind.values()).subList(0, Kind.QUORUM.ordinal()));
+    scenario.kind =
+        world.chance(0.25)
+            ? Kind.LEASE_ENFORCING
+            : world.oneOf(Stream.of(Kind.values()).filter(kind -> kind != Kind.QUORUM).toList());
     SplittableRandom aside = world.aside();
     if (aside.nextInt(5) == 0) {
       scenario.kind = aside.nextInt(3) == 0 ? Kind.SCRIPT : Kind.CONNECTION_BOUND;
@@ -131,10 +140,10 @@ final class Scenario {
   }
 
   boolean quorum() {
- return kind == Kind.QUORUM;
- }
+    return kind == Kind.QUORUM;
+  }
 
- long lease() {
+  long lease() {
     return timing.lease().toNanos();
   }
 
@@ -145,7 +154,9 @@ final class Scenario {
 
   Traits traits() {
     Traits own = kind.traits();
-    return floats ? new Traits(own.binding(), own.storageFences(), Traits.Address.FLOATING, own.quorum()) : own;
+    return floats
+        ? new Traits(own.binding(), own.storageFences(), Traits.Address.FLOATING, own.quorum())
+        : own;
   }
 
   /** A service that enforces the lease has no need of it. */
@@ -210,7 +221,8 @@ final class Scenario {
     return ("%s%s%s %s fence=%s kill=%s selffence=%s replicates=%s link=%s lingers=%s visible=%s"
             + " drift=%d%% newcomer=%s poll=%dms %s")
         .formatted(
-            quorum() ? kind + " min-copies=" + minCopies : kind, gated ? " netfence" : "",
+            quorum() ? kind + " min-copies=" + minCopies : kind,
+            gated ? " netfence" : "",
             floats ? " floating-ip" : "",
             priorities,
             fenceMethods,

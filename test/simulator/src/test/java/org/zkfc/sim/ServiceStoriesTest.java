@@ -16,7 +16,9 @@ import org.zkfc.core.turn.Request;
 /** What the controller does when a service misbehaves. */
 final class ServiceStoriesTest {
   @ParameterizedTest
-  @EnumSource(names = {"SCRIPT", "QUORUM"}, mode = EnumSource.Mode.EXCLUDE)
+  @EnumSource(
+      names = {"SCRIPT", "QUORUM"},
+      mode = EnumSource.Mode.EXCLUDE)
   void aCrashIsProofEnoughAndWaitsForNoTimer(Kind kind) {
     Story story = Story.of(Scenario.of("a", "b").kind(kind));
 

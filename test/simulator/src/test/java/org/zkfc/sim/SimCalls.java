@@ -136,11 +136,20 @@ final class SimCalls {
               (service, reply) -> reply.accept(serveCopies(service, serve)));
     } else if (request instanceof Request.Detach detach) {
       this.<Done>open(id, detach.timeout())
-          .askService(host, (service, reply) -> perhapsLater(service, service.transitionTime(true), () -> reply.accept(service.detach(detach.epoch()))));
+          .askService(
+              host,
+              (service, reply) ->
+                  perhapsLater(
+                      service,
+                      service.transitionTime(true),
+                      () -> reply.accept(service.detach(detach.epoch()))));
     } else if (request instanceof Request.ChangeQuorum change) {
-      this.<Done>open(id, change.timeout()).askService(host, (service, reply) -> service.quorum().change(id, sidecar, change, reply));
+      this.<Done>open(id, change.timeout())
+          .askService(
+              host, (service, reply) -> service.quorum().change(id, sidecar, change, reply));
     } else if (request instanceof Request.PrepareHandover prepare) {
-      this.<Done>open(id, prepare.timeout()).askService(host, (service, reply) -> reply.accept(ok(Done.DONE)));
+      this.<Done>open(id, prepare.timeout())
+          .askService(host, (service, reply) -> reply.accept(ok(Done.DONE)));
     } else if (request instanceof Request.Unblock unblock) {
       this.<Boolean>open(id, unblock.timeout())
           .reachService(host, (service, reply) -> reply.accept(ok(service.unblock())));
@@ -292,7 +301,11 @@ final class SimCalls {
                   service.transitionTime(false),
                   () ->
                       reply.accept(
-                          service.activate(bound.connection(), request.epoch(), request.until(), request.mandate())));
+                          service.activate(
+                              bound.connection(),
+                              request.epoch(),
+                              request.until(),
+                              request.mandate())));
             });
   }
 

@@ -30,7 +30,7 @@ final class SimCluster {
   final Sparing sparing;
   final Grants grants;
   final Backups backups;
- final Commits commits;
+  final Commits commits;
 
   /** Hears of each request before it is sent, so that a fault can strike at that very step. */
   BiConsumer<Host, Request<?>> onStep = (host, request) -> {};
@@ -60,7 +60,7 @@ final class SimCluster {
     Candour candour = new Candour(this);
     world.every(scenario.lease() / 4, () -> hosts.forEach(candour::check));
     backups = new Backups(this);
- commits = new Commits(this);
+    commits = new Commits(this);
     zookeeper.onChange(this::znodesChanged);
     world.afterEachEvent(
         () -> {
@@ -119,8 +119,8 @@ final class SimCluster {
       promotions++;
       freshness.promoted(service);
       if (!scenario.quorum()) {
- retention.promoted(service.host);
- }
+        retention.promoted(service.host);
+      }
     }
     sparing.activated(service, wasActing);
     stability.activated(service, wasActing);
@@ -181,18 +181,19 @@ final class SimCluster {
       return "has no term";
     }
     return "term %d %s %s suspects=%s prefer=%s"
-        .formatted(
-            term.epoch(),
-            term.stage(),
-            term.holder() == null ? "-" : term.holder().incarnation(),
-            term.suspects().stream()
-                .map(
-                    s ->
-                        s.member()
-                            + (s.presumed() ? "?" : "@" + s.epoch())
-                            + (s.unanswered() ? "!" : ""))
-                .toList(),
-            term.succession().prefer()) + (term.quorum() == null ? "" : " " + term.quorum());
+            .formatted(
+                term.epoch(),
+                term.stage(),
+                term.holder() == null ? "-" : term.holder().incarnation(),
+                term.suspects().stream()
+                    .map(
+                        s ->
+                            s.member()
+                                + (s.presumed() ? "?" : "@" + s.epoch())
+                                + (s.unanswered() ? "!" : ""))
+                    .toList(),
+                term.succession().prefer())
+        + (term.quorum() == null ? "" : " " + term.quorum());
   }
 
   /** The members whose services may be acting. */

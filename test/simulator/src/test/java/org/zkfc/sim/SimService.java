@@ -1,11 +1,10 @@
 package org.zkfc.sim;
 
-import org.zkfc.health.QuorumReplication;
-
 import java.util.OptionalLong;
 import org.zkfc.core.turn.Outcome;
 import org.zkfc.core.turn.Request.Done;
 import org.zkfc.health.Position;
+import org.zkfc.health.QuorumReplication;
 import org.zkfc.health.Role;
 import org.zkfc.health.ServiceStatus;
 
@@ -62,7 +61,10 @@ final class SimService {
 
   /** A frozen process counts: it may be thawed at any moment. */
   boolean acting() {
-    return promoted() && !unseen && !host.kernel.shutToAll() && !(kind == Kind.QUORUM && quorum().outvoted());
+    return promoted()
+        && !unseen
+        && !host.kernel.shutToAll()
+        && !(kind == Kind.QUORUM && quorum().outvoted());
   }
 
   QuorumReplica quorum() {
@@ -80,7 +82,9 @@ final class SimService {
 
   Role role() {
     if (promoted()) {
-      return world.now() < recoveredAt || (kind == Kind.QUORUM && !quorum().established()) ? Role.RECOVERING : Role.ACTIVE;
+      return world.now() < recoveredAt || (kind == Kind.QUORUM && !quorum().established())
+          ? Role.RECOVERING
+          : Role.ACTIVE;
     }
     if (host.lingering != null
         || (stepDowns == stepDownsAtActivation && host.has(Quirk.HIDES_LAPSE))) {
@@ -168,7 +172,8 @@ final class SimService {
         "",
         host.has(Quirk.OBSTACLE) ? "the login for an activation is refused" : null,
         replicates && cluster.scenario.tellsLink && role == Role.STANDBY ? replica.link() : null,
-        replicates ? host.data.lineage() : null, kind == Kind.QUORUM ? quorum().status() : null);
+        replicates ? host.data.lineage() : null,
+        kind == Kind.QUORUM ? quorum().status() : null);
   }
 
   /** Opens a connection, which the next transition closes. */
@@ -180,9 +185,13 @@ final class SimService {
     return activate(connection, newEpoch, newUntil, null);
   }
 
-  Outcome<Done> activate(int connection, long newEpoch, OptionalLong newUntil, QuorumReplication.Mandate mandate) {
+  Outcome<Done> activate(
+      int connection, long newEpoch, OptionalLong newUntil, QuorumReplication.Mandate mandate) {
     if (kind == Kind.QUORUM) {
-      String objection = connection != connections || promoted() == (mandate != null) ? "its role has changed" : quorum().objection(newEpoch);
+      String objection =
+          connection != connections || promoted() == (mandate != null)
+              ? "its role has changed"
+              : quorum().objection(newEpoch);
       if (objection != null) {
         return refuse(objection);
       }
@@ -208,9 +217,9 @@ final class SimService {
     connections++;
     stepDownsAtActivation = stepDowns;
     if (kind == Kind.QUORUM) {
- quorum().lead(epoch, mandate);
- }
- unseen = host.kernel.shut();
+      quorum().lead(epoch, mandate);
+    }
+    unseen = host.kernel.shut();
     if (unseen) {
       world.log(this, "is activated behind a shut gate in epoch " + epoch);
       replica.feed(epoch);
@@ -260,11 +269,11 @@ final class SimService {
     if (promoted()) {
       world.log(this, "stands by in epoch " + newEpoch);
       replica.admitNobody();
- if (kind == Kind.QUORUM) {
- quorum().mustRestart = true;
- }
- }
- host.dropAddress();
+      if (kind == Kind.QUORUM) {
+        quorum().mustRestart = true;
+      }
+    }
+    host.dropAddress();
     activated = false;
     floor = newEpoch;
     stepDowns++;

@@ -1,8 +1,7 @@
 package org.zkfc.sim;
 
-import java.util.Arrays;
-
 import java.io.PrintStream;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -15,7 +14,8 @@ import org.apache.commons.cli.ParseException;
 
 /** The main class of {@code test/simulate}. */
 public final class Simulate {
-  private static final String USAGE = "usage: test/simulate [--from SEED] [--seeds N] [--quorum] [--trace]";
+  private static final String USAGE =
+      "usage: test/simulate [--from SEED] [--seeds N] [--quorum] [--trace]";
   private static final int MAX_FAILURES = 10;
   private static final int TRACE_TAIL = 120;
 
@@ -30,7 +30,7 @@ public final class Simulate {
             .addOption(null, "from", true, "the first seed")
             .addOption(null, "seeds", true, "how many")
             .addOption(null, "quorum", false, "only seeds with quorum replication")
- .addOption(null, "trace", false, "print the whole trace of the first seed");
+            .addOption(null, "trace", false, "print the whole trace of the first seed");
     try {
       CommandLine line = new DefaultParser().parse(options, arguments);
       long from = Long.parseLong(line.getOptionValue("from", "1"));
@@ -53,7 +53,11 @@ public final class Simulate {
     Map<Long, Throwable> failures = new ConcurrentSkipListMap<>();
     long start = System.nanoTime();
     long ran =
-        Arrays.stream(LongStream.iterate(from, seed -> seed + 1).filter(seed -> !quorumOnly || World.hasQuorum(seed)).limit(seeds).toArray())
+        Arrays.stream(
+                LongStream.iterate(from, seed -> seed + 1)
+                    .filter(seed -> !quorumOnly || World.hasQuorum(seed))
+                    .limit(seeds)
+                    .toArray())
             .parallel()
             .filter(seed -> failures.size() < MAX_FAILURES && attempt(seed, coverage, failures))
             .count();
@@ -64,7 +68,8 @@ public final class Simulate {
     }
     out.print(coverage.table());
     out.printf(Locale.ROOT, "%d seeds from %d hold, at %.0f a second%n", ran, from, ran / seconds);
-    List<String> neverSeen = quorumOnly || seeds < SEEDS_FOR_COVERAGE ? List.of() : coverage.neverSeen();
+    List<String> neverSeen =
+        quorumOnly || seeds < SEEDS_FOR_COVERAGE ? List.of() : coverage.neverSeen();
     if (!neverSeen.isEmpty()) {
       out.println("FAILED: these never occurred: " + neverSeen);
     }

@@ -82,8 +82,8 @@ final class Simulation {
       throw new Violation("record", "there was no promotion or no write to check");
     }
     // With every standby gone, no quorum is left for the old active either.
- if (world.chance(0.25) && !cluster.scenario.quorum()) {
- spoilAHandover(active);
+    if (world.chance(0.25) && !cluster.scenario.quorum()) {
+      spoilAHandover(active);
     }
   }
 

@@ -129,7 +129,7 @@ final class Sparing {
       return false;
     }
     if (!scenario.replicates || scenario.quorum()) {
- return true;
+      return true;
     }
     if (active.host.vitals.answered(decider, lately)) {
       return successor.emptiedAt >= lately || has(successor, active.host.data.asOf(lately));

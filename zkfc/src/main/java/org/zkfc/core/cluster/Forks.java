@@ -22,13 +22,14 @@ public final class Forks {
   /** The activation may yet fail, so this takes nothing back. */
   public static Term record(Term term, ServiceStatus successor) {
     Position position = successor.position();
-    if (position == null) {
-      return term;
+    // A service with a quorum says for itself what a rejoin takes away.
+ if (position == null || successor.quorum() != null) {
+ return term;
     }
 
     List<Term.Fork> forks = new ArrayList<>(requireNonNullElse(term.forks(), List.of()));
-    long begins = term.quorum() == null ? term.epoch() : term.quorum().dataEpoch();
-    forks.add(new Term.Fork(begins, position.dataEpoch(), position.offset(), origin(successor)));
+    forks.add(
+        new Term.Fork(term.epoch(), position.dataEpoch(), position.offset(), origin(successor)));
     return term.withForks(forks.subList(Math.max(0, forks.size() - REMEMBERED), forks.size()));
   }
 

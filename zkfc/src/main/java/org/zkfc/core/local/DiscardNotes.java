@@ -16,6 +16,7 @@ final class DiscardNotes {
   private @Nullable Position notedFor;
   private @Nullable Reason lastLoss;
   private @Nullable Reason unsent;
+ private String lastSetAside = "";
 
   DiscardNotes(Facts facts) {
     this.facts = facts;
@@ -35,6 +36,11 @@ final class DiscardNotes {
   /** The new history may also come unasked, through an upstream that has itself copied it. */
   void lookBack() {
     ServiceStatus status = facts.service().status();
+    QuorumStatus quorum = status == null ? null : status.quorum();
+    if (quorum != null && !quorum.setAside().isEmpty() && !quorum.setAside().equals(lastSetAside)) {
+      lastSetAside = quorum.setAside();
+      unsent = ReasonCode.SET_ASIDE.with(lastSetAside);
+    }
     Position has = facts.service().position();
     if (status == null || has == null) {
       return;

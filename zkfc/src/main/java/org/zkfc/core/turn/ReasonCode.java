@@ -31,9 +31,10 @@ public enum ReasonCode {
   HOLDER_SPARED(
       "standby: the sidecar of %s is silent, but its service may be working, and is left alone as %s; start that sidecar, or run haadmin -failover %s --forceactive"),
   DISCARDED(
-      "rejoins, and discards %d of its position (%d to %d of epoch %d; bytes, for Redis and PostgreSQL): writes that the active never received"),
+      "rejoins, and discards %d of its position (%d to %d of epoch %d; bytes, for Redis): writes that the active never received"),
   DISCARDED_ALL("rejoins, and discards its own data (%s), which is unrelated to the active's"),
-  STARTING("starting: waiting for the first answer of the service"),
+  SET_ASIDE("rejoins, and sets aside %s"),
+ STARTING("starting: waiting for the first answer of the service"),
   NO_ZOOKEEPER("cannot take over: %s"),
   REGISTERING("registering in ZooKeeper"),
   ID_IN_USE(
@@ -153,7 +154,7 @@ public enum ReasonCode {
           ACTIVE_UNLISTED,
           HOLDER_SPARED,
           DISCARDED,
-          DISCARDED_ALL,
+          DISCARDED_ALL, SET_ASIDE,
           NOT_ADOPTED,
           DIVERGED,
           NO_ZOOKEEPER,
