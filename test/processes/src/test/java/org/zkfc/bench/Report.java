@@ -52,6 +52,11 @@ public final class Report {
     bars.add(new Chart.Bar(fault, controller, trials.median(), trials.p95()).line());
   }
 
+  public void bar(String fault, String controller, Samples millis) {
+    times(fault + ": " + controller, millis);
+    bars.add(new Chart.Bar(fault, controller, millis.median(), millis.p95()).line());
+  }
+
   public void atMost(String what, double measured, double limit) {
     verdict(measured <= limit, what, measured, "at most", limit);
   }

@@ -13,7 +13,7 @@ import org.apache.zookeeper.server.ZooKeeperServerMain;
 public final class Lan {
   public static final String ZOOKEEPER = "10.78.0.254:2181";
   private static final List<String> NODES = List.of("a", "b", "c", "client");
-  private static final String HOLD = "echo ready; exec sleep 900";
+  private static final String HOLD = "echo ready; exec sleep infinity";
 
   private final Rig rig;
   private final Map<String, Child> namespaces = new HashMap<>();
