@@ -6,12 +6,12 @@ import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.zkfc.rig.Ports;
 
 /** A client that keeps what libraries hide: the type of every reply, and the order of fields. */
 final class RawClient implements AutoCloseable {
@@ -39,7 +39,7 @@ final class RawClient implements AutoCloseable {
   private final InputStream in;
 
   RawClient(int port) throws IOException {
-    socket = new Socket(Ports.HOST, port);
+    socket = new Socket(InetAddress.getLoopbackAddress(), port);
     socket.setSoTimeout(60_000);
     in = new BufferedInputStream(socket.getInputStream());
   }

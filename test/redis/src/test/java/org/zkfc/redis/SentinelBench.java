@@ -125,7 +125,7 @@ public final class SentinelBench {
     report.times(SUBSCRIBERS + " subscribers: from the first told to the last", spread);
     report.print("  their sidecar: %s", site.residentMemory("a"));
     report.atMost("subscribers, median in ms", spread.median(), 100);
-    report.atMost("elections beyond the handovers", epoch() - epoch - trials, 0);
+    report.atMost("elections beyond the handovers", (double) (epoch() - epoch - trials), 0);
     for (SocketChannel client : clients) {
       client.close();
     }

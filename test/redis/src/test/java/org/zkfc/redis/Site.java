@@ -117,7 +117,7 @@ final class Site implements AutoCloseable {
   }
 
   /** How many replicas this host's port 26379 offers. */
-  long offered(String by) throws IOException, InterruptedException {
+  int offered(String by) throws IOException, InterruptedException {
     return sentinel(by, "sentinel replicas cache").split("flags\nslave\n", -1).length - 1;
   }
 

@@ -145,6 +145,7 @@ final class Questions {
   }
 
   /** Unlike Sentinel's, the reply comes when the outcome is known. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The session waits for a reply that is a future.
   private Object failover(Session session) {
     if (session.login == null || session.login.isEmpty()) {
       return error(
