@@ -49,6 +49,13 @@ final class Accounts {
     return user;
   }
 
+  /** Whether that login is for this user, with another password. No name means the default user. */
+  boolean contradicts(@Nullable String name, @Nullable String secret) {
+    return password != null
+        && user.equals(name == null || name.isEmpty() ? "default" : name)
+        && !password.equals(secret);
+  }
+
   /** What a new connection must send first. */
   @Nullable List<String> login() {
     return password == null ? null : loginAgain();

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.redis.sentinel.Probe;
 
@@ -56,7 +57,17 @@ final class RedisProbe implements Probe {
   @Override
   public @Nullable String whyNotRedirected(Duration timeout) throws IOException {
     look(timeout);
-    return obstacle(new Deadline(timeout));
+    Deadline deadline = new Deadline(timeout);
+    String obstacle = obstacle(deadline);
+    if (obstacle != null) {
+      return obstacle;
+    }
+    // A link outlasts a change of the password, and the next one fails.
+    Batch ask = new Batch().add("CONFIG", "GET", "masteruser", "masterauth");
+    Map<String, String> login = endpoint.send(ask, deadline).get(0).settings();
+    return endpoint.accounts().contradicts(login.get("masteruser"), login.get("masterauth"))
+        ? "its masterauth is not " + RedisKind.PASSWORD
+        : null;
   }
 
   /** One with the members' login may be a member by another address, which this could demote. */

@@ -59,10 +59,10 @@ final class SentinelApp {
     app.lettuceWithReplicas();
   }
 
-  private RedisURI uri(Duration timeout) {
-    RedisURI.Builder builder = RedisURI.builder().withSentinelMasterId(name).withTimeout(timeout);
+  private RedisURI.Builder uri() {
+    RedisURI.Builder builder = RedisURI.builder().withSentinelMasterId(name);
     hosts.forEach(host -> builder.withSentinel(host, PORT));
-    return builder.build();
+    return builder;
   }
 
   private void jedis() {
@@ -109,7 +109,8 @@ final class SentinelApp {
 
   /** A plain connection subscribes to nothing, so only a timeout tells it of a dead host. */
   private void writeWithLettuce(String value) {
-    connection = connection == null ? lettuce.connect(uri(TIMEOUT)) : connection;
+    connection =
+        connection == null ? lettuce.connect(uri().withTimeout(TIMEOUT).build()) : connection;
     try {
       connection.sync().rpush("Lettuce", value);
     } catch (RedisCommandTimeoutException e) {
@@ -122,8 +123,8 @@ final class SentinelApp {
   private void lettuceWithReplicas() {
     while (true) {
       try {
-        // It never repeats a look at the topology that has timed out, so those get longer.
-        var both = MasterReplica.connect(lettuce, StringCodec.UTF8, uri(Duration.ofSeconds(10)));
+        // As the guide says, the timeout is the connection's, and the URI keeps its default.
+        var both = MasterReplica.connect(lettuce, StringCodec.UTF8, uri().build());
         both.setTimeout(TIMEOUT);
         both.setReadFrom(ReadFrom.REPLICA);
         write("MasterReplica", value -> both.sync().rpush("MasterReplica", value));

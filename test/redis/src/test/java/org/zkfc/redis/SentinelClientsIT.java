@@ -80,7 +80,10 @@ class SentinelClientsIT {
           add rule ip link arrivals ip saddr %s tcp sport 6379 drop'
         """;
     site.lan.shell(replica, rules.formatted(Lan.address(master)));
-    Await.until("one replica only", () -> site.offered(master) == 1);
+    // The rule also hides the master from the replica's own sidecar.
+    for (String host : Site.HOSTS) {
+      Await.until("one replica only from " + host, () -> site.offered(host) == 1);
+    }
     assertThat(site.redis(replica, "info replication")).contains("master_link_status:up");
     site.lan.shell(replica, "nft delete table ip link");
     master = site.awaitSteady();

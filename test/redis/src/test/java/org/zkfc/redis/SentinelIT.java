@@ -236,9 +236,12 @@ class SentinelIT {
       Await.until("it to follow", () -> outsider.info("master_port").equals("" + next.port));
       outsider.awaitCopyOf(next);
 
+      outsider.call("CONFIG", "SET", "masterauth", "outdated");
+      assertThat(group.check(next).out()).containsPattern("WARN .*its masterauth is not");
+
       outsider.call("ACL", "SETUSER", "default", "-replicaof");
       assertThat(group.check(next).out())
-          .containsPattern("WARN .*" + outsider.port + " is no member, and will not follow");
+          .containsPattern("WARN .*" + outsider.port + " is no member, and will not .*REPLICAOF");
       try (Jedis client = outsider.connect()) {
         client.aclSetUser("default", "+replicaof");
         client.replicaofNoOne();

@@ -135,11 +135,11 @@ final class Node {
    * Called once a second. A link that was cut stays up for a minute, so it is judged by whether the
    * replica gets what the master had a second ago.
    */
-  void mark(Sight master) {
+  void mark(String history, long masterOffset) {
     if (sight != null) {
       stalled = sight.offset() == markedOffset && markedOffset < masterOffsetThen;
       markedOffset = sight.offset();
-      masterOffsetThen = sight.history().equals(master.history()) ? master.offset() : 0;
+      masterOffsetThen = sight.history().equals(history) ? masterOffset : 0;
     }
   }
 

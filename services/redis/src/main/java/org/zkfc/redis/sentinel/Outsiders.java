@@ -105,7 +105,7 @@ final class Outsiders {
         () -> {
           try {
             if (probe.redirect(master, ours, Node.TIMEOUT)) {
-              LOG.info("the replica at {} now follows {}", replica, Addresses.text(master));
+              LOG.info("pointed the replica at {} to {}", replica, Addresses.text(master));
             }
           } catch (IOException e) {
             // It is tried again in a second, and -check names the replica.

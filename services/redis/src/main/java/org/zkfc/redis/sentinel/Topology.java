@@ -191,10 +191,26 @@ final class Topology {
   void patrol(long now) {
     if (master != null && master.sight != null) {
       for (Node node : all()) {
-        node.mark(master.sight);
+        node.mark(master.sight.history(), written(master, node, now));
       }
     }
     lookAround(now);
+  }
+
+  /**
+   * How much the master is known to have written. What cuts a replica's link may cut this sidecar's
+   * too, so the other replicas bear witness. With no witness, only progress shows a live link.
+   */
+  private long written(Node master, Node judged, long now) {
+    return all().stream()
+        .filter(
+            node ->
+                node.equals(master)
+                    ? node.state(now) != Node.State.SILENT
+                    : !node.equals(judged) && node.replicates(master, now))
+        .mapToLong(node -> node.sight == null ? 0 : node.sight.offset())
+        .max()
+        .orElse(Long.MAX_VALUE);
   }
 
   void lookAround(long now) {
