@@ -48,6 +48,9 @@ public final class BundledServer implements PeerGuard.Host {
   /** As {@link Peer#servingUnder} last said, or -1 before the first look. */
   private int leader = -1;
 
+  /** Its secrets have made a quorum, and no server has turned them down since. */
+  private volatile boolean secretsWork;
+
   private String problem = "";
   private int looksWithProblem;
 
@@ -109,6 +112,9 @@ public final class BundledServer implements PeerGuard.Host {
   @Override
   public void refused(String address, @Nullable Roster other) {
     Roster ours = roster();
+    if (other == null && peer.servingUnder() == 0) {
+      secretsWork = false;
+    }
     if (other != null
         && ours.servers().contains(other.own())
         && !ours.isSameEnsemble(other)
@@ -156,6 +162,9 @@ public final class BundledServer implements PeerGuard.Host {
 
   private void reportLeader() {
     int now = peer.servingUnder();
+    if (now > 0) {
+      secretsWork = true;
+    }
     if (now == leader) {
       return;
     }
@@ -198,7 +207,8 @@ public final class BundledServer implements PeerGuard.Host {
     if (next.equals(config.passwords())) {
       return;
     }
-    if (leader > 0 && Collections.disjoint(next, config.passwords())) {
+    // Also during an election, or the loss of a leader would shut every sidecar out.
+    if (secretsWork && Collections.disjoint(next, config.passwords())) {
       throw new ConfigException(
           "zookeeper.auth has none of the secrets that are in use. To change it, first list both"
               + " the old and the new secret (docs/zookeeper.md).");

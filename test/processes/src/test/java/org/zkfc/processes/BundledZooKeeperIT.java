@@ -186,6 +186,21 @@ class BundledZooKeeperIT {
 
   @Test
   @Order(6)
+  void aSecretThatWasReplacedInOneStepIsNotTakenWhenTheQuorumGoes() throws Exception {
+    servers.get(SECOND).kill();
+    Await.until(
+        "the end of the quorum",
+        () -> {
+          String log = servers.get(SPARE).log();
+          return log.lastIndexOf("not serving until") > log.lastIndexOf("serving as");
+        });
+
+    configure(SPARE, OLD);
+    awaitLog(servers.get(SPARE), "first list both the old and the new secret");
+  }
+
+  @Test
+  @Order(7)
   void oneServerGrowsToThreeWithItsData() throws Exception {
     for (Child server : servers.values()) {
       server.kill();
