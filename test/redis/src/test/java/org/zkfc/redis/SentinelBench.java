@@ -2,6 +2,7 @@ package org.zkfc.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofSeconds;
+import static java.util.concurrent.TimeUnit.MINUTES;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -104,6 +105,8 @@ public final class SentinelBench {
 
   /** All are on one sidecar, which is the active's in every other handover. */
   private void subscribers(Site site, int trials) throws Exception {
+    Pace.afterStart();
+    int lateBefore = lateRenewals(site);
     List<SocketChannel> clients = new ArrayList<>();
     ByteBuffer buffer = ByteBuffer.allocateDirect(1024);
     for (int i = 0; i < SUBSCRIBERS; i++) {
@@ -118,13 +121,16 @@ public final class SentinelBench {
     for (int i = 0; i < trials; i++) {
       String master = site.awaitSteady();
       FutureTask<Double> heard = new FutureTask<>(() -> hear(clients, buffer));
-      new Thread(heard).start();
+      Thread listener = new Thread(heard);
+      listener.setDaemon(true);
+      listener.start();
       site.handOver(master);
-      spread.add(heard.get());
+      spread.add(heard.get(1, MINUTES));
     }
     report.times(SUBSCRIBERS + " subscribers: from the first told to the last", spread);
     report.print("  their sidecar: %s", site.residentMemory("a"));
     report.atMost("subscribers, median in ms", spread.median(), 100);
+    report.atMost("renewals that a standby missed", lateRenewals(site) - lateBefore, 0);
     report.atMost("elections beyond the handovers", (double) (epoch() - epoch - trials), 0);
     for (SocketChannel client : clients) {
       client.close();
@@ -152,6 +158,14 @@ public final class SentinelBench {
     if (!UTF_8.decode(buffer.flip()).toString().contains("+switch-master")) {
       throw new IOException("a subscriber was not told");
     }
+  }
+
+  private static int lateRenewals(Site site) throws IOException {
+    int late = 0;
+    for (String host : Site.HOSTS) {
+      late += site.controller(host).log().split("has stopped renewing", -1).length - 1;
+    }
+    return late;
   }
 
   private static long epoch() {
