@@ -1,6 +1,8 @@
 package org.zkfc.check;
 
 import java.io.IOException;
+import java.util.Collections;
+import java.util.List;
 import java.util.Set;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
@@ -13,18 +15,25 @@ import org.zkfc.status.PeerClient;
 final class NetfenceCheck {
   private static final String SUBJECT = "netfence";
 
+  /** Whether it is listed, works here, and misses no member's clients. The best comes first. */
+  enum Proof {
+    YES,
+    UNKNOWN,
+    NO
+  }
+
   private NetfenceCheck() {}
 
   /**
-   * Returns whether it is listed, works here, and is known to miss no member's clients.
+   * Adds its findings.
    *
    * @param answering the members whose services gave a status
    */
-  static boolean run(Setup setup, Member self, Set<String> answering, Findings findings)
+  static Proof run(Setup setup, Member self, Set<String> answering, Findings findings)
       throws InterruptedException {
     Netfence own = self.service().ability(Netfence.class).orElse(null);
     if (own == null) {
-      return false;
+      return Proof.NO;
     }
     String evidence = "a trial gate let a reply out during its lease, and none after";
     try {
@@ -32,7 +41,7 @@ final class NetfenceCheck {
     } catch (IOException e) {
       if (!(e instanceof Nft.NotPermitted) || !sidecarHasGate(self)) {
         findings.fail(SUBJECT, e.getMessage() + ". The sidecar does not start without that.");
-        return false;
+        return Proof.NO;
       }
       evidence = "the running sidecar has its gate; for a trial, run this check as root";
     }
@@ -40,13 +49,13 @@ final class NetfenceCheck {
         SUBJECT,
         "%s. It guards port %s, and cannot stop Unix sockets, shared disks or connections that the service opens"
             .formatted(evidence, Netfence.text(own.ports())));
-    boolean tight = true;
+    Proof worst = Proof.YES;
     for (Member member : setup.members()) {
       if (answering.contains(member.id())) {
-        tight &= tight(member, member.equals(self), findings);
+        worst = Collections.max(List.of(worst, tight(member, member.equals(self), findings)));
       }
     }
-    return tight;
+    return worst;
   }
 
   private static boolean sidecarHasGate(Member self) {
@@ -58,18 +67,18 @@ final class NetfenceCheck {
     }
   }
 
-  private static boolean tight(Member member, boolean local, Findings findings) {
+  private static Proof tight(Member member, boolean local, Findings findings) {
     Netfence netfence = member.service().ability(Netfence.class).orElseThrow();
     try {
       String leak = netfence.leak(local, Preflight.PATIENCE);
       if (leak != null) {
         findings.fail(SUBJECT, "it is no proof for %s: %s.".formatted(member.id(), leak));
       }
-      return leak == null;
+      return leak == null ? Proof.YES : Proof.NO;
     } catch (IOException e) {
       findings.warn(
           SUBJECT, "cannot tell whether it covers %s: %s".formatted(member.id(), e.getMessage()));
-      return false;
+      return Proof.UNKNOWN;
     }
   }
 }

@@ -61,7 +61,7 @@ public final class Preflight {
     ServiceStatus own = services.get(self.id());
     Grip grip = own == null ? Grip.UNKNOWN : new ProcessCheck(self, findings).run(own);
     Set<Reach> methods = fences.methods();
-    boolean gated = NetfenceCheck.run(setup, self, services.keySet(), findings);
+    NetfenceCheck.Proof gate = NetfenceCheck.run(setup, self, services.keySet(), findings);
     checkFloatingIp();
     checkHook();
     takeovers.conclude();
@@ -70,22 +70,25 @@ public final class Preflight {
     terminal.print(findings.tally(), findings.failed() ? Tone.BAD : Tone.GOOD);
     terminal.print("");
     terminal.print("With a healthy standby and every sidecar running, this set-up survives:");
-    verdicts(services, grip, methods, gated)
+    verdicts(services, grip, methods, gate)
         .forEach(line -> terminal.print("  " + line, tone(line)));
     return findings.failed() ? 1 : 0;
   }
 
   private List<String> verdicts(
-      Map<String, ServiceStatus> services, Grip grip, Set<Reach> methods, boolean gated) {
+      Map<String, ServiceStatus> services,
+      Grip grip,
+      Set<Reach> methods,
+      NetfenceCheck.Proof gate) {
     if (setup.members().stream().filter(member -> member.priority() > 0).count() < 2) {
       return List.of("any fault: no, because only one member can be elected. Add another.");
     }
-    if (grip == Grip.UNKNOWN) {
+    if (grip == Grip.UNKNOWN || gate == NetfenceCheck.Proof.UNKNOWN) {
       return List.of("unknown, because this check could not try the service. See the lines above.");
     }
     boolean leased =
         self.service().traits().addressIsTheRole()
-            || gated
+            || gate == NetfenceCheck.Proof.YES
             || services.values().stream().allMatch(status -> status.clock() != null);
     Survival survival =
         new Survival(

@@ -116,9 +116,11 @@ public final class Zkfc {
       throws ParseException, InterruptedException {
     List<String> arguments = new ArrayList<>(invocation.arguments());
     boolean server = arguments.stream().anyMatch(word -> word.matches("--?zookeeper(=.*)?"));
-    if (!defaultId.isEmpty()
-        && !server
-        && arguments.stream().noneMatch(word -> word.matches("--?id(=.*)?"))) {
+    boolean inherited =
+        !defaultId.isEmpty()
+            && !server
+            && arguments.stream().noneMatch(word -> word.matches("--?id(=.*)?"));
+    if (inherited) {
       arguments.add(0, "--id=" + defaultId);
     }
     if (invocation.asksForVersion()) {
@@ -149,7 +151,8 @@ public final class Zkfc {
           Terminal.standard());
     }
     Setup setup = ConfigFile.loadForSidecar(invocation.file());
-    String id = line.getOptionValue("id");
+    String id =
+        inherited ? LocalMember.named(setup, defaultId, "ZKFC_ID").id() : line.getOptionValue("id");
     return line.hasOption("check")
         ? Preflight.run(setup, LocalMember.of(setup, id), Terminal.standard())
         : Sidecar.bind(

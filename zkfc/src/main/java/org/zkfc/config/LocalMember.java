@@ -16,13 +16,7 @@ public final class LocalMember {
    */
   public static Member of(Setup setup, @Nullable String id) {
     if (id != null) {
-      return setup
-          .member(id)
-          .orElseThrow(
-              () ->
-                  new ConfigException(
-                      "--id %s is not a member of %s. Give --id or ZKFC_ID one of %s."
-                          .formatted(id, setup.cluster(), describe(setup.members()))));
+      return named(setup, id, "--id");
     }
     List<Member> local =
         setup.members().stream().filter(member -> ThisHost.has(member.controller())).toList();
@@ -45,6 +39,21 @@ public final class LocalMember {
               .formatted(describe(local)));
     }
     return local.get(0);
+  }
+
+  /**
+   * The member with the id that {@code origin}, an option or a variable, gives.
+   *
+   * @throws ConfigException if there is none
+   */
+  public static Member named(Setup setup, String id, String origin) {
+    return setup
+        .member(id)
+        .orElseThrow(
+            () ->
+                new ConfigException(
+                    "%s %s is not a member of %s. Give it one of %s."
+                        .formatted(origin, id, setup.cluster(), describe(setup.members()))));
   }
 
   /** As {@link #of}, but it waits until the names that the sidecar needs to start resolve. */

@@ -62,8 +62,16 @@ final class Diagnosis {
           WARNING, cluster.unlistedActive() + " is active, but this host's file lacks it");
     }
     Sighting named = cluster.named();
-    return named != null && named.silent()
-        ? withSilentActive(named)
+    if (named != null && named.silent()) {
+      return withSilentActive(named);
+    }
+    // Those that cannot be reached may have ZooKeeper, and may have elected one of themselves.
+    List<Sighting> silent = cluster.sightings().stream().filter(Sighting::silent).toList();
+    boolean cutOff =
+        !cluster.reports().isEmpty()
+            && cluster.reports().stream().noneMatch(StatusReport::zookeeper);
+    return cutOff && !silent.isEmpty()
+        ? conclude(CRITICAL, "no member is known to be active: no answer from " + ids(silent, "or"))
         : conclude(CRITICAL, "no member is active");
   }
 

@@ -117,8 +117,13 @@ final class NextSteps {
               CHECK);
       case CHECKING_TERM, COMPARING, ASKING_EVERYONE, ACTIVATING, RECOVERING ->
           add(Rank.UNDER_WAY, "Wait: " + id + " is on its way to becoming active.", WATCH);
-      case HANDING_OVER, DRAINING, SEEKING_SUCCESSOR, RESIGNING ->
+      case HANDING_OVER, DRAINING, SEEKING_SUCCESSOR, RESIGNING -> {
+        if (report.zookeeper()) {
           add(Rank.UNDER_WAY, "Wait: " + id + " is passing the role on.", WATCH);
+        } else {
+          restoreZooKeeper(id);
+        }
+      }
       case STANDING_BY, RELEASING, KILLING ->
           add(
               Rank.UNDER_WAY,
@@ -181,7 +186,7 @@ final class NextSteps {
         Rank.FIRST,
         cluster.reports().stream().anyMatch(StatusReport::zookeeper)
             ? "Restore the way from " + id + " to ZooKeeper. To test it, on that host:"
-            : "Restore ZooKeeper, or the way to it. No sidecar needs a restart. To test it:",
+            : "Restore ZooKeeper, or the way to it. Restart no sidecar: the active may need them all. To test it:",
         CHECK);
   }
 

@@ -56,6 +56,26 @@ class ZkfcTest {
   }
 
   @Test
+  void aBadIdFromTheEnvironmentIsNamedSo() throws IOException, InterruptedException {
+    String text =
+        """
+        cluster = orders
+        zookeeper.connect = 127.0.0.1:1
+        zookeeper.auth = digest:zkfc:secret
+        members = a
+        member.a.controller = 127.0.0.1:2
+        member.a.service = tcp://127.0.0.1:3
+        floating-ip = 192.0.2.1/24
+        """;
+    Path file = Files.writeString(folder.resolve("file"), text);
+    Zkfc zkfc = new Zkfc(new PrintStream(out, true, UTF_8), new PrintStream(err, true, UTF_8));
+
+    assertThat(zkfc.run(List.of("--config", file.toString()), Map.of("ZKFC_ID", "x")))
+        .isEqualTo(78);
+    assertThat(err.toString(UTF_8)).contains("ZKFC_ID x is not a member").doesNotContain("--id");
+  }
+
+  @Test
   void aBadValueCannotSteerTheTerminal() throws IOException, InterruptedException {
     Path file = Files.writeString(folder.resolve("bad"), "cluster = a\u001b[2J");
 

@@ -82,6 +82,18 @@ class VerdictTest {
   }
 
   @Test
+  void aHostThatIsCutOffDoesNotSayThatNobodyIsActive() {
+    Verdict verdict =
+        verdict(null, standby("a", "code:RESIGNING,zookeeper:false"), silent("b", null));
+
+    assertThat(verdict.headline()).isEqualTo("no member is known to be active: no answer from b");
+    assertThat(verdict.steps())
+        .extracting(Step::text)
+        .noneMatch(text -> text.startsWith("Wait"))
+        .anyMatch(text -> text.contains("Restart no sidecar"));
+  }
+
+  @Test
   void theWritesAreSoughtOnTheActiveThatFellSilent() {
     assertThat(verdict(A_ACTIVE, silent("a", null), standby("b", "code:STALE")).steps())
         .extracting(Step::text)

@@ -91,6 +91,9 @@ final class NetfenceCases {
   private void aMasterThatGivesNoStatusServesOn() throws Exception {
     long epoch = group.term().epoch();
     try (Jedis client = master.fill()) {
+      assertThat(group.check(group.others(master).get(0)).out())
+          .contains("cannot tell whether it covers", "unknown, because")
+          .doesNotContain("Add netfence");
       client.sendCommand(() -> "CLIENT".getBytes(UTF_8), "KILL", "TYPE", "normal");
       master.awaitReason("still active");
       Await.await("the master to serve on")
