@@ -51,8 +51,8 @@ final class ProcessTracker {
   /** Scans /proc if this answer's process is not known and a scan is due. */
   @Nullable Sighting lookFor(ServiceStatus status) {
     // The adapter of a service with a quorum also answers for one that it has stopped.
- boolean mayBeStopped = status.quorum() != null && !status.healthy();
- if (mayBeStopped || known(status) != null || !scanDue(status)) {
+    boolean mayBeStopped = status.quorum() != null && !status.healthy();
+    if (mayBeStopped || known(status) != null || !scanDue(status)) {
       return null;
     }
     try {

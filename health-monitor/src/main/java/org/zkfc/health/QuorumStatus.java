@@ -24,4 +24,5 @@ public record QuorumStatus(
     long detached,
     boolean whole,
     long lastDataEpoch,
-    long behind, String setAside) {}
+    long behind,
+    String setAside) {}

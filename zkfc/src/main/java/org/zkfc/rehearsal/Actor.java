@@ -144,7 +144,9 @@ final class Actor {
     Position position = replicates ? new Position(1, 1) : null;
     Long clock = replicates ? null : TimeUnit.NANOSECONDS.toMillis(stage.now());
     QuorumStatus quorum =
-        followers == null ? null : new QuorumStatus(0, followers, position, detached, true, 1, 0, "");
+        followers == null
+            ? null
+            : new QuorumStatus(0, followers, position, detached, true, 1, 0, "");
     return new ServiceStatus(
         role, true, true, instance(), epoch, position, clock, "", null, null, null, quorum);
   }

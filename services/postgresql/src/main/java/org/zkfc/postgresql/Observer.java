@@ -80,12 +80,12 @@ final class Observer implements AutoCloseable {
       }
       return reading.standby() ? standby(reading, detached, timeout) : primary(reading, timeout);
     } catch (ServiceRefusedException e) {
- throw e;
- } catch (InterruptedIOException e) {
- last = null;
- throw e;
- } catch (IOException e) {
- last = null;
+      throw e;
+    } catch (InterruptedIOException e) {
+      last = null;
+      throw e;
+    } catch (IOException e) {
+      last = null;
       return notOpen(e);
     }
   }
@@ -134,7 +134,10 @@ final class Observer implements AutoCloseable {
             List.of(),
             null,
             detached != null && empty ? detached.epoch() : 0,
-            false, 0, 0, server.setAside));
+            false,
+            0,
+            0,
+            server.setAside));
   }
 
   private static String goal(Jobs.@Nullable Job job, String otherwise) {
@@ -180,7 +183,8 @@ final class Observer implements AutoCloseable {
             still == null ? 0 : still.epoch(),
             whole,
             Math.max(position.dataEpoch(), Math.max(standing.timeline(), vitals.lastTimeline())),
-            Math.max(backlog, state.lsn("latest_end_lsn") - state.lsn("replayed")), server.setAside);
+            Math.max(backlog, state.lsn("latest_end_lsn") - state.lsn("replayed")),
+            server.setAside);
     return status(Role.STANDBY, reading, standing, position, unready, link, quorum, timeout);
   }
 
@@ -203,7 +207,9 @@ final class Observer implements AutoCloseable {
             confirmed == 0 ? null : new Position(position.dataEpoch(), confirmed),
             0,
             true,
-            position.dataEpoch(), 0, server.setAside);
+            position.dataEpoch(),
+            0,
+            server.setAside);
     return established
         ? status(Role.ACTIVE, reading, standing, position, "", null, quorum, timeout)
         : status(

@@ -76,8 +76,8 @@ final class Rewind {
     return failure;
   }
 
-  private @Nullable String rewind(Jobs.Job job, Source source, Path kept, Standing next, long erased)
-      throws IOException {
+  private @Nullable String rewind(
+      Jobs.Job job, Source source, Path kept, Standing next, long erased) throws IOException {
     job.doing(() -> "stopping, to rewind");
     Durably.touch(data.unusable);
     Tool tool = new Tool(server, "pg_rewind");
@@ -108,7 +108,9 @@ final class Rewind {
       server.write(before -> next);
       Durably.touch(data.standbySignal);
       Files.deleteIfExists(consent());
- server.setAside = "%d bytes of WAL that the primary never received; they are kept in %s".formatted(erased, kept);
+      server.setAside =
+          "%d bytes of WAL that the primary never received; they are kept in %s"
+              .formatted(erased, kept);
       touched = false;
       return null;
     } finally {

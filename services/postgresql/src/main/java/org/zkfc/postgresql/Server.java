@@ -31,9 +31,9 @@ final class Server implements AutoCloseable {
   final KeptSession sql;
 
   /** See {@link QuorumStatus#setAside}. */
- volatile String setAside = "";
+  volatile String setAside = "";
 
- private final Path autoConf;
+  private final Path autoConf;
 
   /** What was last written, and under which postmaster. */
   private Standing written = Standing.UNKNOWN;

@@ -1,6 +1,5 @@
 package org.zkfc.postgresql;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
@@ -8,6 +7,7 @@ import java.io.InterruptedIOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
-import java.sql.DriverManager;
 import org.zkfc.health.LockedOutException;
 import org.zkfc.health.ServiceRefusedException;
 import org.zkfc.plumbing.HostAndPort;
@@ -51,8 +50,6 @@ final class Session implements AutoCloseable {
   }
 
   static final String APPLICATION = "zkfc";
-
-  
 
   /** Whatever the role's or the database's settings are. */
   private static final String OPTIONS =

@@ -47,7 +47,8 @@ final class Slots {
       Row slot = slots.remove(name);
       if (slot == null) {
         create(session, name, deadline);
-      } else if (!slot.is("active") && (slot.lsn("restart_lsn") == 0 || (standby && slot.is("holds_rows")))) {
+      } else if (!slot.is("active")
+          && (slot.lsn("restart_lsn") == 0 || (standby && slot.is("holds_rows")))) {
         // The feedback that a former primary once got would keep dead rows on its successor.
         drop(session, name, deadline);
         create(session, name, deadline);

@@ -25,7 +25,7 @@ record Source(
         AND (pg_stat_file('standby.signal', true)).size IS NOT NULL AS yes""";
 
   @SuppressWarnings("InlineFormatString") // beside the other query
- private static final String FACTS =
+  private static final String FACTS =
       """
       SELECT pg_read_file('pg_wal/%s', 0, 1000000, true) AS history,
         current_setting('zkfc.forced', true) AS forced,

@@ -51,7 +51,7 @@ final class Upkeep implements AutoCloseable {
   }
 
   void start() {
- every(EVERY_MILLIS, "starting PostgreSQL", this::startIfForgotten);
+    every(EVERY_MILLIS, "starting PostgreSQL", this::startIfForgotten);
     every(EVERY_MILLIS, "keeping PostgreSQL's settings", this::keepSettings);
     every(
         SLOTS_EVERY_MILLIS,
@@ -112,10 +112,10 @@ final class Upkeep implements AutoCloseable {
         steering.jobs.startIfIdle("start", steering::startIfStopped);
       }
     }
-    }
+  }
 
- private void keepSettings() throws IOException {
- Requirements actual = vitals.tryLogin();
+  private void keepSettings() throws IOException {
+    Requirements actual = vitals.tryLogin();
     if (actual == null
         || server.standing().equals(Standing.UNKNOWN)
         || !steering.jobs.idle()

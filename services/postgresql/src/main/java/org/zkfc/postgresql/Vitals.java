@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.health.LockedOutException;
@@ -43,7 +44,9 @@ final class Vitals {
         : diskFault;
   }
 
-  /** The whole server has stood still, which the health check sees. That says nothing of the rest. */
+  /**
+   * The whole server has stood still, which the health check sees. That says nothing of the rest.
+   */
   void startAfresh() {
     long now = System.nanoTime();
     loginAskedAt.updateAndGet(since -> since == NOT_WAITING ? since : now);
@@ -86,7 +89,7 @@ final class Vitals {
   @Nullable Requirements tryLogin() {
     loginAskedAt.compareAndSet(NOT_WAITING, System.nanoTime());
     // One long wait, which ends in the moment that a hang does.
- try (Session session = server.site.connect(Deadline.seconds(60))) {
+    try (Session session = server.site.connect(Deadline.seconds(60))) {
       loginAskedAt.set(NOT_WAITING);
       Requirements settings = Requirements.read(session, Deadline.seconds(5));
       judge(settings);

@@ -200,11 +200,14 @@ class GuidesIT {
       succeed("host-a", "haadmin -pause");
       onEach(Hosts.ALL, host -> succeed(host, floating));
       succeed("host-a", "haadmin -resume");
-      String psql = "PGCONNECT_TIMEOUT=2 PGPASSWORD=$(cat /etc/zkfc/postgresql.password) psql -h 10.0.0.100 -U zkfc postgres -Atc ";
+      String psql =
+          "PGCONNECT_TIMEOUT=2 PGPASSWORD=$(cat /etc/zkfc/postgresql.password) psql -h 10.0.0.100 -U zkfc postgres -Atc ";
       eventually("host-c", "haadmin -status | grep 'b or c could take over'");
 
       // A commit that no standby has, so that the server is rewound under systemd.
-      succeed("host-a", """
+      succeed(
+          "host-a",
+          """
           cd /
           runuser -u postgres -- psql -Atc "SELECT pid FROM pg_stat_replication WHERE state = 'streaming'" | xargs kill -s STOP
           runuser -u postgres -- psql -c 'SET synchronous_commit = local' -c 'CREATE TABLE orphan ()'
@@ -216,7 +219,12 @@ class GuidesIT {
       eventually("host-a", "haadmin -status | grep 'a or . could take over'");
       succeed("host-a", "cd /var/lib/postgresql/15/main.zkfc; ls -d rewound-* || ls -d replaced-*");
     } finally {
-      onEach(Hosts.ALL, host -> hosts.run(host, "systemctl kill --signal=KILL zkfc; systemctl stop zkfc postgresql@15-main"));
+      onEach(
+          Hosts.ALL,
+          host ->
+              hosts.run(
+                  host,
+                  "systemctl kill --signal=KILL zkfc; systemctl stop zkfc postgresql@15-main"));
     }
   }
 

@@ -30,7 +30,9 @@ class RejoinIT extends ClusterCase {
     assertThat(primary.ask("SHOW work_mem")).isEqualTo("5MB");
     assertThat(primary.kept("replaced")).isEqualTo(clones);
     primary.sh("grep -r 'only on the old primary' $0.zkfc/rewound-*");
-    Await.until("its note", () -> cluster.haadmin("-history").output().contains(primary.beside() + "/rewound-"));
+    Await.until(
+        "its note",
+        () -> cluster.haadmin("-history").output().contains(primary.beside() + "/rewound-"));
   }
 
   @Test

@@ -12,7 +12,8 @@ import org.zkfc.rig.Command;
 
 /** Draws {@code docs/performance.svg} from the figures that the benchmarks last saved. */
 public final class Chart {
-  private static final List<String> BENCHMARKS = List.of("core", "hdfs", "redis", "spark", "postgresql");
+  private static final List<String> BENCHMARKS =
+      List.of("core", "hdfs", "redis", "spark", "postgresql");
   private static final List<String> DECADES =
       List.of("1 ms", "10 ms", "100 ms", "1 s", "10 s", "100 s");
   private static final int LEFT = 190;

@@ -196,7 +196,9 @@ final class QuorumReplica extends Replica {
         confirmed < 0 ? null : new Position(host.data.epoch(), confirmed),
         detached ? host.promises.left : 0,
         host.data.offset() >= host.promises.owes,
-        host.data.epoch(), 0, "");
+        host.data.epoch(),
+        0,
+        "");
   }
 
   @Override

@@ -190,7 +190,8 @@ final class SimSidecar {
     } else if (effect instanceof Effect.Explain explain) {
       world.coverage.count(explain.reason().code());
       world.log(this, explain.reason().text());
-      if (explain.reason().code() == ReasonCode.DISCARDED || explain.reason().code() == ReasonCode.DISCARDED_ALL) {
+      if (explain.reason().code() == ReasonCode.DISCARDED
+          || explain.reason().code() == ReasonCode.DISCARDED_ALL) {
         host.cluster.retention.warns(
             host, host.cluster.term(), explain.reason().code() == ReasonCode.DISCARDED);
       }

@@ -23,8 +23,8 @@ public final class Forks {
   public static Term record(Term term, ServiceStatus successor) {
     Position position = successor.position();
     // A service with a quorum says for itself what a rejoin takes away.
- if (position == null || successor.quorum() != null) {
- return term;
+    if (position == null || successor.quorum() != null) {
+      return term;
     }
 
     List<Term.Fork> forks = new ArrayList<>(requireNonNullElse(term.forks(), List.of()));

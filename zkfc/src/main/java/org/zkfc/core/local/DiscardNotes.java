@@ -4,9 +4,11 @@ import org.jspecify.annotations.Nullable;
 import org.zkfc.core.cluster.Forks;
 import org.zkfc.core.turn.Effect;
 import org.zkfc.core.turn.Reason;
+import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.elector.state.HistoryEntry;
 import org.zkfc.elector.state.Term;
 import org.zkfc.health.Position;
+import org.zkfc.health.QuorumStatus;
 import org.zkfc.health.ServiceStatus;
 
 /** Says how many writes our standby loses by copying a history that went on without them. */
@@ -16,7 +18,7 @@ final class DiscardNotes {
   private @Nullable Position notedFor;
   private @Nullable Reason lastLoss;
   private @Nullable Reason unsent;
- private String lastSetAside = "";
+  private String lastSetAside = "";
 
   DiscardNotes(Facts facts) {
     this.facts = facts;

@@ -34,7 +34,7 @@ public enum ReasonCode {
       "rejoins, and discards %d of its position (%d to %d of epoch %d; bytes, for Redis): writes that the active never received"),
   DISCARDED_ALL("rejoins, and discards its own data (%s), which is unrelated to the active's"),
   SET_ASIDE("rejoins, and sets aside %s"),
- STARTING("starting: waiting for the first answer of the service"),
+  STARTING("starting: waiting for the first answer of the service"),
   NO_ZOOKEEPER("cannot take over: %s"),
   REGISTERING("registering in ZooKeeper"),
   ID_IN_USE(
@@ -154,7 +154,8 @@ public enum ReasonCode {
           ACTIVE_UNLISTED,
           HOLDER_SPARED,
           DISCARDED,
-          DISCARDED_ALL, SET_ASIDE,
+          DISCARDED_ALL,
+          SET_ASIDE,
           NOT_ADOPTED,
           DIVERGED,
           NO_ZOOKEEPER,
