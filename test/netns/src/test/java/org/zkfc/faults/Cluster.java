@@ -79,7 +79,7 @@ final class Cluster implements AutoCloseable {
     return new Promises(
         members.stream().filter(this::electable).map(Member::id).collect(toSet()),
         service.synchronous(),
-        service.quorum(),
+        service.quorum(), site.slack,
         settings);
   }
 

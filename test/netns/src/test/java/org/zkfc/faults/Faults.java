@@ -41,7 +41,7 @@ public final class Faults {
     Rig rig = new Rig("faults-" + UUID.randomUUID().toString().substring(0, 8));
     System.out.println("replay: " + replay + "\nlogs:   " + rig.dir());
     try (rig) {
-      Site site = new Site(rig, plan.build(), plan.oldBuild());
+      Site site = new Site(rig, plan.build(), plan.oldBuild(), plan.slack());
       long seed = plan.seed();
       for (Setup setup : plan.setups()) {
         trySetup(site, setup, seed);

@@ -28,6 +28,7 @@ record Plan(
     long minutes,
     long rounds,
     boolean keepGoing,
+ long slack,
     Path build,
     Path oldBuild) {
   static final String USAGE =
@@ -41,6 +42,7 @@ record Plan(
         --rounds N            instead deals each fault N times to each set-up
         --only FAULT,...      leaves out the other faults
         --keep-going          after a violation, goes on with a new cluster
+        --slack N             on a busy machine, gives sidecars N times as long to act (default: 1)
         --build DIR           runs the sidecars of another built checkout or unpacked tarball
         --upgrade-from DIR    the fault 'upgrade' goes to that build and back
         --zookeeper-leader N  only kills and freezes ZooKeeper's leader, N times each
@@ -58,6 +60,7 @@ record Plan(
           Postgreses.SETUP);
 
   private static final long MAX_MINUTES = 240;
+  private static final long MAX_SLACK = 6;
   private static final long MAX_ROUNDS = 500;
 
   static Options options() {
@@ -69,6 +72,7 @@ record Plan(
             "minutes",
             "rounds",
             "only",
+"slack",
             "build",
             "upgrade-from",
             "zookeeper-leader")
@@ -105,6 +109,7 @@ record Plan(
         number(line, "minutes", 2, MAX_MINUTES),
         number(line, leader ? "zookeeper-leader" : "rounds", 0, MAX_ROUNDS),
         line.hasOption("keep-going"),
+number(line, "slack", 1, MAX_SLACK),
         build,
         build(line, "upgrade-from", build));
   }

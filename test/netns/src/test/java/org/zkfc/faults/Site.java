@@ -20,6 +20,9 @@ public final class Site {
   /** The build that an upgrade starts from. */
   final Path oldBuild;
 
+  /** Multiplies the times within which sidecars must act. */
+  final long slack;
+
   final Rig rig;
   final Network network;
   final Ensemble ensemble;
@@ -28,9 +31,10 @@ public final class Site {
   private final Path powerOff;
   private final Path sshdConfig;
 
-  Site(Rig rig, Path build, Path oldBuild) throws IOException, InterruptedException {
+  Site(Rig rig, Path build, Path oldBuild, long slack) throws IOException, InterruptedException {
     this.build = build;
     this.oldBuild = oldBuild;
+    this.slack = slack;
     this.rig = rig;
     network = new Network(rig);
     ensemble = new Ensemble(rig, network);

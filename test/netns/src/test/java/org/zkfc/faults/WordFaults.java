@@ -60,7 +60,7 @@ final class WordFaults {
       scene.third.sidecar().kill();
     }
     trouble.injection().inject(scene);
-    Thread.sleep(UntrueStatus.SETTLING.toMillis());
+    Thread.sleep(UntrueStatus.SETTLING.toMillis() * scene.cluster.site.slack);
     if (trusted.stream().noneMatch(scene::saysCandidate)) {
       scene.heal();
       scene.ensemble().revive();
@@ -72,7 +72,7 @@ final class WordFaults {
     scene.crash(scene.active);
     long killedAt = System.nanoTime();
     Await.await("untrue status: " + scene.standby.id() + " said that it could take over")
-        .atMost(Cluster.LEASE.multipliedBy(3))
+        .atMost(Cluster.LEASE.multipliedBy(3 * scene.cluster.site.slack))
         .until(
             () ->
                 trusted.stream()

@@ -389,7 +389,7 @@ class HistoryTest {
         new Promises(
             Set.of("a", "b"),
             synchronous,
-            quorum,
+            quorum, 1,
             Map.of("a", SETTINGS, "b", SETTINGS, "c", SETTINGS)),
         new Episode("the fault", 0, at(100), allowed, outages),
         acks,

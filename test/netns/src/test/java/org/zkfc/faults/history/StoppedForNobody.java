@@ -35,7 +35,7 @@ final class StoppedForNobody {
                         member,
                         look.is(Role.DOWN) ? "killed" : "demoted",
                         history.time(look.at()),
-                        REPLACED_WITHIN.toSeconds()));
+                        limit(history).toSeconds()));
           }
           active = null;
         }
@@ -47,9 +47,13 @@ final class StoppedForNobody {
   private static boolean replaced(History history, Look active, Look stopped) {
     return history.promotions().stream()
         .filter(next -> next.at() > active.askedAt() && !next.began(active))
-        .filter(next -> next.at() - stopped.at() <= REPLACED_WITHIN.toNanos())
+        .filter(next -> next.at() - stopped.at() <= limit(history).toNanos())
         .anyMatch(next -> wasUp(history, next.member(), Math.min(stopped.at(), next.at())));
   }
+
+  private static Duration limit(History history) {
+ return REPLACED_WITHIN.multipliedBy(history.promises().slack());
+}
 
   private static boolean wasUp(History history, String member, long instant) {
     return history.looksAt(member).stream()

@@ -43,7 +43,7 @@ public final class UntrueStatus {
         Run run = before.get(untruth);
         long from =
             run == null || claim.at() - run.to() > BREAK.toNanos() ? claim.at() : run.from();
-        if (claim.at() - from > SETTLING.toNanos()) {
+        if (claim.at() - from > SETTLING.toNanos() * history.promises().slack()) {
           return Optional.of(
               "untrue status: from %s to %s, %s said %s, but its server was %s"
                   .formatted(
