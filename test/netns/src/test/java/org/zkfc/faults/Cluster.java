@@ -79,7 +79,8 @@ final class Cluster implements AutoCloseable {
     return new Promises(
         members.stream().filter(this::electable).map(Member::id).collect(toSet()),
         service.synchronous(),
-        service.quorum(), site.slack,
+        service.quorum(),
+        site.slack,
         settings);
   }
 

@@ -28,7 +28,7 @@ record Plan(
     long minutes,
     long rounds,
     boolean keepGoing,
- long slack,
+    long slack,
     Path build,
     Path oldBuild) {
   static final String USAGE =
@@ -72,7 +72,7 @@ record Plan(
             "minutes",
             "rounds",
             "only",
-"slack",
+            "slack",
             "build",
             "upgrade-from",
             "zookeeper-leader")
@@ -109,7 +109,7 @@ record Plan(
         number(line, "minutes", 2, MAX_MINUTES),
         number(line, leader ? "zookeeper-leader" : "rounds", 0, MAX_ROUNDS),
         line.hasOption("keep-going"),
-number(line, "slack", 1, MAX_SLACK),
+        number(line, "slack", 1, MAX_SLACK),
         build,
         build(line, "upgrade-from", build));
   }

@@ -12,12 +12,13 @@ import java.util.stream.Stream;
 
 /** For a database whose every write is on two of the three, and whose successor must hear two. */
 public final class QuorumFaults {
-  /** These wait for a promotion on the word of one member, which must not come. */
-  private static final Set<String> ONE_IS_ENOUGH =
+  /** These wait for a promotion on the word of one member, or for a write that no standby gets. */
+  private static final Set<String> ASYNCHRONOUS =
       Set.of(
           "lag-one-and-crash-with-freshest-sidecar-dead",
           "kill-sidecar-and-standby-comes-late",
-          "restart-standby-empty-and-crash");
+          "restart-standby-empty-and-crash",
+          "slow-links-and-handover");
 
   private static final List<Fault> OWN =
       List.of(
@@ -28,6 +29,13 @@ public final class QuorumFaults {
               scene -> {
                 scene.freezeService(scene.third);
                 scene.handOver();
+              }),
+          paced(
+              "slow-links-and-handover",
+              EITHER,
+              scene -> {
+                scene.slowLinks();
+                scene.orderHandover().awaitExit();
               }),
           new Fault("lose-standbys-in-turn", STAYS, QuorumFaults::loseStandbys),
           new Fault(
@@ -105,7 +113,7 @@ public final class QuorumFaults {
 
   public static final List<Fault> ALL =
       Stream.concat(
-              ReplicaFaults.ALL.stream().filter(fault -> !ONE_IS_ENOUGH.contains(fault.name())),
+              ReplicaFaults.ALL.stream().filter(fault -> !ASYNCHRONOUS.contains(fault.name())),
               OWN.stream())
           .toList();
 

@@ -71,7 +71,7 @@ final class WordFaults {
     }
     scene.crash(scene.active);
     long killedAt = System.nanoTime();
-    Await.await("untrue status: " + scene.standby.id() + " said that it could take over")
+    Await.await("untrue status: a standby said that it could take over")
         .atMost(Cluster.LEASE.multipliedBy(3 * scene.cluster.site.slack))
         .until(
             () ->

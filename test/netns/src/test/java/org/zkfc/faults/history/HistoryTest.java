@@ -315,7 +315,7 @@ class HistoryTest {
     assertSound();
 
     quorum = true;
-    assertThat(history().violations()).anyMatch(found -> found.startsWith("single copy: c"));
+    assertThat(history().violations()).anyMatch(found -> found.startsWith("lost writes: 1"));
   }
 
   @Test
@@ -389,7 +389,8 @@ class HistoryTest {
         new Promises(
             Set.of("a", "b"),
             synchronous,
-            quorum, 1,
+            quorum,
+            1,
             Map.of("a", SETTINGS, "b", SETTINGS, "c", SETTINGS)),
         new Episode("the fault", 0, at(100), allowed, outages),
         acks,

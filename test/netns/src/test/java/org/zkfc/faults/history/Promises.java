@@ -15,7 +15,8 @@ import java.util.Set;
 public record Promises(
     Set<String> electable,
     boolean synchronous,
-    boolean quorum, long slack,
+    boolean quorum,
+    long slack,
     Map<String, Map<String, String>> settings) {
   Set<String> members() {
     return settings.keySet();

@@ -52,8 +52,8 @@ final class StoppedForNobody {
   }
 
   private static Duration limit(History history) {
- return REPLACED_WITHIN.multipliedBy(history.promises().slack());
-}
+    return REPLACED_WITHIN.multipliedBy(history.promises().slack());
+  }
 
   private static boolean wasUp(History history, String member, long instant) {
     return history.looksAt(member).stream()

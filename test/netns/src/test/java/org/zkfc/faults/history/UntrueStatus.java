@@ -65,16 +65,12 @@ public final class UntrueStatus {
     if (look == null || look.is(Role.SILENT)) {
       return List.of();
     }
-    boolean elected =
-        look.is(Role.ACTIVE)
-            && inTouch(claim.member())
-            && (look.state().fit() || !history.promises().quorum());
     boolean standby = look.is(Role.STANDBY) && !astray(look);
     boolean candidate =
         standby && look.state().fit() && history.promises().electable().contains(claim.member());
     return Stream.of(
             claim.active() && !look.is(Role.ACTIVE) ? "/active 200" : "",
-            !claim.active() && elected ? "/active 503" : "",
+            !claim.active() && works(look) ? "/active 503" : "",
             claim.standby() && !standby ? "/standby 200" : "",
             claim.candidate() && !claim.active() && !candidate ? "candidate" : "")
         .filter(untruth -> !untruth.isEmpty())
@@ -83,14 +79,19 @@ public final class UntrueStatus {
 
   /** There is an active within its reach, and it copies from none. */
   private boolean astray(Look standby) {
-    List<String> actives =
-        latest.values().stream()
-            .filter(look -> look.is(Role.ACTIVE) && inTouch(look.member()))
-            .map(Look::member)
-            .toList();
+    List<String> actives = latest.values().stream().filter(this::works).map(Look::member).toList();
     return inTouch(standby.member())
         && !actives.isEmpty()
         && !actives.contains(standby.state().upstream());
+  }
+
+  /**
+   * With a quorum, an active that no standby has joined may be one whose promotion was cut short.
+   */
+  private boolean works(Look look) {
+    return look.is(Role.ACTIVE)
+        && inTouch(look.member())
+        && (look.state().fit() || !history.promises().quorum());
   }
 
   private boolean inTouch(String member) {
