@@ -80,6 +80,7 @@ final class Cluster implements AutoCloseable {
         members.stream().filter(this::electable).map(Member::id).collect(toSet()),
         service.synchronous(),
         service.quorum(),
+        site.slack,
         settings);
   }
 
