@@ -215,7 +215,7 @@ class GuidesIT {
           systemctl kill --signal=KILL postgresql@15-main
           """);
       eventually("host-c", psql + "\"INSERT INTO trial VALUES ('by the address')\"");
-      succeed("host-a", "systemctl start postgresql@15-main");
+      succeed("host-a", "systemctl start --no-block postgresql@15-main");
       eventually("host-a", "haadmin -status | grep 'a or . could take over'");
       succeed("host-a", "cd /var/lib/postgresql/15/main.zkfc; ls -d rewound-* || ls -d replaced-*");
     } finally {

@@ -71,7 +71,7 @@ class RejoinIT extends ClusterCase {
       String moved =
           "SELECT count(*) FROM pg_replication_slots WHERE restart_lsn > '" + before + "'";
       String restartpoint = member.equals(primary) ? "SELECT" : "CHECKPOINT";
- Await.until(member + "'s slots", () -> member.ask(restartpoint, moved).equals("3"));
+      Await.until(member + "'s slots", () -> member.ask(restartpoint, moved).equals("3"));
       member.awaitAnswer("SELECT current_setting('max_slot_wal_keep_size') <> '-1'", "t");
     }
 
