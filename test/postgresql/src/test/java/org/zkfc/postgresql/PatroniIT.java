@@ -64,6 +64,12 @@ class PatroniIT {
     try (Writer jdbc = new Writer(cluster, "on")) {
       awaitEveryClient(jdbc);
 
+      Rig.Result check =
+          cluster.rig().run(primary.sidecarCommand(cluster.config(primary)).plus("-check"));
+      assertThat(check.out().lines().filter(line -> line.startsWith("FAIL")))
+          .hasSize(3)
+          .allMatch(line -> line.contains("what answers there is not a zkfc status server"));
+
       List<String> starts = starts();
       follow("Move to zkfc");
       assertThat(cluster.awaitSteady()).isEqualTo(primary);

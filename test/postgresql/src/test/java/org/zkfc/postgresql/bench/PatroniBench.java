@@ -45,8 +45,12 @@ public final class PatroniBench {
 
   private record Series(Controllers controllers, String load, Fault fault) {}
 
+  /** Milliseconds until the first commit, and until the first that is on two hosts. */
+  private record Outage(double first, double copied) {}
+
   private final Report report = new Report("postgresql");
   private final Map<Series, Samples> millis = new HashMap<>();
+  private final Map<Series, Samples> copiedMillis = new HashMap<>();
   private final Map<Controllers, Samples> rates = new HashMap<>();
   private final Map<Controllers, Long> lost = new HashMap<>();
   private final Rig rig;
@@ -113,14 +117,16 @@ public final class PatroniBench {
       Child pgbench = series.load().equals(PGBENCH) ? load(controllers, primary) : null;
       probes.awaitFirst(ack -> true);
       Pace.randomMoment(ofSeconds(1));
-      double took = strike(series, primary, standby, probes) / 1e6;
+      Outage took = strike(series, primary, standby, probes);
       if (pgbench != null) {
         pgbench.kill();
       }
-      millis.computeIfAbsent(series, unused -> new Samples()).add(took);
+      millis.computeIfAbsent(series, unused -> new Samples()).add(took.first());
+      copiedMillis.computeIfAbsent(series, unused -> new Samples()).add(took.copied());
       lost.merge(controllers, probes.lost(), Long::sum);
       report.print(
-          "  %s, %s, %s: %.0f ms", controllers.name, series.load(), series.fault().words, took);
+          "  %s, %s, %s: %.0f ms",
+          controllers.name, series.load(), series.fault().words, took.first());
     }
     if (series.fault() == Fault.DEAD_HOST) {
       powerOn(controllers, primary);
@@ -141,36 +147,37 @@ public final class PatroniBench {
     return pgbench;
   }
 
-  /** Returns for how many nanoseconds nothing was acknowledged. */
-  private long strike(Series series, String primary, String standby, Probes probes)
+  private Outage strike(Series series, String primary, String standby, Probes probes)
       throws Exception {
     Controllers controllers = series.controllers();
     return switch (series.fault()) {
       case CRASH -> {
         long fault = servers.crash(primary);
         controllers.supervise(primary);
-        yield takeover(probes, primary).at() - fault;
+        yield takeover(probes, primary, fault);
       }
       case SWITCHOVER -> {
         rig.run(controllers.switchover(primary, standby)).output();
-        yield takeover(probes, primary).at() - probes.lastOf(primary);
+        probes.awaitFirst(ack -> !ack.host().equals(primary));
+        yield takeover(probes, primary, probes.lastOf(primary));
       }
-      case DEAD_HOST -> {
-        long fault = powerOff(controllers, primary);
-        yield takeover(probes, primary).at() - fault;
-      }
+      case DEAD_HOST -> takeover(probes, primary, powerOff(controllers, primary));
       case LOST_STANDBY -> {
         long fault = powerOff(controllers, standby);
         Thread.sleep(WATCH.toMillis());
         Ack later = probes.awaitFirst(ack -> ack.at() > fault + WATCH.toNanos());
-        yield probes.longestGap(fault, later.at());
+        double stall = probes.longestGap(fault, later.at()) / 1e6;
+        yield new Outage(stall, stall);
       }
     };
   }
 
-  private static Ack takeover(Probes probes, String old) throws InterruptedException {
+  private static Outage takeover(Probes probes, String old, long since)
+      throws InterruptedException {
     Pace.handsOff();
-    return probes.awaitFirst(ack -> !ack.host().equals(old));
+    Ack first = probes.awaitFirst(ack -> !ack.host().equals(old));
+    Ack copied = probes.awaitFirst(ack -> !ack.host().equals(old) && ack.copied());
+    return new Outage((first.at() - since) / 1e6, (copied.at() - since) / 1e6);
   }
 
   /** The cable goes first, so that nobody hears of the end of a connection. */
@@ -209,6 +216,12 @@ public final class PatroniBench {
           case SWITCHOVER -> report.atLeast("times as fast", ratio, 3);
           case DEAD_HOST -> report.atLeast("times as fast", ratio, 2);
           case LOST_STANDBY -> report.atMost("ms that commits stall, p95", we.p95(), 200);
+        }
+        if (fault != Fault.LOST_STANDBY) {
+          report.print(
+              "  to the first commit on two hosts: medians %.0f ms for zkfc, and %.0f for Patroni",
+              copiedMillis.get(new Series(ours, load, fault)).median(),
+              copiedMillis.get(new Series(theirs, load, fault)).median());
         }
       }
     }

@@ -1,6 +1,7 @@
 package org.zkfc.postgresql.bench;
 
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -26,7 +27,11 @@ final class Probes implements AutoCloseable {
   private static final String READ_ONLY = "25006";
   private static final AtomicLong LAST_ROW = new AtomicLong();
 
-  record Ack(long sentAt, long at, String host, long row) {}
+  private static final String INSERT =
+      "INSERT INTO probes VALUES (%d) RETURNING current_setting('synchronous_standby_names') <> ''";
+
+  /** A commit that was acknowledged. If {@code copied}, it had to wait for a standby. */
+  record Ack(long at, String host, long row, boolean copied) {}
 
   private final Queue<Ack> acks = new ConcurrentLinkedQueue<>();
   private final Map<String, Connection> connections = new ConcurrentHashMap<>();
@@ -53,10 +58,8 @@ final class Probes implements AutoCloseable {
 
   private void commit(String host, Statement statement) throws SQLException {
     long row = LAST_ROW.incrementAndGet();
-    long sentAt = System.nanoTime();
-    try {
-      statement.execute("INSERT INTO probes VALUES (" + row + ")");
-      acks.add(new Ack(sentAt, System.nanoTime(), host, row));
+    try (ResultSet result = statement.executeQuery(INSERT.formatted(row))) {
+      acks.add(new Ack(System.nanoTime(), host, row, result.next() && result.getBoolean(1)));
     } catch (SQLException e) {
       if (!READ_ONLY.equals(e.getSQLState())) {
         throw e;
