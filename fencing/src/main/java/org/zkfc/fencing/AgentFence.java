@@ -1,8 +1,5 @@
 package org.zkfc.fencing;
 
-import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.net.Socket;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -21,7 +18,6 @@ final class AgentFence implements FenceMethod {
   private static final int STATUS_ON = 0;
   private static final int STATUS_OFF = 2;
   private static final int LOGGED_LINES = 20;
-  private static final int CONNECT_MILLIS = 1000;
 
   private final String program;
   private final AgentOptions options;
@@ -68,14 +64,8 @@ final class AgentFence implements FenceMethod {
               .formatted(program, id, result.status(), lastWords(result)));
     }
     boolean on = result.status() == STATUS_ON;
-    // It would answer "already off", and leave two actives.
-    if (!on && accepts(target)) {
-      throw new FenceException(
-          "%s says that %s is off, yet %s accepts connections; make member.%2$s.fencing.OPTION name that host"
-              .formatted(program, id, target.address()));
-    }
     return new FenceCheck(
-        FenceCheck.Reach.HOST, "%s says that %s is %s".formatted(program, id, on ? "on" : "off"));
+        FenceCheck.Reach.HOST, "%s says that %s is %s".formatted(program, id, on ? "on" : "off"), !on);
   }
 
   private CommandResult run(String action, FenceTarget target, Duration timeout)
@@ -98,14 +88,5 @@ final class AgentFence implements FenceMethod {
         .filter(line -> !line.contains("'-h' for usage"))
         .reduce((earlier, later) -> later)
         .orElse("nothing");
-  }
-
-  private static boolean accepts(FenceTarget target) {
-    try (Socket socket = new Socket()) {
-      socket.connect(new InetSocketAddress(target.host(), target.port()), CONNECT_MILLIS);
-      return true;
-    } catch (IOException silentOrClosed) {
-      return false;
-    }
   }
 }

@@ -4,8 +4,13 @@ package org.zkfc.fencing;
  * What a harmless trial of a fence method found.
  *
  * @param finding what was tried, in one line with no secret
+ * @param foundOff the device says that the target's host is off
  */
-public record FenceCheck(Reach reach, String finding) {
+public record FenceCheck(Reach reach, String finding, boolean foundOff) {
+  public FenceCheck(Reach reach, String finding) {
+    this(reach, finding, false);
+  }
+
   /** What the method can stop. */
   public enum Reach {
     /** The service, while its host is up and can be reached. */

@@ -60,7 +60,7 @@ final class Door {
     for (Family ip : Family.values()) {
       String guests = "@" + ip.named("guests");
       String admit = " add " + guests + " { " + ip.toService + " }";
-      all.add(ip.flowSet("guests"));
+      all.add(ip.flowSet("guests", PortGate.MAX_FLOWS));
       all.add(
           "add set $T %s { type %s; flags dynamic; timeout %ds; size 1024; }"
               .formatted(ip.named("invited"), ip.addressType, INVITED_SECONDS));
@@ -79,25 +79,28 @@ final class Door {
       // TCP's header has 5 words, or 8 with timestamps. Not formatted(): an activation waits.
       for (int words : new int[] {5, 8}) {
         all.add(
-            new StringBuilder("add rule $T invitations tcp doff ")
-                .append(words)
-                .append(" @th,")
-                .append(32 * words)
-                .append(",64 ")
-                .append(INVITATION)
-                .append(" @th,")
-                .append(32 * words + 64)
-                .append(",64 >= ")
-                .append(epoch)
-                .append(" update @")
-                .append(ip.named("invited"))
-                .append(" { ")
-                .append(ip.source)
-                .append(" }")
-                .toString());
+            String.join(
+                " ",
+                "add rule $T invitations tcp doff",
+                String.valueOf(words),
+                payload(words),
+                String.valueOf(INVITATION),
+                payload(words + 2),
+                ">=",
+                String.valueOf(epoch),
+                "update",
+                "@".concat(ip.named("invited")),
+                "{",
+                ip.source,
+                "}"));
       }
     }
     return all;
+  }
+
+  /** The 64 bits that begin at this word of a segment. */
+  private static String payload(int word) {
+    return String.join(",", "@th", String.valueOf(32 * word), "64");
   }
 
   /** An unconnected socket that the door lets in. */

@@ -28,9 +28,9 @@ enum Family {
   }
 
   /** The command that makes a set of flows. */
-  String flowSet(String set) {
+  String flowSet(String set, int size) {
     String end = addressType + " . inet_service";
-    return "add set $T %s { type %s . %2$s; flags dynamic; size 65536; }"
-        .formatted(named(set), end);
+    return "add set $T %s { type %s . %2$s; flags dynamic; size %3$d; }"
+        .formatted(named(set), end, size);
   }
 }

@@ -111,7 +111,7 @@ final class GatedService implements HAService, HAService.TakesGrants, HAService.
   }
 
   private static String noProof(String leak) {
-    return "netfence is off, so this host would not be replaced if it died: " + leak;
+    return GatedStatus.OFF + leak;
   }
 
   private ServiceStatus gated(Gatekeeper keeper, ServiceStatus status) {

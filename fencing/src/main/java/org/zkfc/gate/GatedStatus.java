@@ -7,9 +7,18 @@ import org.zkfc.health.ServiceStatus;
 public final class GatedStatus {
   static final String SHUT = "netfence has shut its port, until it has stood by";
 
+  static final String OFF = "netfence is off, so this host would not be replaced if it died: ";
+
   private GatedStatus() {}
 
+  /** Whether its sidecar has netfence, and has found a way past it. */
+  public static boolean isOff(ServiceStatus status) {
+    return status.detail().startsWith(OFF);
+  }
+
   /**
+   * A service behind a shut gate is not ready, and unhealthy if it may act.
+   *
    * @param clock that of the gate; null if it enforces no lease, or is another host's
    */
   public static ServiceStatus of(ServiceStatus status, boolean shut, @Nullable Long clock) {

@@ -18,6 +18,9 @@ final class Gatekeeper implements Tenancy.Gate {
   private static final Logger LOG = LogManager.getLogger(Gatekeeper.class);
   private static final Duration ASK_LIMIT = Duration.ofSeconds(1);
 
+  /** A timer ends a little before its lease. */
+  private static final long EARLY_MILLIS = 100;
+
   interface Transition {
     void run() throws IOException;
   }
@@ -28,6 +31,11 @@ final class Gatekeeper implements Tenancy.Gate {
   volatile Duration stepDownLimit;
   private final Usher usher;
   private final OldConnections old;
+  private final HalfOpen halfOpen;
+
+  /** The end of the last grant. The port shuts if the next comes later. */
+  private volatile long grantedUntil = Long.MAX_VALUE;
+
   private volatile @Nullable Tripwire wire;
 
   /** A wire was laid since the gate was last open. It may have broken, even if it is gone now. */
@@ -42,12 +50,16 @@ final class Gatekeeper implements Tenancy.Gate {
     this.stepDownLimit = stepDownLimit;
     usher = new Usher(gate, service.traits().scripted(), this::holdsConnections);
     old = new OldConnections(gate);
+    halfOpen = new HalfOpen(gate.table);
   }
 
   void start() throws IOException {
-    gate.table.install();
+    gate.install();
     Tenant left = Tenant.notedIn(gate.table.list("chain $T lease"));
     tenancy.inherit(left != null && gate.tripped() ? left.until(0) : left);
+    if (left != null) {
+      grantedUntil = left.until();
+    }
     usher.start();
     service
         .ability(HAService.NamesItsConnections.class)
@@ -83,6 +95,10 @@ final class Gatekeeper implements Tenancy.Gate {
       return status;
     } finally {
       tenancy.keepUp();
+      if (holdsConnections()) {
+        halfOpen.expect();
+      }
+      halfOpen.endIfDue();
     }
   }
 
@@ -143,6 +159,10 @@ final class Gatekeeper implements Tenancy.Gate {
   @Override
   public void runUntil(Tenant tenant) throws IOException {
     gate.runUntil(tenant);
+    if (now() >= grantedUntil - EARLY_MILLIS) {
+      halfOpen.expect();
+    }
+    grantedUntil = tenant.until();
   }
 
   @Override
@@ -157,6 +177,8 @@ final class Gatekeeper implements Tenancy.Gate {
       old.bar();
     }
     usher.open();
+    halfOpen.expect();
+    grantedUntil = Long.MAX_VALUE;
     watched = false;
     listeners = Set.of();
     if (left.lapsedAt(now())) {
@@ -235,6 +257,7 @@ final class Gatekeeper implements Tenancy.Gate {
   /** A gate with a tenant stays. */
   void stop() throws IOException {
     tenancy.stop();
+    halfOpen.stop();
     usher.close();
     Tenant left = tenancy.tenant();
     if (left == null && old.remain()) {

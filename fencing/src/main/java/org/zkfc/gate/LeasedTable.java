@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.logging.log4j.LogManager;
 import org.zkfc.health.ServiceRefusedException;
@@ -73,20 +74,20 @@ public final class LeasedTable {
    * @throws ServiceRefusedException if that time has come. The table is then as it was.
    */
   public void runUntil(long until, String note) throws IOException {
-    runUntil(until, note, List.of());
+    runUntil(until, note, running -> List.of());
   }
 
-  /** In one transaction with {@code also}. */
-  synchronized void runUntil(long until, String note, List<String> also) throws IOException {
+  /** In one transaction with {@code also}, which is given the match for "the lease runs". */
+  synchronized void runUntil(long until, String note, Function<String, List<String>> also) throws IOException {
     mending(() -> point("lease", until, note, also));
   }
 
   /** As {@link #runUntil}, in a chain that no packet passes. */
   synchronized void rehearse(long until, String note) throws IOException {
-    mending(() -> point("rehearsal", until, note, List.of()));
+    mending(() -> point("rehearsal", until, note, running -> List.of()));
   }
 
-  private void point(String chain, long until, String note, List<String> also) throws IOException {
+  private void point(String chain, long until, String note, Function<String, List<String>> also) throws IOException {
     String name = startTimer(until);
     // Timers stand still while the host is suspended. The date does not, but counts seconds.
     long date = (System.currentTimeMillis() + until - BootClock.now()) / 1000 + 1;
@@ -97,7 +98,7 @@ public final class LeasedTable {
                 "flush chain $T " + chain,
                 "add rule $T " + chain + " " + running + " return",
                 lastRule(chain, note)),
-            also));
+            also.apply(running)));
   }
 
   /** A timer that was slow to start may end too late, so none is used before we know. */

@@ -44,6 +44,10 @@ public final class Nft implements AutoCloseable {
           "this process lacks CAP_NET_ADMIN. Under systemd, install the drop-in net-admin.conf; in"
               + " a container, add NET_ADMIN");
     }
+
+    public NotPermitted(String message) {
+      super(message);
+    }
   }
 
   private final byte[] buffer = new byte[4096];

@@ -32,10 +32,14 @@ final class OldConnections {
     write();
   }
 
-  /** In case the firewall was reloaded. */
+  /** In case the firewall was reloaded, or the last of them has ended. */
   void keepUp() throws IOException {
     if (!barred.isEmpty()) {
-      barred.retainAll(Sockets.served(gate.ports));
+      Set<Sockets.Row> served = Sockets.served(gate.ports);
+      barred.retainAll(served);
+      if (barred.isEmpty() && !anyBarred(served)) {
+        gate.unbar();
+      }
       write();
     }
   }

@@ -1,6 +1,7 @@
 package org.zkfc.gate;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import java.io.BufferedReader;
@@ -18,12 +19,13 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.StringTokenizer;
 import org.zkfc.plumbing.HostNames;
 
 /** The TCP sockets of this network namespace. */
-final class Sockets {
+public final class Sockets {
   private static final int CONNECT_MILLIS = 1000;
 
   /** The kernel may skip a row while sockets come and go. */
@@ -48,6 +50,12 @@ final class Sockets {
   /** The names of the sockets that listen on this port. */
   static Set<String> listeners(int port) throws IOException {
     return read(Set.of(port), true).stream().map(Row::name).collect(toSet());
+  }
+
+  /** The addresses that this port is listened on at, by the names of the sockets. */
+  public static Map<String, InetAddress> listeningAt(int port) throws IOException {
+    return read(Set.of(port), true).stream()
+        .collect(toMap(Row::name, row -> row.local().getAddress(), (first, again) -> first));
   }
 
   /** The client ends of connections to these ports that one of these processes holds. */

@@ -22,6 +22,8 @@ public final class Tenancy {
     long now();
 
     /**
+     * Lets the port answer until the tenant's lease ends.
+     *
      * @throws ServiceRefusedException if its time has come. The gate is then as it was.
      */
     void runUntil(Tenant tenant) throws IOException;

@@ -22,7 +22,10 @@ final class Trial {
       gate.table.install();
       try {
         gate.watch(1);
-        gate.runUntil(Tenant.of(0, "trial", BootClock.now() + LEASE_MILLIS));
+        // An activation, and then a renewal, whose rules differ.
+        for (int grant = 0; grant < 2; grant++) {
+          gate.runUntil(Tenant.of(0, "trial", BootClock.now() + LEASE_MILLIS));
+        }
         if (!delivers(server, client)) {
           throw new IOException("a reply on loopback was stopped while its lease ran");
         }

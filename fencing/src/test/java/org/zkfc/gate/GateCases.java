@@ -68,6 +68,7 @@ final class GateCases {
     // These mostly wait. Side by side, they also show that one host's gates leave each other alone.
     together(
         () -> fresh().aReplyAfterTheLeaseIsNeverDelivered(),
+        () -> fresh().aClientThatWasResetLeavesNoConnectionBehind(),
         () -> fresh().anIdleClientHearsOfItsDismissal(),
         () -> fresh().theNextSidecarTakesItOverAndAddsNoTime(),
         () -> fresh().aRestartFindsItShutAndAnIdleCloseDoesNot(),
@@ -111,6 +112,8 @@ final class GateCases {
       activate(LONG);
       Socket[] clients = {connect("127.0.0.1", echo.port + 1), connect("::1", echo.port + 1)};
       Socket[] servers = {listener.accept(), listener.accept()};
+      grant(LONG);
+      assertThat(hooks()).as("a renewal's shortcut").contains("@timers");
       activate(SHORT);
       awaitTheEnd();
       for (Socket server : servers) {
@@ -123,6 +126,30 @@ final class GateCases {
         assertThatThrownBy(client.getInputStream()::read).isInstanceOf(SocketException.class);
       }
     }
+  }
+
+  private void aClientThatWasResetLeavesNoConnectionBehind() throws Exception {
+    activate(LONG);
+    Socket idle = connect("127.0.0.1", echo.port);
+    assertThat(echoes(idle)).isTrue();
+    List<String> ends = new ArrayList<>();
+    List<Socket> clients = List.of(connect("127.0.0.1", echo.port), connect("::1", echo.port));
+    for (Socket client : clients) {
+      assertThat(echoes(client)).isTrue();
+      ends.add(client.getLocalSocketAddress().toString());
+    }
+    activate(SHORT);
+    until(() -> BootClock.now() > end + 10);
+    for (Socket client : clients) {
+      assertThatThrownBy(() -> echoes(client)).isInstanceOf(SocketException.class);
+    }
+    grant(LONG);
+    service.poll(LIMIT);
+    until(
+        () ->
+            echo.connections.stream()
+                .noneMatch(served -> ends.contains(served.getRemoteSocketAddress().toString())));
+    assertThat(echoes(idle)).as("a client that was not reset").isTrue();
   }
 
   private void anIdleClientHearsOfItsDismissal() throws Exception {
@@ -185,6 +212,7 @@ final class GateCases {
 
     // No answer reaches the sidecar, so this is the kernel's doing.
     until(() -> echo.connections.size() == 2);
+    grant(LONG);
     synchronized (echo) {
       echo.restart();
       assertThat(sh(stranger())).isEmpty();
@@ -235,6 +263,10 @@ final class GateCases {
     echo.replace(next);
     service.transitionToStandby(1, null, LIMIT);
     assertThat(answers()).as("the new process answers").isTrue();
+    activate(LONG);
+    grant(LONG);
+    assertThat(hooks()).as("a shortcut past the barred connections").doesNotContain("@timers");
+    service.transitionToStandby(1, null, LIMIT);
     netfence.stop();
     for (Process client : clients) {
       client.getOutputStream().close();
@@ -270,6 +302,7 @@ final class GateCases {
         Socket onItsPort = Door.socket()) {
       PortGate gate = new PortGate(nft, "door" + echo.port, Set.of(echo.port));
       Tenant first = Tenant.of(256, "", BootClock.now() + LONG);
+      gate.runUntil(first);
       gate.runUntil(first);
       gate.shut(first);
       Door.invite(server, 255, (int) LIMIT.toMillis());
@@ -317,6 +350,12 @@ final class GateCases {
     awaitTheEnd();
     echo.script = () -> sh(stranger()) + "," + sh(ask());
     assertThat(service.status(LIMIT).instance()).isEqualTo(",x");
+  }
+
+  private String hooks() throws IOException {
+    return sh(
+        "for c in input output; do nft list chain inet zkfc/c/m%d/%<d $c; done"
+            .formatted(echo.port));
   }
 
   private String ask() {

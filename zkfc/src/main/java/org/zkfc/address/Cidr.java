@@ -74,6 +74,10 @@ public record Cidr(InetAddress address, int prefix) {
 
   /** With no prefix. */
   String host() {
+    return text(address);
+  }
+
+  static String text(InetAddress address) {
     return address.getHostAddress().replaceFirst("(?:^|:)0(?::0)+(?::|$)", "::");
   }
 

@@ -47,7 +47,7 @@ public final class FloatingIp implements HoldsAddress, AutoCloseable {
     AWAY
   }
 
-  private final Cidr cidr;
+  final Cidr cidr;
   private final List<String> ownNames;
   private final Link link;
   private final AddressGate gate;

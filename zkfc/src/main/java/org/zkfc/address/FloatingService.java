@@ -18,11 +18,14 @@ import org.zkfc.health.Upstream;
 public final class FloatingService implements HAService {
   private final HAService service;
   private final FloatingIp ip;
+  private final Listening listening;
   private final Traits traits;
+  private volatile @Nullable String healthyInstance;
 
   public FloatingService(HAService service, FloatingIp ip) {
     this.service = service;
     this.ip = ip;
+    listening = new Listening(ip.cidr, service.address().getPort());
     Traits own = service.traits();
     traits =
         own.hasFloatingIp()
@@ -32,9 +35,19 @@ public final class FloatingService implements HAService {
 
   @Override
   public ServiceStatus poll(Duration timeout) throws IOException {
+    String before = healthyInstance;
+    healthyInstance = null;
     ServiceStatus status = service.poll(timeout);
     String trouble = ip.trouble();
-    if (trouble == null || !status.healthy()) {
+    if (!status.healthy()) {
+      return status;
+    }
+    healthyInstance = status.instance();
+    if (!status.instance().equals(before)) {
+      listening.forget();
+    }
+    trouble = trouble == null ? listening.trouble() : trouble;
+    if (trouble == null) {
       return status;
     }
     return new ServiceStatus(
@@ -53,6 +66,9 @@ public final class FloatingService implements HAService {
 
   @Override
   public <T> Optional<T> ability(Class<T> type) {
+    if (type == Listening.class) {
+      return Optional.of(type.cast(listening));
+    }
     return type.isInstance(ip) ? Optional.of(type.cast(ip)) : service.ability(type);
   }
 

@@ -1,12 +1,17 @@
 package org.zkfc.check;
 
+import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.zkfc.admin.Inquiry;
+import org.zkfc.config.Addresses;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
 import org.zkfc.fencing.FenceCheck;
@@ -15,6 +20,8 @@ import org.zkfc.fencing.FenceTarget;
 
 /** Checks what this host's sidecar could do to the other members. */
 final class FenceChecks {
+  private static final int CONNECT_MILLIS = 1000;
+
   private record Attempt(Member target, String method, Inquiry<FenceCheck> trial) {}
 
   private final Member self;
@@ -85,6 +92,15 @@ final class FenceChecks {
       findings.fail(subject, method + attempt.trial().failure());
       return;
     }
+    // It would answer "already off", and leave two actives.
+    InetSocketAddress alive = check.foundOff() ? signOfLife(attempt.target()) : null;
+    if (alive != null) {
+      findings.fail(
+          subject,
+          "%s%s, yet %s accepts connections; make member.%s.fencing.OPTION name that host"
+              .formatted(method, check.finding(), Addresses.text(alive), attempt.target().id()));
+      return;
+    }
     found.add(check.reach());
     if (check.reach() != Reach.NOTHING) {
       findings.ok(subject, method + check.finding());
@@ -94,6 +110,24 @@ final class FenceChecks {
       findings.fail(
           subject,
           method + check.finding() + ", which can leave two actives. Make it stop the target.");
+    }
+  }
+
+  /** A standby's program need not run, and a service need not have a port. */
+  private static @Nullable InetSocketAddress signOfLife(Member member) {
+    return Stream.of(member.service().address(), member.controller())
+        .filter(FenceChecks::accepts)
+        .findFirst()
+        .orElse(null);
+  }
+
+  private static boolean accepts(InetSocketAddress address) {
+    try (Socket socket = new Socket()) {
+      socket.connect(
+          new InetSocketAddress(address.getHostString(), address.getPort()), CONNECT_MILLIS);
+      return true;
+    } catch (IOException silentOrClosed) {
+      return false;
     }
   }
 }

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import org.zkfc.gate.GatedStatus;
 import org.zkfc.config.Member;
 import org.zkfc.config.Setup;
 import org.zkfc.gate.Netfence;
@@ -61,7 +62,7 @@ final class NetfenceCheck {
   private static boolean sidecarHasGate(Member self) {
     try {
       ServiceStatus polled = PeerClient.ask(self, false, Preflight.PATIENCE).service();
-      return polled != null && polled.clock() != null;
+      return polled != null && (polled.clock() != null || GatedStatus.isOff(polled));
     } catch (IOException notRunning) {
       return false;
     }

@@ -1,11 +1,11 @@
 package org.zkfc.check;
 
-import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.zkfc.gate.Netfence;
 import org.zkfc.admin.Members;
 import org.zkfc.admin.Terminal;
 import org.zkfc.admin.Terminal.Tone;
@@ -17,7 +17,6 @@ import org.zkfc.elector.client.ClusterView;
 import org.zkfc.fencing.FenceCheck.Reach;
 import org.zkfc.fencing.FenceException;
 import org.zkfc.fencing.ShellCheck;
-import org.zkfc.health.HAService.HoldsAddress;
 import org.zkfc.health.ServiceStatus;
 
 /** {@code zkfc -check}, from the place of one member's sidecar. */
@@ -62,7 +61,7 @@ public final class Preflight {
     Grip grip = own == null ? Grip.UNKNOWN : new ProcessCheck(self, findings).run(own);
     Set<Reach> methods = fences.methods();
     NetfenceCheck.Proof gate = NetfenceCheck.run(setup, self, services.keySet(), findings);
-    checkFloatingIp();
+    FloatingIpCheck.run(self, findings);
     checkHook();
     takeovers.conclude();
 
@@ -98,7 +97,11 @@ public final class Preflight {
             methods,
             self.fencer().kills(),
             self.fencer().selfFences());
-    return takeovers.qualify(survival.lines());
+    boolean listed = self.service().ability(Netfence.class).isPresent();
+    return takeovers.qualify(
+        survival.lines().stream()
+            .map(line -> listed ? line.replace(Survival.ADD_NETFENCE, " Mend netfence, or add") : line)
+            .toList());
   }
 
   private static Tone tone(String verdict) {
@@ -106,19 +109,6 @@ public final class Preflight {
       return Tone.BAD;
     }
     return verdict.contains(": yes") && !verdict.contains(": yes, if") ? Tone.PLAIN : Tone.DOUBTFUL;
-  }
-
-  private void checkFloatingIp() {
-    HoldsAddress address = self.service().ability(HoldsAddress.class).orElse(null);
-    if (address == null) {
-      return;
-    }
-    try {
-      address.tryAddress(PATIENCE);
-      findings.ok("floating IP", "this host can hold " + address + ", and the lease binds it");
-    } catch (IOException e) {
-      findings.fail("floating IP", "this check cannot hold " + address + ": " + e.getMessage());
-    }
   }
 
   private void checkHook() throws InterruptedException {

@@ -9,6 +9,7 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.config.Member;
 import org.zkfc.fencing.Command;
+import org.zkfc.gate.Netfence;
 import org.zkfc.health.LockedOutException;
 import org.zkfc.health.Processes;
 import org.zkfc.health.ServiceStatus;
@@ -54,11 +55,22 @@ final class ProcessCheck {
       findings.ok(subject, closed + " now, so there is no process to try");
       return self.fencer().kills() ? Grip.KILLS : Grip.SEES;
     }
+    if (!fencesByPort()) {
+      findings.ok(subject, closed + ", so script.status alone says whether the service works");
+      return Grip.NONE;
+    }
     hinders(
         "script.status says active and healthy, but "
             + closed
             + ". Have it look at the program, or correct the port in this member's service.");
     return Grip.NONE;
+  }
+
+  /** Otherwise the service need have no port, as a mount or a link has none. */
+  private boolean fencesByPort() {
+    return self.fencer().kills()
+        || self.fencer().methodNames().contains("sshfence")
+        || self.service().ability(Netfence.class).isPresent();
   }
 
   private Grip running() throws InterruptedException {

@@ -20,6 +20,8 @@ record Survival(
     Set<Reach> methods,
     boolean killListed,
     boolean selfFences) {
+  static final String ADD_NETFENCE = " Add netfence, or";
+
   private static final String LEASE = "yes, once its lease has run out";
   private static final String SSH = "yes, a successor fences it on its host";
   private static final String AGENT = "yes, a successor has the fence agent switch the host off";
@@ -145,7 +147,7 @@ record Survival(
   }
 
   private String hostRemedy() {
-    return (traits.binding() == Traits.Binding.EXIT ? " Add" : " Add netfence, or")
+    return (traits.binding() == Traits.Binding.EXIT ? " Add" : ADD_NETFENCE)
         + " an agent or a shell method that powers the host off, or be ready to run haadmin -confirmFenced.";
   }
 

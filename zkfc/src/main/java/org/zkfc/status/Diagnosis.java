@@ -18,6 +18,9 @@ import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import org.zkfc.health.ServiceStatus;
+import org.zkfc.gate.Netfence;
+import org.zkfc.gate.GatedStatus;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.core.turn.StatusReport;
@@ -154,6 +157,15 @@ final class Diagnosis {
           WARNING,
           id + " is active, but " + (stuck ? "a handover would be refused" : "is not ready"));
     }
+    ServiceStatus service = report.service();
+    if (service != null && GatedStatus.isOff(service)) {
+      details.add(Words.sentence("On " + id + ", " + service.detail()));
+      return new Verdict(
+          WARNING,
+          id + " is active, but netfence is off",
+          details,
+          List.of(new Step("Close that way in on every member. To test it:", "zkfc -check")));
+    }
     String headline = id + " is active, and " + ids(candidates, "or") + " could take over";
     return new Verdict(OK, headline, details, new NextSteps(cluster).reload());
   }
@@ -161,6 +173,11 @@ final class Diagnosis {
   private Verdict withSilentActive(Sighting named) {
     if (anyoneSays(STOCK_LOCK)) {
       return underStock(named);
+    }
+    if (named.member().service().ability(Netfence.class).isPresent()) {
+        details.add(
+            "With no sidecar, netfence shuts the port of %s within %s. zkfc -check says whether it has."
+                .formatted(named.id(), cluster.paused() ? "30 s" : "a lease"));
     }
     // A standby that still follows has lately seen the lease renewed.
     return anyoneSays(FOLLOWING)

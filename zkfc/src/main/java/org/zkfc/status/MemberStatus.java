@@ -76,7 +76,7 @@ public record MemberStatus(
   private static String reason(Sighting seen, Observation cluster) {
     StatusReport report = seen.report();
     Sighting followed = report == null ? null : cluster.sighting(report.active());
-    return seen.says(ReasonCode.FOLLOWING)
+    return seen.says(ReasonCode.FOLLOWING, ReasonCode.NOT_REPLICATING)
             && followed != null
             && !followed.silent()
             && !followed.acts()

@@ -143,7 +143,7 @@ final class NextSteps {
         acceptLossOnTheFreshest();
       }
       case AWAITING_SUCCESSOR -> {
-        mendService(id);
+        mendService(seen);
         acceptLossOnTheFreshest();
       }
       case HOLDER_SPARED -> acceptLoss(id);
@@ -153,7 +153,7 @@ final class NextSteps {
               Rank.REPAIR,
               "An observer is never elected. To make " + id + " a standby:",
               "haadmin -transitionToStandby " + id + " --forcemanual");
-      case STARTING, AILING, ACTIVE_DESPITE, LOCKED_OUT -> mendService(id);
+      case STARTING, AILING, ACTIVE_DESPITE, LOCKED_OUT -> mendService(seen);
       case UNFIT, NOT_REPLICATING, NOT_ADOPTED -> mend(seen);
       case STOPPING, STOPPED, LEFT_ACTIVE, CONTROL_FAILED, MONITOR_FAILED -> startSidecar(seen);
       case FOLLOWING -> {
@@ -190,11 +190,25 @@ final class NextSteps {
         CHECK);
   }
 
-  private void mendService(String id) {
-    add(
-        Rank.REPAIR,
-        "Start or mend the service of " + id + ". To test it:",
-        "haadmin -checkHealth " + id);
+  private void mendService(Sighting seen) {
+    String id = seen.id();
+    StatusReport report = seen.report();
+    // It may be the cause within another reason.
+    if (report != null && report.reason().contains(ReasonCode.LOCKED_OUT.with(id, "").text().strip())) {
+      add(
+          Rank.REPAIR,
+          "The service of %s runs. Give its sidecar the right credentials, or room to connect. For the cause, on its host:"
+              .formatted(id),
+          CHECK);
+    } else if (seen.reason().contains("floating IP")) {
+      // Only there does trouble with the address show.
+      add(Rank.REPAIR, "Start or mend the service of " + id + ". To test it, on its host:", CHECK);
+    } else {
+      add(
+          Rank.REPAIR,
+          "Start or mend the service of " + id + ". To test it:",
+          "haadmin -checkHealth " + id);
+    }
   }
 
   private void mend(Sighting seen) {
@@ -251,7 +265,7 @@ final class NextSteps {
         cluster.sightings().stream()
             .filter(seen -> !seen.silent() && !Boolean.TRUE.equals(seen.healthy()))
             .toList();
-    ailing.forEach(seen -> mendService(seen.id()));
+    ailing.forEach(this::mendService);
     List<String> gone = unheard().stream().filter(id -> !id.equals(asker)).toList();
     gone.forEach(this::confirmFenced);
     if (ailing.isEmpty() && gone.stream().allMatch(cluster::confirmedDown)) {

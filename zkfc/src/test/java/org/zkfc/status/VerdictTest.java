@@ -67,6 +67,37 @@ class VerdictTest {
   }
 
   @Test
+  void aServiceThatTurnsItsSidecarAwayIsNotToBeStarted() {
+    String cause = ReasonCode.LOCKED_OUT.with("b", "wrong password").text();
+    String fields = "code:ACTIVE_DESPITE,healthy:false,reason:'still active, although %s'";
+
+    assertThat(verdict(VACANT, standby("b", fields.formatted(cause))).steps())
+        .extracting(Step::text)
+        .anyMatch(text -> text.contains("right credentials"))
+        .noneMatch(text -> text.contains("Start or mend"));
+  }
+
+  @Test
+  void aGateThatIsOffIsAWarning() {
+    String off = "netfence is off, so this host would not be replaced if it died: a socket";
+    Sighting a = active("a", "service:{role:ACTIVE,healthy:true,ready:true,detail:'" + off + "'}");
+
+    Verdict verdict = verdict(A_ACTIVE, a, standby("b", ""));
+
+    assertThat(verdict.level()).isEqualTo(Verdict.Level.WARNING);
+    assertThat(verdict.headline()).isEqualTo("a is active, but netfence is off");
+  }
+
+  @Test
+  void aStandbyDoesNotCallAMemberActiveThatIsNotServing() {
+    Sighting b = standby("b", "code:NOT_REPLICATING,active:a");
+    List<Sighting> members = List.of(standby("a", "code:PAUSED_DESPITE"), b);
+    var cluster = new Observation(SETUP, members, A_ACTIVE, null, List.of(), Disagreements.NONE);
+
+    assertThat(MemberStatus.of(b, cluster).reason()).endsWith("a, which is not serving");
+  }
+
+  @Test
   void aLossIsOfferedLastAndOnlyOnTheFreshest() {
     String more = "service:{role:STANDBY,position:{dataEpoch:7,offset:99}}";
 

@@ -43,8 +43,7 @@ final class NetfenceCases {
       cases.aMasterThatGivesNoStatusServesOn();
       cases.aFrozenHostIsReplacedAndThenAcknowledgesNothing();
       cases.aRestartedMasterFindsItShut();
-      cases.aHandoverLosesNothing();
-      cases.aUnixSocketIsNoProof();
+      cases.aHandoverLosesNothingAndAUnixSocketIsNoProof();
       cases.withoutTheCapabilityItDoesNotStart();
     } catch (Throwable failure) {
       failure.printStackTrace();
@@ -102,7 +101,7 @@ final class NetfenceCases {
       client.configSet("maxclients", "100");
     }
     group.awaitSteady();
-    assertThat(master.spin("EVAL", "redis.call('SET', 'k', 1) " + Server.SPIN, "0", "4"))
+    assertThat(master.spin("EVAL", "redis.call('SET', 'k', 1) " + Server.SPIN, "0", "3"))
         .succeedsWithin(60, SECONDS);
     assertThat(group.awaitSteady()).isEqualTo(master);
     assertThat(group.term().epoch()).isEqualTo(epoch);
@@ -114,8 +113,12 @@ final class NetfenceCases {
     client.ping();
     old.freeze();
     master = group.awaitActive(group.others(old));
+    int logged = old.service().log().length();
     old.service().thaw();
     assertThatThrownBy(() -> client.set("stale", "x")).isInstanceOf(JedisConnectionException.class);
+    Await.until(
+        "the successor to make it a replica, in case its rules are flushed",
+        () -> old.service().log().substring(logged).contains("Connecting to MASTER"));
     old.sidecar().thaw();
     master = group.awaitSteady();
     assertThat(group.haadmin("-history").output()).contains("lease");
@@ -138,23 +141,21 @@ final class NetfenceCases {
     master = group.awaitSteady();
   }
 
-  private void aHandoverLosesNothing() throws Exception {
-    try (Writer writer = Writer.to(group.servers)) {
-      group.haadmin("-failover", group.others(master).get(0).id()).output();
-      master = group.awaitSteady();
-      writer.assertAllOn(master);
-    }
-  }
-
-  private void aUnixSocketIsNoProof() throws Exception {
+  private void aHandoverLosesNothingAndAUnixSocketIsNoProof() throws Exception {
     Server open = group.others(master).get(0);
     open.service().kill();
     open.start("unixsocket r.sock");
     group.awaitSteady();
-    group.haadmin("-failover", open.id()).output();
+    try (Writer writer = Writer.to(group.servers)) {
+      group.haadmin("-failover", open.id()).output();
+      writer.assertAllOn(group.awaitSteady());
+    }
     open.awaitReason("netfence is off");
     assertThat(bound(open)).isEqualTo(Suspect.Bound.NOTHING);
-    assertThat(group.check(open).out()).contains("remove unixsocket", "dead host: no");
+    Command check = sidecarCommand(open).plus("-check");
+    assertThat(group.rig.run(check.under("setpriv", "--bounding-set=-net_admin")).out())
+        .contains("remove unixsocket", "dead host: no", "Mend netfence")
+        .doesNotContain("lacks CAP_NET_ADMIN");
     master = open;
   }
 
@@ -163,10 +164,14 @@ final class NetfenceCases {
     assertThat(standby.sidecar().terminate()).isZero();
     assertThat(tables()).doesNotContain("/" + standby.id() + "/").contains("/" + master.id() + "/");
 
-    Command sidecar = standby.sidecarCommand(group.rig.dir().resolve(standby.id() + ".properties"));
+    Command sidecar = sidecarCommand(standby);
     Rig.Result result = group.rig.run(sidecar.under("setpriv", "--bounding-set=-net_admin"));
     assertThat(result.exit()).isEqualTo(78);
     assertThat(result.err()).contains("lacks CAP_NET_ADMIN", "net-admin.conf");
+  }
+
+  private Command sidecarCommand(Server member) {
+    return member.sidecarCommand(group.rig.dir().resolve(member.id() + ".properties"));
   }
 
   private String tables() throws Exception {

@@ -143,10 +143,15 @@ class AgentsIT {
         .contains("dead host: yes, a successor has the fence agent");
     assertThat(read(active + ".power")).isEqualTo("on");
 
+    assertThat(cluster.rig().run(active.sidecarCommand().plus("-check")).out())
+        .as("a resource with no port")
+        .containsPattern("ok +process .* script.status alone");
+
     cluster.rig().write(active + ".power", "unreachable");
     assertFails(check(), "Unable to obtain correct plug status");
 
     cluster.rig().write(active + ".power", "off");
+    assertFails(check(), "says that " + active + " is off, yet");
     try (ServerSocket service =
         new ServerSocket(active.servicePort(), 50, InetAddress.getLoopbackAddress())) {
       assertFails(check(), "is off, yet 127.0.0.1:" + service.getLocalPort() + " accepts");

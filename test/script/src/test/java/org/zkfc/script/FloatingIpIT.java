@@ -66,7 +66,8 @@ class FloatingIpIT {
     services.get("a").kill();
     awaitMoveTo("b");
     assertThat(lan.shell("a", "ip address; nft list tables")).doesNotContain(floating, "zkfc");
-    startService("a");
+    startService("a", "--bind", Lan.address("a"), "::");
+    assertDeaf("a", "listens only on 10.78.0.1, ::");
 
     lan.shell("b", "nft flush ruleset");
     Await.until("the rules", () -> lan.shell("b", "nft list ruleset").contains("table arp"));
@@ -105,7 +106,15 @@ class FloatingIpIT {
   @Test
   void theAddressOfARedisMasterFollowsItButIsNoProof() throws Exception {
     start("redis", "fd78::100/64");
-    assertThat(check("a").out()).contains("dead host: no");
+    Command powerless = zkfc("a").plus("-check").under("setpriv", "--bounding-set=-net_admin,-net_raw");
+    assertThat(rig.run(lan.in("a", powerless)).out())
+        .containsPattern("ok +floating IP +the running sidecar")
+        .contains("dead host: no");
+
+    services.get("b").kill();
+    startService("b", "--bind", "0.0.0.0");
+    assertDeaf("b", "all IPv6 addresses");
+    awaitCandidate("b");
 
     haadmin("-failover", "b");
     assertThat(has("a")).isFalse();
@@ -143,6 +152,16 @@ class FloatingIpIT {
     assertRefused(zkfc("a"), "no interface is on the subnet of the floating IP 10.79.0.100");
     configure("tcp", Lan.address("a") + "/24");
     assertRefused(zkfc("a"), "it is the address of the member at 10.78.0.1");
+  }
+
+  /** Leaves the service listening on every address. */
+  private void assertDeaf(String host, String why) throws Exception {
+    Await.until("the status to say why", () -> status(host).contains(why));
+    assertThat(status(host)).contains("\"candidate\":false");
+    Rig.Result check = check(host);
+    assertThat(check.exit()).isOne();
+    assertThat(check.out()).containsPattern("FAIL +floating IP .*" + why);
+    lan.shell(host, "redis-cli -h " + Lan.address(host) + " config set bind '* ::*'");
   }
 
   private static void assertRefused(Command sidecar, String why) throws Exception {
@@ -233,10 +252,10 @@ class FloatingIpIT {
     config = rig.write("zkfc.properties", settings.text());
   }
 
-  private void startService(String host) throws Exception {
+  private void startService(String host, Object... options) throws Exception {
     Command redis =
         Command.of("redis-server", Command.build().resolve("conf/redis/redis.conf"))
-            .plus("--protected-mode", "no", "--dbfilename", floating + host);
+            .plus("--protected-mode", "no", "--dbfilename", floating + host).plus(options);
     services.put(host, rig.start("redis-" + host, lan.in(host, redis)));
     Await.until("Redis " + host, () -> services.get(host).log().contains("Ready to accept"));
   }

@@ -1,6 +1,7 @@
 package org.zkfc.core.phase;
 
 import java.util.List;
+import org.zkfc.core.proof.ShutInMaster;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.candidate.SuccessorSearch;
 import org.zkfc.core.turn.Effect;
@@ -19,6 +20,7 @@ import org.zkfc.health.ServiceStatus;
 /** The service is active. Keeps the term current, and waits for a reason to give way. */
 final class Active extends Serving {
   private final PositionLog positions;
+  private final ShutInMaster predecessor;
 
   private final Reason reason;
   private long allHereSince;
@@ -29,6 +31,7 @@ final class Active extends Serving {
   private Active(WonClaim claim) {
     super(claim);
     positions = new PositionLog(turn.timing().maxLag());
+    predecessor = new ShutInMaster(facts, held);
     earlierGrantsEndAt = startedAt + Turn.nanos(own().leaseMillis());
     allHereSince = startedAt;
     reason = ReasonCode.ACTIVE.with(held.epoch(), "");
@@ -78,6 +81,9 @@ final class Active extends Serving {
       keepTermCurrent();
     }
     watchMembers();
+    if (!troubled()) {
+      predecessor.step();
+    }
     if (!troubled() && turn.now() - startedAt >= turn.timing().leaseNanos()) {
       eligibility.backoff.forgive();
     }

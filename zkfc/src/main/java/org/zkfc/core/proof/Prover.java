@@ -130,6 +130,12 @@ public final class Prover {
     }
     return boundBy(Suspect.Bound.SERVICE) || fencesItself()
         ? ReasonCode.AWAITING_LEASE.with(member)
-        : ReasonCode.FENCE_FAILED.with(member, fence.failures());
+        : ReasonCode.FENCE_FAILED.with(member, gateWasOff() + fence.failures());
+  }
+
+  private String gateWasOff() {
+    return facts.service().gated() && suspect.bound() != Suspect.Bound.SERVICE
+        ? "netfence was off on its host, whose log says why; "
+        : "";
   }
 }

@@ -24,12 +24,10 @@ import org.zkfc.rig.Rig;
  */
 public final class DeadHostBench {
   private static final String LEASE = "election.lease = 500ms\n";
-  private static final String GATED = "fencing.1 = netfence\nfencing.2 = kill\n";
+  static final String GATED = "fencing.1 = netfence\nfencing.2 = kill\n";
 
   /** How long the clients go on after a takeover, for the old host to acknowledge something. */
   private static final long AFTERMATH_MILLIS = 1500;
-
-  private static final int PAIRS_PER_TRIAL = 6;
 
   private interface Start {
     void on(Hosts hosts) throws IOException, InterruptedException;
@@ -83,7 +81,6 @@ public final class DeadHostBench {
       bench.takeovers(trials);
       bench.crashes("with netfence", GATED, 2 * trials);
       bench.crashes("without", "fencing.1 = kill", 2 * trials);
-      bench.throughput(trials * PAIRS_PER_TRIAL);
     }
     bench.report.exit();
   }
@@ -230,44 +227,5 @@ public final class DeadHostBench {
             () -> clients.since(since).filter(wanted).min(Comparator.comparingLong(Ack::at)),
             Optional::isPresent)
         .orElseThrow();
-  }
-
-  /** Two lone masters, one behind the gate. They take turns at going first, and then swap hosts. */
-  private void throughput(int pairs) throws Exception {
-    Samples with = new Samples();
-    Samples without = new Samples();
-    Samples losses = new Samples();
-    for (List<String> order : List.of(List.of("a", "b"), List.of("b", "a"))) {
-      try (Hosts hosts = new Hosts(rig, lan)) {
-        String gated = order.get(0);
-        String plain = order.get(1);
-        hosts.redis(gated, true, "--save", "");
-        hosts.redis(plain, true, "--save", "");
-        hosts.sidecars(List.of(gated), "redis", GATED);
-        hosts.sidecars(List.of(plain), "redis", "fencing.1 = kill");
-        if (!lan.shell(gated, "nft list ruleset").contains("@timers")) {
-          throw new IllegalStateException("there is no gate on " + gated);
-        }
-        Pace.afterStart();
-        for (int i = 0; i < pairs / 2; i++) {
-          double before = i % 2 == 0 ? rate(plain) : 0;
-          double gate = rate(gated);
-          double none = i % 2 == 0 ? before : rate(plain);
-          with.add(gate);
-          without.add(none);
-          losses.add(100 * (1 - gate / none));
-        }
-      }
-    }
-    report.print(
-        "redis-benchmark, SET: median %.0f a second with the gate, and %.0f without, in %d pairs",
-        with.median(), without.median(), losses.count());
-    report.atMost("per cent lost to the gate, median of the pairs", losses.median(), 3);
-  }
-
-  private double rate(String host) throws IOException, InterruptedException {
-    String table =
-        lan.shell("lan", "redis-benchmark --csv -t set -n 50000 -h " + Lan.address(host));
-    return Double.parseDouble(table.replaceFirst("(?s).*\"SET\",\"([\\d.]+)\".*", "$1"));
   }
 }

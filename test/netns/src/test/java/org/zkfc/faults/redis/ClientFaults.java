@@ -29,6 +29,8 @@ final class ClientFaults {
   private static final String READ = "redis.call('GET', 'script')";
   private static final String WRITE = "redis.call('INCR', 'script')";
 
+  private static final String FULL_AND_ALONE = "maxclients-and-kill-sidecar";
+
   static final List<Fault> ALL =
       List.of(
           paced("short-reading-script", STAYS, scene -> script(scene, scene.active, READ, SHORT)),
@@ -47,7 +49,7 @@ final class ClientFaults {
                 scene.last(LONG - 1, LONG);
               }),
           paced(
-              "maxclients-and-kill-sidecar",
+              FULL_AND_ALONE,
               EITHER,
               scene -> {
                 fill(scene, scene.active, true);
@@ -112,6 +114,20 @@ final class ClientFaults {
               }));
 
   private ClientFaults() {}
+
+  /** There a master does not serve on with no sidecar, and is replaced though it lets nobody in. */
+  static Fault behindAGate(Fault fault) {
+    return !fault.name().equals(FULL_AND_ALONE)
+        ? fault
+        : paced(
+            FULL_AND_ALONE,
+            MOVES,
+            scene -> {
+              fill(scene, scene.active, true);
+              scene.active.sidecar().kill();
+              scene.awaitPromotion();
+            });
+  }
 
   /** Once its status has settled, a standby that says that it could take over must be able to. */
   static void handOverIfCandidate(Scene scene) throws IOException, InterruptedException {

@@ -53,8 +53,7 @@ public final class Redises implements Service {
           List.of(Setup.Fence.NETFENCE, Setup.Fence.KILL),
           Set.of(),
           Stream.concat(FAULTS.stream(), GateFaults.ALL.stream())
-              // That demands a master that serves on with no sidecar.
-              .filter(fault -> !fault.name().equals("maxclients-and-kill-sidecar"))
+              .map(ClientFaults::behindAGate)
               .toList(),
           (site, folder) -> new Redises(site, folder, ""));
 
