@@ -65,7 +65,9 @@ final class AgentFence implements FenceMethod {
     }
     boolean on = result.status() == STATUS_ON;
     return new FenceCheck(
-        FenceCheck.Reach.HOST, "%s says that %s is %s".formatted(program, id, on ? "on" : "off"), !on);
+        FenceCheck.Reach.HOST,
+        "%s says that %s is %s".formatted(program, id, on ? "on" : "off"),
+        !on);
   }
 
   private CommandResult run(String action, FenceTarget target, Duration timeout)

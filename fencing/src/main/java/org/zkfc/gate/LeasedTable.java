@@ -78,7 +78,8 @@ public final class LeasedTable {
   }
 
   /** In one transaction with {@code also}, which is given the match for "the lease runs". */
-  synchronized void runUntil(long until, String note, Function<String, List<String>> also) throws IOException {
+  synchronized void runUntil(long until, String note, Function<String, List<String>> also)
+      throws IOException {
     mending(() -> point("lease", until, note, also));
   }
 
@@ -87,7 +88,8 @@ public final class LeasedTable {
     mending(() -> point("rehearsal", until, note, running -> List.of()));
   }
 
-  private void point(String chain, long until, String note, Function<String, List<String>> also) throws IOException {
+  private void point(String chain, long until, String note, Function<String, List<String>> also)
+      throws IOException {
     String name = startTimer(until);
     // Timers stand still while the host is suspended. The date does not, but counts seconds.
     long date = (System.currentTimeMillis() + until - BootClock.now()) / 1000 + 1;

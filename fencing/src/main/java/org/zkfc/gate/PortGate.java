@@ -142,7 +142,9 @@ final class PortGate {
         "edge_out",
         "oif lo "
             + ENDS
-            + " tcp dport @wires add @broken { " + ANY_WIRE + " } delete @wires { tcp dport } accept",
+            + " tcp dport @wires add @broken { "
+            + ANY_WIRE
+            + " } delete @wires { tcp dport } accept",
         RESETS_PASS);
     chain(all, "to_service", EDGE + " jump edge_in", "jump barring", "jump lease", "jump wire");
     chain(all, "from_service", EDGE + " jump edge_out", "jump barring", "jump lease");

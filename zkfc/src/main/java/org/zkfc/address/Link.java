@@ -13,10 +13,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import org.zkfc.gate.Nft;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 import org.jspecify.annotations.Nullable;
+import org.zkfc.gate.Nft;
 
 /** The network interface that carries the floating IP, and the programs that put it there. */
 final class Link {
@@ -115,7 +115,8 @@ final class Link {
       if (process.exitValue() != 0) {
         String said = new String(errors.readNBytes(MAX_SAID), UTF_8).strip();
         throw said.contains("not permitted")
-            ? new Nft.NotPermitted("the sidecar needs CAP_NET_ADMIN and CAP_NET_RAW. Under systemd, add AmbientCapabilities=CAP_NET_ADMIN CAP_NET_RAW; in a container, add NET_ADMIN and NET_RAW.")
+            ? new Nft.NotPermitted(
+                "the sidecar needs CAP_NET_ADMIN and CAP_NET_RAW. Under systemd, add AmbientCapabilities=CAP_NET_ADMIN CAP_NET_RAW; in a container, add NET_ADMIN and NET_RAW.")
             : new IOException(program + " failed: " + said);
       }
     } catch (InterruptedException e) {

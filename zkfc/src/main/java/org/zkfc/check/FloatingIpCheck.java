@@ -27,7 +27,8 @@ final class FloatingIpCheck {
         findings.fail(SUBJECT, "this check cannot hold " + address + ": " + e.getMessage());
         return;
       }
-      evidence = "the running sidecar can hold " + address + "; for a trial, run this check as root";
+      evidence =
+          "the running sidecar can hold " + address + "; for a trial, run this check as root";
     }
     String deaf = self.service().ability(Listening.class).map(Listening::trouble).orElse(null);
     if (deaf == null) {

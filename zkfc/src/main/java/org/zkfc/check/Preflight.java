@@ -5,7 +5,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.zkfc.gate.Netfence;
 import org.zkfc.admin.Members;
 import org.zkfc.admin.Terminal;
 import org.zkfc.admin.Terminal.Tone;
@@ -17,6 +16,7 @@ import org.zkfc.elector.client.ClusterView;
 import org.zkfc.fencing.FenceCheck.Reach;
 import org.zkfc.fencing.FenceException;
 import org.zkfc.fencing.ShellCheck;
+import org.zkfc.gate.Netfence;
 import org.zkfc.health.ServiceStatus;
 
 /** {@code zkfc -check}, from the place of one member's sidecar. */
@@ -100,7 +100,9 @@ public final class Preflight {
     boolean listed = self.service().ability(Netfence.class).isPresent();
     return takeovers.qualify(
         survival.lines().stream()
-            .map(line -> listed ? line.replace(Survival.ADD_NETFENCE, " Mend netfence, or add") : line)
+            .map(
+                line ->
+                    listed ? line.replace(Survival.ADD_NETFENCE, " Mend netfence, or add") : line)
             .toList());
   }
 

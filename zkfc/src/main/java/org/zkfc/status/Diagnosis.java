@@ -18,13 +18,13 @@ import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import org.zkfc.health.ServiceStatus;
-import org.zkfc.gate.Netfence;
-import org.zkfc.gate.GatedStatus;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.core.turn.StatusReport;
 import org.zkfc.elector.state.HistoryEntry;
+import org.zkfc.gate.GatedStatus;
+import org.zkfc.gate.Netfence;
+import org.zkfc.health.ServiceStatus;
 import org.zkfc.status.Verdict.Level;
 import org.zkfc.status.Verdict.Step;
 
@@ -175,9 +175,9 @@ final class Diagnosis {
       return underStock(named);
     }
     if (named.member().service().ability(Netfence.class).isPresent()) {
-        details.add(
-            "With no sidecar, netfence shuts the port of %s within %s. zkfc -check says whether it has."
-                .formatted(named.id(), cluster.paused() ? "30 s" : "a lease"));
+      details.add(
+          "With no sidecar, netfence shuts the port of %s within %s. zkfc -check says whether it has."
+              .formatted(named.id(), cluster.paused() ? "30 s" : "a lease"));
     }
     // A standby that still follows has lately seen the lease renewed.
     return anyoneSays(FOLLOWING)

@@ -194,7 +194,8 @@ final class NextSteps {
     String id = seen.id();
     StatusReport report = seen.report();
     // It may be the cause within another reason.
-    if (report != null && report.reason().contains(ReasonCode.LOCKED_OUT.with(id, "").text().strip())) {
+    if (report != null
+        && report.reason().contains(ReasonCode.LOCKED_OUT.with(id, "").text().strip())) {
       add(
           Rank.REPAIR,
           "The service of %s runs. Give its sidecar the right credentials, or room to connect. For the cause, on its host:"

@@ -39,6 +39,24 @@ final class GateStoriesTest {
   }
 
   @Test
+  void anOldMasterWithNoSidecarIsDemotedOnceItCanBeReached() {
+    Story story = gatedRedis();
+    Host a = story.host("a");
+    Runnable reconnect = story.strike(Fault.HOST_IS_ISOLATED, "a");
+    story.strike(Fault.SIDECAR_CRASHES, "a");
+    story.untilActs("b");
+    story.runFor(ofSeconds(10));
+    assertThat(a.service.promoted()).isTrue();
+
+    reconnect.run();
+    story.until("its demotion", () -> !a.service.promoted());
+    story.strike(Fault.RULES_ARE_FLUSHED, "a");
+
+    story.runFor(ofSeconds(5));
+    assertThat(story.acting()).containsExactly("b");
+  }
+
+  @Test
   void anActiveThatTurnsItsSidecarAwayKeepsItsLease() {
     Story story = gatedRedis();
 
@@ -167,10 +185,13 @@ final class GateStoriesTest {
 
   /** The active's sidecar freezes just before it passes a renewal on, until another acts. */
   private static void grantLate(Story story, Class<?> step) {
+    // So that its successor cannot demote it, and only the gate stops it.
+    Runnable obeys = story.strike(Fault.DEMOTIONS_FAIL, "a");
     Runnable[] thaw = new Runnable[1];
     story.when("a", step::isInstance, () -> thaw[0] = story.strike(Fault.SIDECAR_FREEZES, "a"));
     story.untilActs("b");
     story.runFor(ofSeconds(1));
+    obeys.run();
     thaw[0].run();
     story.runFor(ofSeconds(1));
   }

@@ -1,9 +1,9 @@
 package org.zkfc.core.phase;
 
 import java.util.List;
-import org.zkfc.core.proof.ShutInMaster;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.candidate.SuccessorSearch;
+import org.zkfc.core.proof.ShutInMaster;
 import org.zkfc.core.turn.Effect;
 import org.zkfc.core.turn.Reason;
 import org.zkfc.core.turn.ReasonCode;
