@@ -185,11 +185,11 @@ final class GateStoriesTest {
 
   /** The active's sidecar freezes just before it passes a renewal on, until another acts. */
   private static void grantLate(Story story, Class<?> step) {
-    // So that its successor cannot demote it, and only the gate stops it.
-    Runnable obeys = story.strike(Fault.DEMOTIONS_FAIL, "a");
     Runnable[] thaw = new Runnable[1];
     story.when("a", step::isInstance, () -> thaw[0] = story.strike(Fault.SIDECAR_FREEZES, "a"));
     story.untilActs("b");
+    // So that its successor cannot demote it, and only the gate stops it.
+    Runnable obeys = story.strike(Fault.DEMOTIONS_FAIL, "a");
     story.runFor(ofSeconds(1));
     obeys.run();
     thaw[0].run();
