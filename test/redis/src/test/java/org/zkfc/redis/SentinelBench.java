@@ -1,12 +1,14 @@
 package org.zkfc.redis;
 
+import static java.nio.channels.SelectionKey.OP_READ;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofSeconds;
-import static java.util.concurrent.TimeUnit.MINUTES;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -14,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
+import java.util.function.Consumer;
 import org.zkfc.bench.Pace;
 import org.zkfc.bench.Report;
 import org.zkfc.bench.Samples;
@@ -24,6 +27,7 @@ import org.zkfc.rig.Web;
 /** {@code test/bench sentinel}: what Sentinel's clients see. Its argument is the trials. */
 public final class SentinelBench {
   private static final int SUBSCRIBERS = 10_000;
+  private static final int WATCHED = 100;
   private static final List<String> FAULTS = List.of("crash", "dead host", "handover");
 
   private final Report report = new Report("sentinel");
@@ -37,11 +41,13 @@ public final class SentinelBench {
     SentinelBench bench = new SentinelBench();
     try (Rig rig = new Rig("bench-sentinel-clients")) {
       Lan lan = Lan.here(rig);
-      try (Site site = new Site(rig, lan, true)) {
-        bench.subscribers(site, 2 * trials);
-      }
       for (String controller : List.of("zkfc", "Sentinel")) {
         try (Site site = new Site(rig, lan, controller.equals("zkfc"))) {
+          if (controller.equals("zkfc")) {
+            bench.ownSubscribers(site, 2 * trials);
+          } else {
+            bench.subscribers(site, controller, Math.min(2, trials));
+          }
           bench.faults(site, controller, trials);
         }
       }
@@ -103,54 +109,69 @@ public final class SentinelBench {
     report.exit();
   }
 
-  /** All are on one sidecar, which is the active's in every other handover. */
-  private void subscribers(Site site, int trials) throws Exception {
+  private void ownSubscribers(Site site, int trials) throws Exception {
     Pace.afterStart();
-    int lateBefore = lateRenewals(site);
+    int late = lateRenewals(site);
+    long epoch = epoch();
+    Samples spread = subscribers(site, "zkfc", trials);
+    report.atMost("subscribers, median in ms", spread.median(), 100);
+    report.atMost("renewals that a standby missed", lateRenewals(site) - late, 0);
+    report.atMost("elections beyond the handovers", (double) (epoch() - epoch - trials), 0);
+  }
+
+  /** All are on one host, which is the master's in every other handover. */
+  private Samples subscribers(Site site, String controller, int trials) throws Exception {
     List<SocketChannel> clients = new ArrayList<>();
     ByteBuffer buffer = ByteBuffer.allocateDirect(1024);
     for (int i = 0; i < SUBSCRIBERS; i++) {
       SocketChannel client = SocketChannel.open(new InetSocketAddress(Lan.address("a"), 26379));
       client.write(ByteBuffer.wrap(RawClient.encode("SUBSCRIBE +switch-master").getBytes(UTF_8)));
       client.read(buffer.clear());
+      client.configureBlocking(false);
       clients.add(client);
     }
-    Pace.afterStart();
     Samples spread = new Samples();
-    long epoch = epoch();
     for (int i = 0; i < trials; i++) {
       String master = site.awaitSteady();
-      FutureTask<Double> heard = new FutureTask<>(() -> hear(clients, buffer));
-      Thread listener = new Thread(heard);
-      listener.setDaemon(true);
-      listener.start();
+      FutureTask<Double> heard = new FutureTask<>(() -> hear(clients));
+      new Thread(heard).start();
       site.handOver(master);
-      spread.add(heard.get(1, MINUTES));
+      spread.add(heard.get());
+      site.awaitSteady();
+      for (SocketChannel client : clients) {
+        read(client, buffer);
+      }
     }
-    report.times(SUBSCRIBERS + " subscribers: from the first told to the last", spread);
-    report.print("  their sidecar: %s", site.residentMemory("a"));
-    report.atMost("subscribers, median in ms", spread.median(), 100);
-    report.atMost("renewals that a standby missed", lateRenewals(site) - lateBefore, 0);
-    report.atMost("elections beyond the handovers", (double) (epoch() - epoch - trials), 0);
+    report.times(SUBSCRIBERS + " subscribers, first told to last: " + controller, spread);
+    report.print("  %s", site.residentMemory("a"));
     for (SocketChannel client : clients) {
       client.close();
     }
+    return spread;
   }
 
   /**
-   * They are told in the order in which they subscribed. The rest are read afterwards, as real
-   * subscribers would not take the sidecar's processor.
+   * Watches the first, the last and some between. The rest are read afterwards, as real subscribers
+   * would not take the server's processor.
    */
-  private static double hear(List<SocketChannel> clients, ByteBuffer buffer) throws IOException {
-    read(clients.get(0), buffer);
-    long first = System.nanoTime();
-    read(clients.get(clients.size() - 1), buffer);
-    double millis = (System.nanoTime() - first) / 1e6;
-    for (SocketChannel client : clients.subList(1, clients.size() - 1)) {
-      client.configureBlocking(false);
-      read(client, buffer);
+  private static double hear(List<SocketChannel> clients) throws IOException {
+    List<Long> told = new ArrayList<>();
+    try (Selector selector = Selector.open()) {
+      for (int i = 0; i < WATCHED; i++) {
+        clients.get(i * (SUBSCRIBERS - 1) / (WATCHED - 1)).register(selector, OP_READ);
+      }
+      Consumer<SelectionKey> note =
+          key -> {
+            told.add(System.nanoTime());
+            key.interestOps(0);
+          };
+      while (told.size() < WATCHED) {
+        if (selector.select(note, 60_000) == 0) {
+          throw new IOException("a subscriber was not told within a minute");
+        }
+      }
     }
-    return millis;
+    return (told.get(WATCHED - 1) - told.get(0)) / 1e6;
   }
 
   private static void read(SocketChannel client, ByteBuffer buffer) throws IOException {

@@ -47,6 +47,7 @@ final class Site implements AutoCloseable {
           folder.resolve(host + ".conf"),
           """
           protected-mode no
+          maxclients 16000
           sentinel monitor cache %s 6379 2
           sentinel down-after-milliseconds cache 1000
           sentinel failover-timeout cache 5000
