@@ -149,8 +149,7 @@ final class NextSteps {
       case TOO_FEW_COPIES, TOO_FEW_MEMBERS -> {
         add(
             Rank.REPAIR,
-            "Bring back the members that " + id + " waits for, with their sidecars.",
-            null);
+            "Bring back the members that " + id + " waits for, with their sidecars. Then follow it.", WATCH);
         if (code == ReasonCode.TOO_FEW_COPIES) {
           acceptLossOnTheFreshest();
         }

@@ -10,6 +10,7 @@ import org.zkfc.health.Upstream;
  *
  * @param oldestWal where the first segment that it still has begins
  */
+@SuppressWarnings("InlineFormatString") // the queries read better apart
 record Source(
     Upstream member,
     String system,
@@ -24,7 +25,7 @@ record Source(
         AND current_setting('zkfc.member', true) = %s
         AND (pg_stat_file('standby.signal', true)).size IS NOT NULL AS yes""";
 
-  @SuppressWarnings("InlineFormatString") // beside the other query
+  
   private static final String FACTS =
       """
       SELECT pg_read_file('pg_wal/%s', 0, 1000000, true) AS history,
