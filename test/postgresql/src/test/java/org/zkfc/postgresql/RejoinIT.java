@@ -70,7 +70,7 @@ class RejoinIT extends ClusterCase {
     for (Postgres member : cluster.members()) {
       String moved =
           "SELECT count(*) FROM pg_replication_slots WHERE restart_lsn > '" + before + "'";
-      String restartpoint = member.equals(primary) ? "SELECT" : "CHECKPOINT";
+      String restartpoint = member.equals(primary) ? "SELECT 1" : "CHECKPOINT";
       Await.until(member + "'s slots", () -> member.ask(restartpoint, moved).equals("3"));
       member.awaitAnswer("SELECT current_setting('max_slot_wal_keep_size') <> '-1'", "t");
     }
