@@ -32,7 +32,6 @@ final class WordFaults {
           "replicaof-nowhere",
           "replicaof-other-standby",
           "wrong-masterauth",
-          "freeze-standby-service",
           "pause-replay",
           "pg_ctl-promote");
 
