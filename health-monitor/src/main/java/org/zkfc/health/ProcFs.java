@@ -48,7 +48,13 @@ public final class ProcFs {
 
   /** A process is {@code dead} if it is a zombie with no thread left. */
   public record Stat(
-      ProcessId.Task task, String name, long session, boolean dead, long flags, Duration cpuTime) {
+      ProcessId.Task task,
+      String name,
+      long parent,
+      long session,
+      boolean dead,
+      long flags,
+      Duration cpuTime) {
     /** Of its first thread. */
     boolean exiting() {
       return (flags & EXITING) != 0;
@@ -118,6 +124,7 @@ public final class ProcFs {
     return new Stat(
         new ProcessId.Task(pid, Long.parseLong(fields[19])),
         line.substring(line.indexOf('(') + 1, nameEnd),
+        Long.parseLong(fields[1]),
         Long.parseLong(fields[3]),
         zombie && Long.parseLong(fields[17]) <= 1,
         flags(line),

@@ -49,7 +49,7 @@ final class Teardown {
   /** Whether no other process, such as a worker that was forked later, can have its sockets. */
   static boolean holdsPortAlone(ProcFs proc, PortOwner owner) {
     try {
-      return scan(proc, owner);
+      return !proc.hidesProcesses() && scan(proc, owner);
     } catch (IOException unreadable) {
       return false;
     }
@@ -88,12 +88,16 @@ final class Teardown {
         return owner.process().sockets().stream().map(ProcFs::link).anyMatch(targets::contains);
       }
     }
-    // It hides what it holds. A worker would have been started later, and by the same user.
+    // It hides what it holds.
     Stat stat = proc.stat(pid);
-    return stat != null
-        && !stat.dead()
-        && !stat.kernelThread()
-        && stat.start() >= owner.oldest().process().start()
-        && proc.uid(pid) == owner.uid();
+    if (stat == null || stat.dead() || stat.kernelThread()) {
+      return false;
+    }
+    Stat oldest = owner.oldest().process();
+    boolean mayBeMaster = pid == oldest.parent() && pid != 1 && !stat.name().equals("systemd");
+    // Only root can start a worker as another user.
+    boolean mayBeWorker =
+        stat.start() >= oldest.start() && (owner.uid() == 0 || proc.uid(pid) == owner.uid());
+    return mayBeMaster || mayBeWorker;
   }
 }

@@ -246,6 +246,29 @@ class ProcessTrackerTest {
     assertThat(state(tracker, process)).isEqualTo(expected);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"a worker of root's", "a master", "hidepid"})
+  void whatProcHidesMayHoldThePortOfAnExitingProcess(String hidden) throws Exception {
+    long other = PID + 1;
+    write(PID + "/status", "Uid:\t0\t0\n");
+    listen(HOST, 1);
+    hold(PID, "service", 1);
+    write(
+        PID + "/stat",
+        exiting(PID, false).replace("R 0", "R " + (hidden.equals("a master") ? other : 0)));
+    tracker.confirm(tracker.lookFor(standby("one")), standby("one"));
+    String process = tracker.known(standby("one"));
+    stat(other, "other", "S", 1, hidden.startsWith("a worker") ? 600 : 400);
+    write(other + "/status", "Uid:\t33\t33\n");
+    if (hidden.equals("hidepid")) {
+      write("self/mounts", "proc /proc proc rw,hidepid=invisible 0 0\n");
+    }
+
+    thread(PID, true);
+
+    assertThat(state(tracker, process)).isEqualTo(RUNNING);
+  }
+
   private void thread(long id, boolean exiting) throws IOException {
     write(PID + "/task/" + id + "/stat", exiting(id, exiting));
     if (id == PID) {

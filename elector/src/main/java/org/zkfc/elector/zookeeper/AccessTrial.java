@@ -3,6 +3,7 @@ package org.zkfc.elector.zookeeper;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -81,6 +82,12 @@ public final class AccessTrial implements AutoCloseable {
     try {
       before = birthOfBase(running);
     } catch (IOException nothingToLose) {
+      if (Collections.disjoint(Access.servers(running.connect()), Access.servers(next.connect()))) {
+        throw new IOException(
+            "zookeeper.connect = %s shares no server with %s, which does not answer, so it may be another ensemble. Keep one of the old servers in the list, or restart the sidecar."
+                .formatted(next.connect(), running.connect()),
+            nothingToLose);
+      }
       return;
     }
     long after;

@@ -23,6 +23,7 @@ final class AclUpdate {
   private final ZooKeeper handle;
   private final Layout layout;
   private final Access access;
+  private final List<String> refused = new ArrayList<>();
   private int changed;
 
   AclUpdate(ZooKeeper handle, Layout layout, Access access) {
@@ -62,6 +63,11 @@ final class AclUpdate {
             e);
       }
     }
+    if (!refused.isEmpty()) {
+      throw new IOException(
+          ("an earlier password still opens %s, which this sidecar may not change. Give the sidecar that made it the present zookeeper.auth, and restart it.")
+              .formatted(String.join(", ", refused)));
+    }
     if (changed > 0) {
       LogManager.getLogger(AclUpdate.class)
           .info("changed the ACL of {} znodes to the passwords that are configured now", changed);
@@ -86,6 +92,8 @@ final class AclUpdate {
       update(path, id -> true);
     } catch (KeeperException.NoNodeException goneMeanwhile) {
       return;
+    } catch (KeeperException.NoAuthException e) {
+      refused.add(path);
     }
   }
 

@@ -21,6 +21,10 @@ final class ServerRotation implements HostProvider {
   private final Consumer<List<String>> roundFailed;
   private final Set<String> unresolved = new TreeSet<>();
   private final @Nullable OwnServer own;
+  private @Nullable InetSocketAddress first;
+  private @Nullable InetSocketAddress latest;
+  private volatile @Nullable InetSocketAddress connected;
+  private final List<InetSocketAddress> listed;
   private int attempts;
   private boolean triedOwn;
 
@@ -30,10 +34,30 @@ final class ServerRotation implements HostProvider {
     this.own = ownFirst && servers.size() > 1 ? new OwnServer(servers) : null;
     this.servers = new StaticHostProvider(servers);
     this.roundFailed = roundFailed;
+    listed = servers;
+  }
+
+  /** Begins with the server that has just worked, since a dead one would cost most of a lease. */
+  void carryOnFrom(ServerRotation former) {
+    InetSocketAddress server = former.connected;
+    if (server != null
+        && listed.stream()
+            .anyMatch(
+                each ->
+                    each.getPort() == server.getPort()
+                        && each.getHostString().equals(server.getHostString()))) {
+      first = server;
+    }
   }
 
   @Override
   public InetSocketAddress next(long ignoredPause) {
+    latest = first != null ? first : choose();
+    first = null;
+    return latest;
+  }
+
+  private InetSocketAddress choose() {
     if (attempts == size()) {
       roundFailed.accept(List.copyOf(unresolved));
       startRound();
@@ -53,6 +77,7 @@ final class ServerRotation implements HostProvider {
 
   @Override
   public void onConnected() {
+    connected = latest;
     startRound();
     servers.onConnected();
   }

@@ -8,7 +8,6 @@ import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.WatchedEvent;
 import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.ZooKeeper;
-import org.apache.zookeeper.client.HostProvider;
 import org.jspecify.annotations.Nullable;
 
 /** One ZooKeeper handle, from its making to its closing, each on a thread of its own. */
@@ -44,7 +43,10 @@ final class Session implements Watcher {
 
   /** Only a new handle forgets a password, and the old one must not end the session. */
   private static final class Handle extends ZooKeeper {
-    Handle(ZooKeeperSettings settings, Watcher watcher, HostProvider servers, @Nullable Handle old)
+    private final ServerRotation servers;
+
+    Handle(
+        ZooKeeperSettings settings, Watcher watcher, ServerRotation servers, @Nullable Handle old)
         throws IOException {
       super(
           settings.connect(),
@@ -55,6 +57,7 @@ final class Session implements Watcher {
           false,
           servers,
           Access.clientConfig(settings));
+      this.servers = servers;
     }
 
     void disconnect() {
@@ -144,8 +147,11 @@ final class Session implements Watcher {
       if (old != null) {
         old.disconnect();
       }
-      HostProvider servers =
+      ServerRotation servers =
           new ServerRotation(Access.servers(settings.connect()), ownFirst, this::roundFailed);
+      if (old != null) {
+        servers.carryOnFrom(old.servers);
+      }
       handle = new Handle(settings, this, servers, old);
       predecessor = null;
       access.authenticate(handle);

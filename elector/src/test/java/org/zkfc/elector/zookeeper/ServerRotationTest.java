@@ -25,6 +25,24 @@ class ServerRotationTest {
   }
 
   /** After each of three connections. */
+  @Test
+  void aNewHandleBeginsWithTheServerThatWorkedIfThatIsStillListed() {
+    String connect = "127.0.0.1:1,127.0.0.1:2,127.0.0.1:3";
+    for (int i = 0; i < 20; i++) {
+      ServerRotation former = new ServerRotation(Access.servers(connect), false, names -> {});
+      int port = former.next(0).getPort();
+      former.onConnected();
+      ServerRotation same = new ServerRotation(Access.servers(connect), false, names -> {});
+      ServerRotation other = new ServerRotation(Access.servers("127.0.0.1:4"), false, names -> {});
+
+      same.carryOnFrom(former);
+      other.carryOnFrom(former);
+
+      assertThat(same.next(0).getPort()).isEqualTo(port);
+      assertThat(other.next(0).getPort()).isEqualTo(4);
+    }
+  }
+
   private static List<String> firstChoices(ServerRotation rotation) {
     return Stream.generate(
             () -> {

@@ -101,6 +101,10 @@ public final class HolderWatch {
 
   private void hear(Call<StatusReport> answer, Term term) {
     StatusReport report = answer.value();
+    // Our ZooKeeper has fallen behind, or is not the one that the holder uses.
+    if (report != null && report.holding() && report.epoch() > term.epoch()) {
+      cluster.knownToHaveBegun(report.epoch());
+    }
     reconnecting = report != null && servesWithNoTerm(report, term.suspect(watched));
     if (report != null && report.holding() && report.epoch() == term.epoch()) {
       wait.restart(term.leaseMillis());

@@ -125,6 +125,8 @@ final class Copying extends Holding {
 
   @Override
   public Reason reason() {
-    return reason;
+    return cluster.roster().knows(source)
+        ? reason
+        : ReasonCode.SOURCE_UNLISTED.with(source, cluster.roster().howUnknown(source));
   }
 }

@@ -76,6 +76,8 @@ public enum ReasonCode {
   COMPARING("comparing positions with the other candidates"),
   COPYING(
       "not promoting yet: copying writes that only %s has, up to %s; to do without them, run haadmin -failover %s --forceactive"),
+  SOURCE_UNLISTED(
+      "not promoting: %s has writes that cannot be copied, as it %s; make the files agree, and reload"),
   CHOSEN("an operator chose %s"),
   UNRECORDED_ACTIVE("%s says that it is active, which ZooKeeper has no record of"),
   OUTRANKED("%s is the better candidate"),
@@ -137,6 +139,7 @@ public enum ReasonCode {
           UNBLOCKED,
           NOT_REPLICATING,
           ACTIVE_UNLISTED,
+          SOURCE_UNLISTED,
           HOLDER_SPARED,
           DISCARDED,
           DISCARDED_ALL,
