@@ -65,7 +65,7 @@ final class AclUpdate {
     }
     if (!refused.isEmpty()) {
       throw new IOException(
-          ("an earlier password still opens %s, which this sidecar may not change. Give the sidecar that made it the present zookeeper.auth, and restart it.")
+          "an earlier password still opens %s, which this sidecar may not change. Give the sidecar that made it the present zookeeper.auth, and restart it."
               .formatted(String.join(", ", refused)));
     }
     if (changed > 0) {
