@@ -85,6 +85,8 @@ public enum ReasonCode {
   TOO_FEW_MEMBERS(
       "not promoting: a write needs %d members; start more of them, with their sidecars (missing: %s)"),
   FORCED("an operator forces the promotion of %s, although %s; acknowledged writes may be lost"),
+  SOURCE_UNLISTED(
+      "not promoting: %s has writes that cannot be copied, as it %s; make the files agree, and reload"),
   CHOSEN("an operator chose %s"),
   UNRECORDED_ACTIVE("%s says that it is active, which ZooKeeper has no record of"),
   OUTRANKED("%s is the better candidate"),
@@ -152,6 +154,7 @@ public enum ReasonCode {
           UNBLOCKED,
           NOT_REPLICATING,
           ACTIVE_UNLISTED,
+          SOURCE_UNLISTED,
           HOLDER_SPARED,
           DISCARDED,
           DISCARDED_ALL,
