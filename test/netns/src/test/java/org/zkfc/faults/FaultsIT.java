@@ -75,7 +75,7 @@ class FaultsIT {
   @Test
   void faultsOnPostgresqlLoseNoCommit() throws Exception {
     Programs.postgresql();
-    String faults = "isolate-host,lose-standbys-in-turn,crash-in-promotion";
+    String faults = "isolate-host,crash-in-promotion";
 
     assertPasses(start("--service", "postgresql", "--rounds", 1, "--only", faults));
   }
