@@ -83,6 +83,11 @@ final class NextSteps {
     switch (code) {
       case PAUSED, PAUSED_DESPITE -> resume();
       case DRAINED -> undrain(id);
+      case SOURCE_UNLISTED ->
+          add(
+              Rank.FIRST,
+              "Give every host the same members and addresses, and reload.",
+              "haadmin -reload");
       case ACTIVE_UNLISTED -> {
         String unlisted = cluster.unlistedActive();
         if (unlisted != null) {

@@ -9,7 +9,8 @@ import org.zkfc.elector.state.Term;
 
 /**
  * A grant ends within a lease of its holder's last write, or of an answer from each peer while that
- * knew the epoch. One that does not makes two actives only with much bad luck, so P1 would miss it.
+ * knew the epoch, or had yet to read any. One that does not makes two actives only with much bad
+ * luck, so P1 would miss it.
  */
 final class Grants {
   private record Voucher(String peer, long epoch) {}
@@ -18,6 +19,8 @@ final class Grants {
   private final World world;
   private final Map<Long, Long> writtenUntil = new HashMap<>();
   private final Map<Voucher, Long> vouchedUntil = new HashMap<>();
+  private final Map<String, Long> unreadAt = new HashMap<>();
+  private final Map<Long, Long> longestLease = new HashMap<>();
   private final Map<Long, Term> lastWritten = new HashMap<>();
   private final Map<Long, Long> grantedUntil = new HashMap<>();
 
@@ -31,6 +34,7 @@ final class Grants {
       long until = world.now() + term.longestLeaseMillis() * World.MILLISECOND;
       writtenUntil.merge(term.epoch(), until, Math::max);
       lastWritten.put(term.epoch(), term);
+      longestLease.merge(term.epoch(), term.leaseMillis() * World.MILLISECOND, Math::max);
       coversGrants(term, until);
     }
   }
@@ -47,6 +51,9 @@ final class Grants {
   }
 
   void answers(SimSidecar peer) {
+    if (peer.report().epoch() == 0) {
+      unreadAt.put(peer.host.id, world.now());
+    }
     Term term = lastWritten.get(peer.seenEpoch);
     if (term != null) {
       vouchedUntil.merge(
@@ -75,6 +82,8 @@ final class Grants {
     world.coverage.count(Coverage.Check.PEERS_BACKED_A_GRANT);
     for (String peer : lastWritten.get(epoch).members()) {
       long until = vouchedUntil.getOrDefault(new Voucher(peer, epoch), Long.MIN_VALUE);
+      until =
+          Math.max(until, unreadAt.getOrDefault(peer, Long.MIN_VALUE) + longestLease.get(epoch));
       if (!peer.equals(host.id) && endsAt > until) {
         throw new Violation("lease", host + " grants time that " + peer + " has not vouched for");
       }

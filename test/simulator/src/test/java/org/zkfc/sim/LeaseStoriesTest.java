@@ -12,6 +12,35 @@ import org.zkfc.core.turn.Request;
  * first moment that it may, so a grant that is too long shows as two actives.
  */
 final class LeaseStoriesTest {
+  @Test
+  void aStandbysSidecarMayRestartWhileZooKeeperIsDown() {
+    Story story = Story.of(Scenario.of("a", "b").kind(Kind.LEASE_ENFORCING));
+    story.strike(Fault.ZOOKEEPER_IS_DOWN, "a");
+    story.runFor(ofSeconds(10));
+
+    story.strike(Fault.SIDECAR_CRASHES, "b");
+    story.runFor(ofSeconds(1));
+    story.host("b").startSidecar();
+
+    story.staysWith("a", ofSeconds(60));
+  }
+
+  @Test
+  void aSuccessorThatHasForgottenItsEpochDoesNotReviveTheOldLease() {
+    Story story = Story.of(Scenario.of("a", "b").floatingIp());
+    story.strike(Fault.ZOOKEEPER_IS_CUT_OFF, "a");
+    Runnable thaw = story.strike(Fault.SIDECAR_FREEZES, "a");
+    story.until("b to have the address", story.host("b").kernel::answersForAddress);
+    story.strike(Fault.ZOOKEEPER_IS_CUT_OFF, "b");
+    story.strike(Fault.SIDECAR_CRASHES, "b");
+    story.host("b").startSidecar();
+
+    thaw.run();
+    story.runFor(ofSeconds(10));
+
+    assertThat(story.host("a").kernel.answersForAddress()).isFalse();
+  }
+
   private final Story story = Story.of(Scenario.of("a", "b", "c").kind(Kind.LEASE_ENFORCING));
   private final Host a = story.host("a");
   private final Host b = story.host("b");

@@ -107,7 +107,13 @@ public final class Lease {
     for (Call<StatusReport> call : round) {
       StatusReport report = call.value();
       superseded |= report != null && report.epoch() > epoch;
-      least = report != null && report.epoch() == epoch ? Math.min(least, report.waitMillis()) : 0;
+      // A sidecar that has yet to read a term will wait a whole lease once it does. Its last run
+      // cannot have claimed, if it ended while our lease still ran.
+      boolean yetToRead = report != null && report.epoch() == 0 && call.endedAt() < validUntil;
+      if (!yetToRead) {
+        least =
+            report != null && report.epoch() == epoch ? Math.min(least, report.waitMillis()) : 0;
+      }
     }
     if (least > 0) {
       renewed(roundAt, Turn.nanos(least), roundReading);
