@@ -25,7 +25,6 @@ record Source(
         AND current_setting('zkfc.member', true) = %s
         AND (pg_stat_file('standby.signal', true)).size IS NOT NULL AS yes""";
 
-  
   private static final String FACTS =
       """
       SELECT pg_read_file('pg_wal/%s', 0, 1000000, true) AS history,
