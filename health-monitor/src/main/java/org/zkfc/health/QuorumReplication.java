@@ -51,6 +51,12 @@ public interface QuorumReplication {
   void changeQuorum(long order, long epoch, Quorum known, Quorum next, Duration timeout)
       throws IOException;
 
-  /** A handover's step-down is to follow. Does what it can of that while the service serves. */
+  /**
+   * A handover's step-down is to follow, within twice the timeout. Does what it can of that while
+   * the service serves.
+   */
   void prepareHandover(Duration timeout) throws IOException;
+
+  /** The next step-down is not that of a handover after all. No I/O. */
+  void callOffHandover();
 }

@@ -134,6 +134,7 @@ final class RequestCalls {
     } else if (request instanceof Request.PrepareHandover prepare) {
       quorum().prepareHandover(prepare.timeout());
     } else if (request instanceof Request.ResumeWrites resume) {
+      local.ability(QuorumReplication.class).ifPresent(QuorumReplication::callOffHandover);
       if (pauses != null) {
         pauses.resumeWrites(resume.timeout());
       }

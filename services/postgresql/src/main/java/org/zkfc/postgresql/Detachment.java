@@ -29,7 +29,8 @@ final class Detachment {
         max(pid) FILTER (WHERE backend_type = 'walreceiver') AS receiver,
         max(pid) FILTER (WHERE backend_type = 'startup') AS replayer,
         max(wait_event) FILTER (WHERE backend_type = 'startup') AS event,
-        max(wait_event_type) FILTER (WHERE backend_type = 'startup') AS kind
+        max(wait_event_type) FILTER (WHERE backend_type = 'startup') AS kind,
+        pg_last_wal_receive_lsn() > pg_last_wal_replay_lsn() AS unreplayed
       FROM pg_stat_get_activity(NULL)""";
 
   private static final String END_QUERIES =
@@ -67,8 +68,10 @@ final class Detachment {
 
   private Still replay(Jobs.Job job, Deadline patience) throws IOException {
     job.doing(() -> "replaying the WAL that it has");
+    long woken = 0;
     while (true) {
       Deadline deadline = Deadline.seconds(10);
+      boolean restsAgain = woken != 0 && Postmaster.sleeps(woken);
       Row now = server.sql.row(PROCESSES, deadline);
       String event = now.text("event");
       if (!now.is("standby") || !now.text("conninfo").isEmpty()) {
@@ -76,7 +79,11 @@ final class Detachment {
       } else if (now.number("receiver") != 0) {
         // A reload stops it only once the replay has caught up, and pg_terminate_backend refuses.
         ProcessHandle.of(now.number("receiver")).ifPresent(ProcessHandle::destroy);
-      } else if (event.equals(IDLE)) {
+      } else if (event.equals(IDLE) && now.is("unreplayed") && woken != now.number("replayer")) {
+        // When a stream ends it rests first, and only then reads what came last.
+        woken = now.number("replayer");
+        server.postmaster.wake(woken);
+      } else if (event.equals(IDLE) && (restsAgain || !now.is("unreplayed"))) {
         Row system = server.sql.row("IDENTIFY_SYSTEM", deadline);
         // What it has received beyond this is a part of one record, which no commit waited for.
         long replayed = server.sql.row("SELECT pg_last_wal_replay_lsn() AS at", deadline).lsn("at");

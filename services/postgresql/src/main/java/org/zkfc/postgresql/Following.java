@@ -98,7 +98,7 @@ final class Following {
     while (!server.isOpen(job)) {
       if (!aided && unaided.passed()) {
         aided = true;
-        server.write(standing -> standing.copying(source));
+        server.write(standing -> standing.feedingOn(source));
         server.postmaster.reload();
       }
       patience.pause("PostgreSQL to start");
@@ -126,13 +126,7 @@ final class Following {
 
   /** Whether it is set to, and does so now or within a moment, as after a restart. */
   private boolean streams(long epoch, Upstream upstream) throws IOException {
-    Standing standing = server.standing();
-    boolean set =
-        standing.upstream().equals(upstream.id())
-            && (standing.confirms()
-                ? standing.epoch() == epoch
-                : epoch == QuorumReplication.COPY_ONLY)
-            && !Files.exists(server.data.unusable);
+    boolean set = server.standing().follows(epoch, upstream) && !Files.exists(server.data.unusable);
     Deadline moment = Deadline.seconds(1);
     try {
       while (set && receiver(upstream) == null) {

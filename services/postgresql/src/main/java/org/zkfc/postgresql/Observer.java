@@ -168,8 +168,14 @@ final class Observer implements AutoCloseable {
             ? "it has yet to catch up with a primary"
             : backlog > LONG_REPLAY ? "it has yet to replay " + (backlog >> 20) + " MB" : "";
     Jobs.Job job = steering.jobs.last();
+    // It may still stream under an earlier epoch's name, which confirms nothing.
+    boolean asTold =
+        job == null
+            || !(job.goal instanceof Steering.Follow told)
+            || standing.follows(told.epoch(), told.upstream());
     boolean streams =
-        state.is("streams")
+        asTold
+            && state.is("streams")
             && state.number("received_tli") == standing.timeline()
             && reading.sender(site).equals(standing.upstream());
     ReplicationLink link =

@@ -149,6 +149,11 @@ final class PostgresService
   }
 
   @Override
+  public void callOffHandover() {
+    requireNonNull(own).steering().callOffHandover();
+  }
+
+  @Override
   public List<Finding> check(List<Upstream> members, boolean local, Duration timeout)
       throws IOException {
     return Checkup.of(site, local, new Deadline(timeout));

@@ -77,6 +77,16 @@ final class Postmaster {
     }
   }
 
+  /** Ends the rest of one of its processes. If that {@link #sleeps} later, it has run since. */
+  void wake(long pid) throws IOException {
+    signal("HUP", pid);
+  }
+
+  static boolean sleeps(long pid) throws IOException {
+    return DataDirectory.read(Path.of("/proc", Long.toString(pid), "status"))
+        .contains("\nState:\tS");
+  }
+
   boolean awaitExit(DataDirectory.PidFile server, Deadline deadline) throws InterruptedIOException {
     while (isOurs(server.pid())) {
       if (deadline.passed()) {

@@ -49,14 +49,12 @@ final class Promotion {
     asked = null;
     long got = server.sql.row("IDENTIFY_SYSTEM", deadline).number("timeline");
     if (got != timeline) {
-      // Its archive has the history of one that was begun by hand, and keeps the next from this
-      // one.
+      // The term has not reserved that number, so it counts only once standbys stream on it.
       LogManager.getLogger(Promotion.class)
           .warn(
               "PostgreSQL chose timeline {}, as its archive has timeline {} already",
               got,
               timeline);
-      server.write(standing -> standing.leading(epoch, got, mandate.proven(), standbys));
     }
   }
 

@@ -27,11 +27,12 @@ final class QuorumChange {
             .sql
             .row("SELECT current_setting('synchronous_standby_names') AS names", deadline)
             .text("names");
+    long timeline = server.sql.row("IDENTIFY_SYSTEM", deadline).number("timeline");
     Map<String, String> settings =
         server.write(
             standing -> {
               requireWanted(order, epoch, standing);
-              return standing.leading(epoch, standing.timeline(), true, standbys);
+              return standing.leading(epoch, timeline, true, standbys);
             });
     if (!before.equals(standbys)) {
       server.reload(settings, deadline);

@@ -123,13 +123,19 @@ final class Rewind {
     }
   }
 
-  /** After a promotion with no proof, the WAL past the fork may hold acknowledged commits. */
-  private void requireConsent(Position has, long fork, Source source)
-      throws ServiceRefusedException {
-    if (has.dataEpoch() < source.forced() && has.offset() > fork && !Files.exists(consent())) {
+  /**
+   * The WAL past the fork may hold acknowledged commits after a promotion with no proof, or if a
+   * sidecar began a timeline that the primary has not passed, which only a lost term can hide.
+   */
+  private void requireConsent(Position has, long fork, Source source) throws IOException {
+    boolean unproven =
+        has.dataEpoch() < source.forced()
+            || (has.dataEpoch() >= source.position().dataEpoch()
+                && has.dataEpoch() <= server.standing().timeline());
+    if (unproven && has.offset() > fork && !Files.exists(consent())) {
       throw new ServiceRefusedException(
-          "it has WAL from %s to %s that a forced promotion left behind, and that may hold acknowledged commits; save what you need, then run: touch %s"
-              .formatted(Lsn.text(fork), Lsn.text(has.offset()), consent()));
+          "it has WAL from %s to %s that %s lacks, and that may hold acknowledged commits; save what you need, then run: touch %s"
+              .formatted(Lsn.text(fork), Lsn.text(has.offset()), source.id(), consent()));
     }
   }
 

@@ -159,7 +159,7 @@ final class Server implements AutoCloseable {
 
   /** On a connection of its own, as it can take minutes. On a standby it is a restartpoint. */
   void checkpoint(Deadline deadline) throws IOException {
-    try (Session session = site.connect(deadline)) {
+    try (Session session = site.connectSparingly(site.address, deadline)) {
       session.rows("CHECKPOINT", deadline);
     }
   }

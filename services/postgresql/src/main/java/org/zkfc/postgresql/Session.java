@@ -51,11 +51,15 @@ final class Session implements AutoCloseable {
 
   static final String APPLICATION = "zkfc";
 
-  /** Whatever the role's or the database's settings are. */
+  /**
+   * Whatever the role's or the database's settings are. With no keepalives, the session of a host
+   * that has died would hold a WAL sender for hours.
+   */
   private static final String OPTIONS =
       "-c statement_timeout=0 -c lock_timeout=0 -c idle_session_timeout=0 -c search_path=pg_catalog"
           + " -c standard_conforming_strings=on -c default_transaction_read_only=off"
-          + " -c default_transaction_isolation=read\\ committed -c jit=off";
+          + " -c default_transaction_isolation=read\\ committed -c jit=off"
+          + " -c tcp_keepalives_idle=5 -c tcp_keepalives_interval=2 -c tcp_keepalives_count=5";
 
   private final Connection connection;
   private final Thread opener = Thread.currentThread();

@@ -5,6 +5,7 @@ import java.net.InetSocketAddress;
 import java.net.URI;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.zkfc.health.LockedOutException;
 import org.zkfc.health.Upstream;
 import org.zkfc.plumbing.HostAndPort;
 
@@ -43,6 +44,17 @@ final class Site {
 
   Session connect(Deadline deadline) throws IOException {
     return Session.open(address, options, Session.Kind.RESERVED, deadline);
+  }
+
+  /**
+   * For plain SQL. WAL senders are few, and standbys need them, so it takes one only if it must.
+   */
+  Session connectSparingly(InetSocketAddress to, Deadline deadline) throws IOException {
+    try {
+      return Session.open(to, options, Session.Kind.ORDINARY, deadline);
+    } catch (LockedOutException full) {
+      return Session.open(to, options, Session.Kind.RESERVED, deadline);
+    }
   }
 
   Session connect(Upstream other, Deadline deadline) throws IOException {

@@ -4,7 +4,9 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.health.Position;
+import org.zkfc.health.QuorumReplication;
 import org.zkfc.health.ServiceRefusedException;
+import org.zkfc.health.Upstream;
 
 /**
  * A data directory's place in the cluster. It is kept in {@code postgresql.auto.conf}, so that it
@@ -84,6 +86,12 @@ record Standing(
     return this;
   }
 
+  /** Whether it is set to stream from that member, under the name that counts in that epoch. */
+  boolean follows(long inEpoch, Upstream member) {
+    return upstream.equals(member.id())
+        && (confirms ? epoch == inEpoch : inEpoch == QuorumReplication.COPY_ONLY);
+  }
+
   boolean whole(Position has) {
     return has.dataEpoch() <= timeline && has.offset() >= owes;
   }
@@ -117,6 +125,11 @@ record Standing(
         standby.id(),
         false,
         Names.NOBODY);
+  }
+
+  /** As above, before their histories have been compared: its own timeline stays unvouched for. */
+  Standing feedingOn(Source other) {
+    return new Standing(epoch, left, timeline, owes, forced, other.id(), false, Names.NOBODY);
   }
 
   Standing leading(long inEpoch, long onTimeline, boolean proven, @Nullable String names) {

@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.OptionalLong;
 import org.apache.logging.log4j.LogManager;
+import org.apache.logging.log4j.Logger;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.health.Activation;
 import org.zkfc.health.Position;
@@ -32,11 +33,13 @@ final class Steering implements AutoCloseable {
 
   private record Mandated(long epoch, QuorumReplication.Mandate mandate) {}
 
+  private static final Logger LOG = LogManager.getLogger(Steering.class);
+
   /** A call waits this long for its job. A longer one goes on, and shows in the status. */
   private static final Duration CALL_PATIENCE = Duration.ofSeconds(2);
 
-  /** A prepared handover that has not come by now was called off. */
-  private static final Duration HANDOVER_WINDOW = Duration.ofSeconds(5);
+  /** A shutdown that has not come to its checkpoint by now is held up by a session. */
+  private static final Duration SESSIONS_END = Duration.ofSeconds(2);
 
   final Jobs jobs = new Jobs();
   volatile @Nullable Stopped stopped;
@@ -182,8 +185,12 @@ final class Steering implements AutoCloseable {
         server.checkpoint(deadline);
       } while (quick.passed() && ++rounds < 3);
     } finally {
-      handover = new Deadline(HANDOVER_WINDOW);
+      handover = new Deadline(timeout.multipliedBy(2));
     }
+  }
+
+  void callOffHandover() {
+    handover = Deadline.seconds(0);
   }
 
   /** A primary is stopped: nothing else makes it a standby. One that is a standby is left alone. */
@@ -247,7 +254,7 @@ final class Steering implements AutoCloseable {
       Durably.touch(server.data.standbySignal);
       server.postmaster.willStop();
     } catch (IOException e) {
-      LogManager.getLogger(Steering.class).warn("cannot write beside the data: {}", e.toString());
+      LOG.warn("cannot write beside the data: {}", e.toString());
     }
   }
 
@@ -259,16 +266,49 @@ final class Steering implements AutoCloseable {
       throws IOException {
     Deadline patience = new Deadline(Duration.ofNanos(deadline.nanosLeft() * 3 / 4));
     server.postmaster.beginFastShutdown(running);
+    Deadline sessions = new Deadline(SESSIONS_END);
+    boolean flushTried = false;
     while (true) {
       boolean gone = !running.sameAs(server.postmaster.running());
       DataDirectory.Control control = server.data.control();
       if (control.shutDownAsPrimary()) {
         return new Position(control.checkpoint().dataEpoch(), control.checkpoint().offset() + 1);
       }
+      if (!gone && !flushTried && (sessions.passed() || patience.passed())) {
+        flushTried = true;
+        Position flushed = flushToStandbys();
+        if (flushed != null) {
+          LOG.warn("a session does not end, so PostgreSQL is stopped with no shutdown checkpoint");
+          server.postmaster.stopAtOnce(running);
+          return flushed;
+        }
+      }
       if (gone || patience.passed()) {
+        LOG.warn("PostgreSQL did not shut down cleanly, so asynchronous commits may be lost");
         return null;
       }
       deadline.pause("the shutdown checkpoint");
+    }
+  }
+
+  /**
+   * Does what the shutdown checkpoint would for asynchronous commits. Null if that has begun, as it
+   * ends our own session, or if the disk hangs.
+   */
+  private @Nullable Position flushToStandbys() {
+    Deadline deadline = new Deadline(SESSIONS_END);
+    try {
+      long flushed = server.sql.row("SELECT pg_switch_wal() AS at", deadline).lsn("at");
+      long timeline = server.sql.row("IDENTIFY_SYSTEM", deadline).number("timeline");
+      Deadline delivery = Deadline.seconds(1);
+      while (!delivery.passed()
+          && server.sql.rows(Senders.SQL, deadline).stream()
+              .anyMatch(sender -> sender.is("streams") && sender.lsn("flush_lsn") < flushed)) {
+        deadline.pause("the standbys to have every commit");
+      }
+      return new Position(timeline, flushed);
+    } catch (IOException shuttingDown) {
+      return null;
     }
   }
 

@@ -169,7 +169,7 @@ final class Upkeep implements AutoCloseable {
       // The primary knows how far each has come. A rewind replays from a checkpoint before that.
       for (Upstream upstream : site.others()) {
         if (upstream.id().equals(standing.upstream()) && reading.state().is("streams")) {
-          try (Session remote = site.connect(upstream, deadline)) {
+          try (Session remote = site.connectSparingly(Site.address(upstream.service()), deadline)) {
             Slots.list(remote, deadline)
                 .forEach((name, slot) -> needed.put(name, Math.min(redo, slot.lsn("restart_lsn"))));
           }

@@ -89,7 +89,8 @@ final class Vitals {
   @Nullable Requirements tryLogin() {
     loginAskedAt.compareAndSet(NOT_WAITING, System.nanoTime());
     // One long wait, which ends in the moment that a hang does.
-    try (Session session = server.site.connect(Deadline.seconds(60))) {
+    try (Session session =
+        server.site.connectSparingly(server.site.address, Deadline.seconds(60))) {
       loginAskedAt.set(NOT_WAITING);
       Requirements settings = Requirements.read(session, Deadline.seconds(5));
       judge(settings);

@@ -13,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.postgresql.PGConnection;
 import org.zkfc.rig.Await;
 import org.zkfc.rig.Child;
 
@@ -38,6 +39,30 @@ class FailoverIT extends ClusterCase {
     primary.crash();
 
     assertThat(awaitSuccessor()).isEqualTo(second);
+    primary.start();
+  }
+
+  @Test
+  void aStandbyThatRestsBeforeItReadsItsLastWalStillWins() throws Exception {
+    // After one broken stream, the end of the next is followed by this long a rest.
+    second.ask("ALTER SYSTEM SET wal_retrieve_retry_interval = '5min'", "SELECT pg_reload_conf()");
+    long receiver = second.pidOf("walreceiver");
+    second.signal("TERM", receiver);
+    second.awaitAnswer(
+        "SELECT pg_reload_conf() FROM pg_stat_get_wal_receiver() WHERE CASE WHEN pid IS NULL THEN NOT pg_reload_conf() ELSE status = 'streaming' AND pid <> %d END"
+            .formatted(receiver),
+        "t");
+    cluster.awaitSteady();
+    long replayer = second.pidOf("startup");
+    second.signal("STOP", replayer);
+    starve(first);
+    cluster.write(primary);
+    primary.crash();
+    second.awaitAnswer("SELECT count(*) FROM pg_stat_wal_receiver", "0");
+    second.awaitAnswer("SHOW primary_conninfo", "");
+    second.signal("CONT", replayer);
+    assertThat(awaitSuccessor()).isEqualTo(second);
+    second.ask("ALTER SYSTEM RESET wal_retrieve_retry_interval", "SELECT pg_reload_conf()");
     primary.start();
   }
 
@@ -79,6 +104,40 @@ class FailoverIT extends ClusterCase {
     }
     assertThat(cluster.awaitSteady()).isEqualTo(first);
     assertThat(primary.kept("rewound")).isEqualTo(rewinds);
+  }
+
+  @Test
+  void aSwitchoverLosesNoAsynchronousCommitToASessionThatDoesNotEnd() throws Exception {
+    try (Connection stuck = primary.connect();
+        Writer writer = new Writer(cluster, "off")) {
+      primary.signal("STOP", stuck.unwrap(PGConnection.class).getBackendPID());
+      cluster.haadmin("-failover", first.id()).output();
+      writer.awaitMore();
+    }
+  }
+
+  @Test
+  void aPrimaryThatIsAdoptedUnawareOfItsSuccessorHasNobodyRewound() throws Exception {
+    primary.sidecar().kill();
+    long row = cluster.write(awaitSuccessor());
+    first.powerOff();
+    second.powerOff();
+    cluster.zookeeper().wipe();
+    cluster.zookeeper().start();
+    cluster.startSidecar(primary);
+    primary.awaitReason("-confirmFenced");
+    for (Postgres down : List.of(first, second)) {
+      cluster.haadmin("-confirmFenced", down.id(), "-force").output();
+    }
+    primary.awaitStatus("phase", "active");
+    for (Postgres ahead : List.of(first, second)) {
+      cluster.powerOn(ahead);
+      ahead.awaitReason("touch " + ahead.beside().resolve("discard"));
+      assertThat(ahead.ask("SELECT count(*) FROM rows WHERE n = " + row)).isEqualTo("1");
+    }
+    // The election that follows goes to those with the later timeline.
+    primary.crash();
+    primary.start();
   }
 
   @Test

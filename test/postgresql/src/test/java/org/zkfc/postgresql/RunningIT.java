@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.zkfc.rig.Await;
+import org.zkfc.rig.Child;
 import org.zkfc.rig.Command;
 import org.zkfc.rig.Ports;
 import org.zkfc.rig.Programs;
@@ -58,16 +59,34 @@ class RunningIT extends ClusterCase {
             primary.ask(
                 "SELECT DISTINCT ssl FROM pg_stat_replication JOIN pg_stat_ssl USING (pid)"))
         .isEqualTo("t");
+  }
 
-    // ZooKeeper's data is lost, and the primary is adopted again.
+  @Test
+  void aStandbyThatCannotJoinANewEpochSaysSoAndJoinsOnceItCan() throws Exception {
     String epoch = primary.status("epoch");
+    String started = primary.startedAt();
+    String login = "replication=database " + primary.conninfo();
+    List<Child> senders = new ArrayList<>();
+    String free =
+        "SELECT current_setting('max_wal_senders')::int - count(*) FROM pg_stat_replication";
+    while (!primary.ask(free).equals("0") && senders.size() < 20) {
+      Child sender = cluster.rig().start("sender", primary.tool("psql", "-X", login));
+      sender.send("SELECT 'held';");
+      Await.until("a WAL sender", () -> !sender.isAlive() || sender.log().contains("held"));
+      senders.add(sender);
+    }
+    // ZooKeeper's data is lost, and the primary is adopted again.
     cluster.zookeeper().wipe();
     cluster.zookeeper().start();
     Await.until(
         "a new epoch",
-        () -> primary.status("code").equals("ACTIVE") && !primary.status("epoch").equals(epoch));
+        () -> primary.get("/primary").code() == 200 && !primary.status("epoch").equals(epoch));
     cluster.write(primary);
-    assertThat(primary.startedAt()).isEqualTo(starts.get(0));
+    Await.until("the cause", () -> first.status("whyNotCandidate").contains("max_wal_senders"));
+    for (Child sender : senders) {
+      sender.kill();
+    }
+    assertThat(cluster.awaitSteady().startedAt()).isEqualTo(started);
   }
 
   @Test

@@ -106,7 +106,8 @@ class FloatingIpIT {
   @Test
   void theAddressOfARedisMasterFollowsItButIsNoProof() throws Exception {
     start("redis", "fd78::100/64");
-    Command powerless = zkfc("a").plus("-check").under("setpriv", "--bounding-set=-net_admin,-net_raw");
+    Command powerless =
+        zkfc("a").plus("-check").under("setpriv", "--bounding-set=-net_admin,-net_raw");
     assertThat(rig.run(lan.in("a", powerless)).out())
         .containsPattern("ok +floating IP +the running sidecar")
         .contains("dead host: no");
@@ -255,7 +256,8 @@ class FloatingIpIT {
   private void startService(String host, Object... options) throws Exception {
     Command redis =
         Command.of("redis-server", Command.build().resolve("conf/redis/redis.conf"))
-            .plus("--protected-mode", "no", "--dbfilename", floating + host).plus(options);
+            .plus("--protected-mode", "no", "--dbfilename", floating + host)
+            .plus(options);
     services.put(host, rig.start("redis-" + host, lan.in(host, redis)));
     Await.until("Redis " + host, () -> services.get(host).log().contains("Ready to accept"));
   }

@@ -41,6 +41,15 @@ class QuorumStoriesTest {
   }
 
   @Test
+  void aStandbyDoesNotCountOnOneThatZooKeeperHasStoppedAnswering() {
+    Story story = of(0, "a", "b", "c");
+    story.strike(Fault.ZOOKEEPER_IS_CUT_OFF, "c");
+    story.until("c to see it", () -> !story.report("c").candidate());
+    assertThat(story.until("b to see it", () -> !story.report("b").candidate()))
+        .isLessThan(ofSeconds(2));
+  }
+
+  @Test
   void anOperatorsWordThatTheActiveIsDownSaysNothingOfItsWrites() {
     Story story = of(0, "a", "b", "c");
     story.strike(Fault.HOST_LOSES_POWER, "c");

@@ -147,7 +147,9 @@ final class HandingOver extends Serving {
 
   @Override
   public void leave(Phase next) {
-    if (pause != null && !(next instanceof Releasing) && !stopper.stopping()) {
+    if ((pause != null || preparation != null)
+        && !(next instanceof Releasing)
+        && !stopper.stopping()) {
       turn.start(new Request.ResumeWrites(turn.timing().healthTimeout()));
     }
   }

@@ -25,6 +25,7 @@ import org.zkfc.elector.state.Succession;
 import org.zkfc.elector.state.Suspect;
 import org.zkfc.elector.state.Term;
 import org.zkfc.health.Position;
+import org.zkfc.health.QuorumStatus;
 import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Traits;
 
@@ -54,7 +55,11 @@ final class Surveying extends Phase {
       return phases.standby();
     }
     Suspect own = service.ownSuspect();
-    if (own != null && !own.presumed() && adoptable() && service.failure(own) == null) {
+    if (own != null
+        && !own.presumed()
+        && adoptable()
+        && service.failure(own) == null
+        && followed()) {
       // We made it active and it still is, so nobody has been promoted since.
       return found(Map.of(), turn.config().members(), true);
     }
@@ -79,6 +84,14 @@ final class Surveying extends Phase {
       ask();
     }
     return this;
+  }
+
+  /** With quorum replication an active is replaced without being stopped, once it is deserted. */
+  private boolean followed() {
+    ServiceStatus status = service.status();
+    QuorumStatus quorum = status == null ? null : status.quorum();
+    return quorum == null
+        || quorum.followers().size() + 1 >= Quorums.full(turn.config().members(), 0).copies();
   }
 
   private void ask() {

@@ -65,7 +65,7 @@ public final class Reporter {
     Term term = cluster.lastTerm();
     Role role = service.role();
     String unfit = phase.keepsPeersWaiting() ? null : eligibility.unfit();
-    boolean usable = cluster.snapshot().usable();
+    boolean usable = cluster.snapshot().usable() && !cluster.unresponsive();
     boolean steppingAside = phase instanceof Resigning leaving && leaving.stepsAside();
     String whyNot = phase.keepsPeersWaiting() ? null : eligibility.whyNotCandidate(steppingAside);
     if (whyNot == null) {

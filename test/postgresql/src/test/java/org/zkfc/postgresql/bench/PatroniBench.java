@@ -45,12 +45,15 @@ public final class PatroniBench {
 
   private record Series(Controllers controllers, String load, Fault fault) {}
 
+  private record Client(Series series, String driver) {}
+
   /** Milliseconds until the first commit, and until the first that is on two hosts. */
   private record Outage(double first, double copied) {}
 
   private final Report report = new Report("postgresql");
   private final Map<Series, Samples> millis = new HashMap<>();
   private final Map<Series, Samples> copiedMillis = new HashMap<>();
+  private final Map<Client, Samples> pauses = new HashMap<>();
   private final Map<Controllers, Samples> rates = new HashMap<>();
   private final Map<Controllers, Long> lost = new HashMap<>();
   private final Rig rig;
@@ -115,9 +118,21 @@ public final class PatroniBench {
     Servers.ask(primary, "CHECKPOINT");
     try (Probes probes = new Probes()) {
       Child pgbench = series.load().equals(PGBENCH) ? load(controllers, primary) : null;
+      // A driver notices a dead host by its own timeouts, so it is timed in the other two faults.
+      boolean driven = series.fault() == Fault.CRASH || series.fault() == Fault.SWITCHOVER;
+      Drivers drivers = driven ? new Drivers(servers) : null;
       probes.awaitFirst(ack -> true);
       Pace.randomMoment(ofSeconds(1));
+      long struck = System.nanoTime();
       Outage took = strike(series, primary, standby, probes);
+      if (drivers != null) {
+        for (String driver : Drivers.NAMES) {
+          pauses
+              .computeIfAbsent(new Client(series, driver), unused -> new Samples())
+              .add(drivers.pause(driver, struck));
+        }
+        drivers.stop();
+      }
       if (pgbench != null) {
         pgbench.kill();
       }
@@ -222,6 +237,14 @@ public final class PatroniBench {
               "  to the first commit on two hosts: medians %.0f ms for zkfc, and %.0f for Patroni",
               copiedMillis.get(new Series(ours, load, fault)).median(),
               copiedMillis.get(new Series(theirs, load, fault)).median());
+        }
+        for (String driver : Drivers.NAMES) {
+          for (Controllers who : List.of(ours, theirs)) {
+            Samples pause = pauses.get(new Client(new Series(who, load, fault), driver));
+            if (pause != null) {
+              report.times("  " + driver + "'s pause: " + who.name, pause);
+            }
+          }
         }
       }
     }

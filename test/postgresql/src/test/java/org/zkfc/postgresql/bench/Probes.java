@@ -78,6 +78,10 @@ final class Probes implements AutoCloseable {
   /** The longest time with no acknowledgement, among those that end between these instants. */
   long longestGap(long from, long to) {
     List<Long> times = acks.stream().map(Ack::at).filter(at -> at <= to).sorted().toList();
+    return longestGap(times, from);
+  }
+
+  static long longestGap(List<Long> times, long from) {
     long longest = 0;
     for (int i = 1; i < times.size(); i++) {
       if (times.get(i) > from) {
