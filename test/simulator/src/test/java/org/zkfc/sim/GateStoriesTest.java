@@ -1,5 +1,6 @@
 package org.zkfc.sim;
 
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -106,6 +107,22 @@ final class GateStoriesTest {
 
       assertThat(story.host(story.acting().get(0)).data.lacks(written)).isZero();
     }
+  }
+
+  @Test
+  void aServiceThatWasBusyForALeaseIsNotKilled() {
+    Story story = gatedRedis();
+    SimService b = story.host("b").service;
+    story.when(
+        "b",
+        Request.Activate.class::isInstance,
+        () -> story.cluster.world.after(ofMillis(3500).toNanos(), b.block(false)));
+
+    story.strike(Fault.SERVICE_CRASHES, "a");
+    story.runFor(ofSeconds(20));
+
+    assertThat(story.acting()).hasSize(1);
+    assertThat(story.count(ReasonCode.KILLING)).isZero();
   }
 
   @Test
