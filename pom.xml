@@ -22,6 +22,7 @@
     <module>services/demo</module>
     <module>zkfc/packaging</module>
     <module>test/simulator</module>
+    <module>test/rig</module>
     <module>test/processes</module>
     <module>test/hadoop</module>
     <module>test/redis</module>
@@ -110,7 +111,7 @@
       </dependency>
       <dependency>
         <groupId>org.zkfc</groupId>
-        <artifactId>zkfc-test-processes</artifactId>
+        <artifactId>zkfc-test-rig</artifactId>
         <version>${project.version}</version>
         <type>test-jar</type>
         <scope>test</scope>

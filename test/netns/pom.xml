@@ -13,7 +13,7 @@
   <dependencies>
     <dependency>
       <groupId>org.zkfc</groupId>
-      <artifactId>zkfc-test-processes</artifactId>
+      <artifactId>zkfc-test-rig</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>

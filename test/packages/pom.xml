@@ -13,7 +13,7 @@
   <dependencies>
     <dependency>
       <groupId>org.zkfc</groupId>
-      <artifactId>zkfc-test-processes</artifactId>
+      <artifactId>zkfc-test-rig</artifactId>
       <type>test-jar</type>
     </dependency>
   </dependencies>

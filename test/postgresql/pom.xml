@@ -18,7 +18,7 @@
     </dependency>
     <dependency>
       <groupId>org.zkfc</groupId>
-      <artifactId>zkfc-test-processes</artifactId>
+      <artifactId>zkfc-test-rig</artifactId>
       <type>test-jar</type>
     </dependency>
   </dependencies>

@@ -8,71 +8,18 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>zkfc-test-processes</artifactId>
-  <description>Tests of the built product as real processes, and their rig as a test-jar</description>
+  <description>Tests of the built product as real processes</description>
 
-  <!-- What the rig needs is not in test scope, so that users of the test-jar inherit it. -->
   <dependencies>
-    <dependency>
-      <groupId>org.zkfc</groupId>
-      <artifactId>zkfc</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.zkfc</groupId>
-      <artifactId>zkfc-elector</artifactId>
-      <type>test-jar</type>
-    </dependency>
-    <dependency>
-      <groupId>org.zkfc</groupId>
-      <artifactId>zkfc-http</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.zkfc</groupId>
-      <artifactId>zkfc-sdk</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.xerial.snappy</groupId>
-      <artifactId>snappy-java</artifactId>
-    </dependency>
     <dependency>
       <groupId>org.zkfc</groupId>
       <artifactId>zkfc-demo</artifactId>
       <scope>test</scope>
     </dependency>
-    <!-- The rig runs the assembled product, so this is only for the order of the build. -->
     <dependency>
       <groupId>org.zkfc</groupId>
-      <artifactId>zkfc-packaging</artifactId>
-      <version>${project.version}</version>
-      <type>pom</type>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
+      <artifactId>zkfc-test-rig</artifactId>
+      <type>test-jar</type>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>rig</id>
-            <goals>
-              <goal>test-jar</goal>
-            </goals>
-            <configuration>
-              <includes>
-                <include>org/zkfc/bench/**</include>
-                <include>org/zkfc/rig/**</include>
-              </includes>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-    </plugins>
-  </build>
 </project>

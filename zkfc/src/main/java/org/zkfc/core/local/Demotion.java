@@ -263,7 +263,8 @@ public final class Demotion {
   /** The process may hold the only copy of the data, so it is never killed for nobody. */
   private boolean killHelps(Call<ServiceStatus> asked) {
     Suspect own = service.ownSuspect();
-    // Its lease stops one that is only busy, or turns us away, and so no successor waits for a kill.
+    // Its lease stops one that is only busy, or turns us away, and so no successor waits for a
+    // kill.
     boolean lives = asked.lockedOut() || (asked.busy() && !service.silent());
     if (lives && own != null && own.bound() == Suspect.Bound.SERVICE) {
       return false;
