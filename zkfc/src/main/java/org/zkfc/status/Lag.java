@@ -7,6 +7,7 @@ import org.zkfc.core.turn.StatusReport;
 import org.zkfc.elector.state.Term;
 import org.zkfc.health.PeerService.CountsBytes;
 import org.zkfc.health.Position;
+import org.zkfc.health.ServiceStatus;
 
 /**
  * How far a standby was behind the active, at the last health check of each.
@@ -25,7 +26,10 @@ public record Lag(@Nullable Long behind, String text) {
     if (has.dataEpoch() != goal.dataEpoch()) {
       return new Lag(null, has.dataEpoch() == 0 ? "has no data" : "data of another epoch");
     }
-    long behind = Math.max(0, goal.offset() - has.offset());
+    // What it has received but not applied counts too.
+    ServiceStatus service = standby.service();
+    long unapplied = service == null || service.quorum() == null ? 0 : service.quorum().behind();
+    long behind = Math.max(unapplied, goal.offset() - has.offset());
     if (behind == 0) {
       return new Lag(0L, "none");
     }

@@ -120,7 +120,9 @@ final class NextSteps {
               Rank.UNDER_WAY,
               "Wait. If it lasts, ZooKeeper is not taking writes from " + id + ".",
               CHECK);
-      case CHECKING_TERM, DETACHING, COMPARING, ASKING_EVERYONE, ACTIVATING, RECOVERING ->
+      case ASKING_EVERYONE ->
+          add(Rank.UNDER_WAY, "Wait: the members are finding out which should be active.", WATCH);
+      case CHECKING_TERM, DETACHING, COMPARING, ACTIVATING, RECOVERING ->
           add(Rank.UNDER_WAY, "Wait: " + id + " is on its way to becoming active.", WATCH);
       case HANDING_OVER, DRAINING, SEEKING_SUCCESSOR, RESIGNING -> {
         if (report.zookeeper()) {
@@ -177,13 +179,24 @@ final class NextSteps {
           restoreZooKeeper(id);
         } else if (report.version() == null) {
           add(Rank.REPAIR, "Upgrade the sidecar of " + id + ".", null);
-        } else if (!report.candidate()) {
+        } else if (!report.candidate() && !lacksOnlyBackers(seen)) {
           mend(seen);
         }
       }
       // The rest wait for another member, whose own reason has the step, or are only history.
       default -> {}
     }
+  }
+
+  /** With a quorum, one standby's trouble keeps the others from taking over too. */
+  private boolean lacksOnlyBackers(Sighting seen) {
+    ServiceStatus service = seen.service();
+    return service != null
+        && service.quorum() != null
+        && service.ready()
+        && cluster.sightings().stream()
+            .anyMatch(
+                other -> !other.id().equals(cluster.active()) && !other.says(ReasonCode.FOLLOWING));
   }
 
   private void undrain(String id) {
@@ -194,7 +207,12 @@ final class NextSteps {
   }
 
   private void resume() {
-    add(Rank.FIRST, "End the pause, once the work that it was for is done.", "haadmin -resume");
+    add(
+        Rank.FIRST,
+        cluster.acting().isEmpty()
+            ? "No member is elected during the pause. End it, unless the service is to stay down."
+            : "End the pause, once the work that it was for is done.",
+        "haadmin -resume");
   }
 
   private void restoreZooKeeper(String id) {
@@ -217,6 +235,8 @@ final class NextSteps {
           "The service of %s runs. Give its sidecar the right credentials, or room to connect. For the cause, on its host:"
               .formatted(id),
           CHECK);
+    } else if (rejoins(seen)) {
+      add(Rank.UNDER_WAY, "Wait: " + id + " is rejoining. Its reason says how far it is.", WATCH);
     } else if (seen.reason().contains("floating IP")) {
       // Only there does trouble with the address show.
       add(Rank.REPAIR, "Start or mend the service of " + id + ". To test it, on its host:", CHECK);
@@ -226,6 +246,16 @@ final class NextSteps {
           "Start or mend the service of " + id + ". To test it:",
           "haadmin -checkHealth " + id);
     }
+  }
+
+  /** Its sidecar has its service down, to clone or rewind it from that upstream. */
+  private static boolean rejoins(Sighting seen) {
+    ServiceStatus service = seen.service();
+    return service != null
+        && service.quorum() != null
+        && service.link() != null
+        && !service.link().upstream().isEmpty()
+        && service.instance().isEmpty();
   }
 
   private void mend(Sighting seen) {

@@ -58,6 +58,11 @@ final class Cloning {
   private void copy(Jobs.Job job, Source source, Session remote, String why, Server.Change attach)
       throws IOException {
     Standing next = attach.from(server.standing());
+    if (data.isEmpty() && serverAnswers()) {
+      throw new IOException(
+          "%s is empty, but a server runs at this member's address; correct %s, or stop that server"
+              .formatted(data.path, Options.DATA));
+    }
     Tool.killLeftovers(data);
     Path draft = data.ownFile("clone");
     if (!data.canBeReplaced()) {
@@ -74,7 +79,7 @@ final class Cloning {
           "it must be cloned, as %s; that takes %d MB, and %s has %d MB free"
               .formatted(why, facts.number("size") >> 20, data.own, free >> 20));
     }
-    LOG.warn("cloning {}, as {}", source.id(), why);
+    LOG.warn("this member is being cloned from {}, as {}", source.id(), why);
     List<String> arguments =
         new ArrayList<>(
             List.of(
@@ -94,6 +99,15 @@ final class Cloning {
     configure(draft, source, facts.text("listens"), next);
     replaceData(draft);
     server.postmaster.start();
+  }
+
+  private boolean serverAnswers() {
+    try {
+      server.sql.row("SELECT 1", Deadline.seconds(3));
+      return true;
+    } catch (IOException none) {
+      return false;
+    }
   }
 
   /** Tablespaces and a linked pg_wal get new folders beside those that are in use. */

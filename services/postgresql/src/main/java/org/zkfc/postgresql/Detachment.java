@@ -4,11 +4,14 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 import org.zkfc.health.Position;
+import org.zkfc.health.ServiceRefusedException;
 
 /** Makes a standby stream from nobody, and finds how much it has. */
+@SuppressWarnings("InlineFormatString") // the queries read better apart
 final class Detachment {
   /**
    * A standby that receives nothing, and has replayed all that it has.
@@ -33,10 +36,13 @@ final class Detachment {
         pg_last_wal_receive_lsn() > pg_last_wal_replay_lsn() AS unreplayed
       FROM pg_stat_get_activity(NULL)""";
 
+  /** Who holds up a replay shows only if it waits for a lock. */
   private static final String END_QUERIES =
       """
       SELECT pg_terminate_backend(pid) FROM pg_stat_get_activity(NULL)
-      WHERE backend_type = 'client backend' AND xact_start IS NOT NULL""";
+      WHERE backend_type = 'client backend' AND xact_start IS NOT NULL AND (NOT %b OR pid IN
+        (SELECT holder.pid FROM pg_locks waiter JOIN pg_locks holder USING (database, relation)
+          WHERE waiter.pid = %d AND NOT waiter.granted))""";
 
   private final Server server;
 
@@ -93,12 +99,38 @@ final class Detachment {
             now.number("replayer"));
       }
       if (event.equals("RecoveryPause")) {
-        server.sql.rows("SELECT pg_wal_replay_resume()", deadline);
+        resume(deadline);
       } else if (event.startsWith("RecoveryConflict")
           || now.text("kind").matches("Lock|Buffer(Pin)?")) {
-        server.sql.rows(END_QUERIES, deadline);
+        endQueries(now, deadline);
       }
       patience.pause("the replay");
+    }
+  }
+
+  private void resume(Deadline deadline) throws IOException {
+    String lack =
+        server
+            .sql
+            .use(deadline, session -> Requirements.read(session, deadline))
+            .belowPrimary(server);
+    if (lack != null) {
+      throw new ServiceRefusedException(lack);
+    }
+    LOG.warn("resuming the replay, which somebody had paused");
+    server.sql.rows("SELECT pg_wal_replay_resume()", deadline);
+  }
+
+  private void endQueries(Row replay, Deadline deadline) throws IOException {
+    String sql =
+        String.format(
+            Locale.ROOT,
+            END_QUERIES,
+            replay.text("kind").equals("Lock"),
+            replay.number("replayer"));
+    int ended = server.sql.rows(sql, deadline).size();
+    if (ended > 0) {
+      LOG.warn("ended {} sessions, as the replay waited for a query", ended);
     }
   }
 

@@ -6,9 +6,15 @@ import static java.util.stream.Collectors.joining;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.zkfc.fencing.Command;
 import org.zkfc.health.Processes;
 
 /** A server's settings, and what a failover needs of them. */
@@ -38,13 +44,29 @@ record Requirements(Map<String, String> settings) {
           "wal_log_hints",
           "synchronous_standby_names",
           "primary_conninfo",
-          "max_connections");
+          "max_connections",
+          "max_worker_processes",
+          "max_prepared_transactions",
+          "max_locks_per_transaction");
+
+  private static final String PAUSED =
+      "CASE WHEN pg_is_in_recovery() THEN pg_is_wal_replay_paused() END AS paused";
+
+  /** A standby needs as much of each as its primary. The values are pg_controldata's names. */
+  private static final Map<String, String> CAPACITIES =
+      new TreeMap<>(
+          Map.of(
+              "max_connections", "max_connections",
+              "max_worker_processes", "max_worker_processes",
+              "max_wal_senders", "max_wal_senders",
+              "max_prepared_transactions", "max_prepared_xacts",
+              "max_locks_per_transaction", "max_locks_per_xact"));
 
   static Requirements read(Session session, Deadline deadline) throws IOException {
     String sql =
         NAMES.stream()
             .map(name -> "current_setting('%s') AS %1$s".formatted(name))
-            .collect(joining(", ", "SELECT ", ""));
+            .collect(joining(", ", "SELECT " + PAUSED + ", ", ""));
     return new Requirements(session.row(sql, deadline).columns());
   }
 
@@ -92,6 +114,27 @@ record Requirements(Map<String, String> settings) {
     return found;
   }
 
+  /** Why PostgreSQL has paused its own replay, and would exit if resumed; null if it has not. */
+  @Nullable String belowPrimary(Server server) throws IOException {
+    if (!get("paused").equals("t")) {
+      return null;
+    }
+    List<String> line =
+        List.of(server.postmaster.tool("pg_controldata"), server.data.path.toString());
+    String control =
+        Postmaster.outcome(new Command(line, Map.of("LC_ALL", "C"), ""), Duration.ofSeconds(10))
+            .output();
+    for (Map.Entry<String, String> capacity : CAPACITIES.entrySet()) {
+      Matcher primarys =
+          Pattern.compile(capacity.getValue() + " setting: +(\\d+)").matcher(control);
+      if (primarys.find() && number(capacity.getKey()) < Long.parseLong(primarys.group(1))) {
+        return "its replay has stopped, as the primary has more room: "
+            + needsRestart(capacity.getKey(), primarys.group(1));
+      }
+    }
+    return null;
+  }
+
   private String needsRestart(String name, String wanted) {
     return "%s is %s; set it to %s, and restart PostgreSQL".formatted(name, get(name), wanted);
   }
@@ -124,11 +167,15 @@ record Requirements(Map<String, String> settings) {
           "the sidecar cannot make its folder %s; make it, for user %s"
               .formatted(data.own, Processes.ownUser()));
     }
-    for (String tool : List.of("pg_ctl", "pg_rewind", "pg_basebackup")) {
+    for (String tool : List.of("pg_ctl", "pg_rewind", "pg_basebackup", "pg_controldata")) {
       if (!Files.isExecutable(Path.of(server.postmaster.tool(tool)))) {
         found.add(
             "%s has no %s; correct %s".formatted(server.site.options.bin(), tool, Options.BIN));
       }
+    }
+    String stopped = found.isEmpty() ? belowPrimary(server) : null;
+    if (stopped != null) {
+      found.add(stopped);
     }
     return found;
   }

@@ -147,7 +147,15 @@ final class Session implements AutoCloseable {
     if (state.equals("57P03")) {
       return new NotOpenException(message);
     }
-    // Too many clients; a wrong password or no line in pg_hba.conf; no password at all.
+    if (state.equals("28P01")) {
+      return new LockedOutException(
+          message + "; correct service.password on every host, and run haadmin -reload");
+    }
+    // The driver's own words for this ask for a bug report.
+    if (state.equals("99999") && e.getCause() != null) {
+      return new IOException(e.getCause().toString(), e);
+    }
+    // Too many clients; no line in pg_hba.conf; no password at all.
     if (state.equals("53300") || state.startsWith("28") || state.equals("08004")) {
       return new LockedOutException(message);
     }

@@ -321,7 +321,11 @@ final class Steering implements AutoCloseable {
       return;
     }
     job.shield();
-    job.doing(() -> "starting PostgreSQL as a standby");
+    job.doing(
+        () ->
+            Options.SUPERVISOR.equals(server.site.options.start())
+                ? "waiting for its supervisor to start PostgreSQL; if its unit was stopped, start that"
+                : "starting PostgreSQL as a standby");
     DataDirectory.PidFile running = server.postmaster.running();
     boolean lingers =
         running != null && (running.stopping() || (old != null && old.server().sameAs(running)));

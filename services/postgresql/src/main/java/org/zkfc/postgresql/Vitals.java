@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
+import org.apache.logging.log4j.LogManager;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.health.LockedOutException;
 
@@ -100,9 +101,13 @@ final class Vitals {
     } catch (IOException answer) {
       loginAskedAt.set(NOT_WAITING);
       if (answer instanceof LockedOutException) {
-        obstacle =
+        String turnedAway =
             "it turns away the sidecar's login, which its standbys need too: "
                 + answer.getMessage();
+        if (!turnedAway.equals(obstacle)) {
+          LogManager.getLogger(Vitals.class).warn("PostgreSQL runs, but {}", turnedAway);
+        }
+        obstacle = turnedAway;
       }
       return null;
     }

@@ -74,12 +74,15 @@ class FailoverIT extends ClusterCase {
     primary.ask("CREATE TABLE locked ()");
     second.awaitAnswer("SELECT count(*) FROM locked", "0");
     try (Connection reader = second.connect();
+        Connection bystander = second.connect();
         Connection old = primary.connect()) {
       reader.createStatement().execute("BEGIN; SELECT FROM locked");
+      bystander.createStatement().execute("BEGIN; SELECT 1");
       primary.ask("DROP TABLE locked");
       primary.sidecar().kill();
       Postgres successor = awaitSuccessor();
       cluster.write(successor);
+      assertThat(bystander.isValid(10)).isTrue();
 
       assertThatThrownBy(() -> cluster.write(old)).isInstanceOf(SQLException.class);
       primary.awaitAnswer("SHOW transaction_read_only", "on");

@@ -168,6 +168,38 @@ class RunningIT extends ClusterCase {
   }
 
   @Test
+  void aStandbyWithLessRoomThanThePrimarySaysSoAndIsNotResumed() throws Exception {
+    first.ask("ALTER SYSTEM SET max_prepared_transactions = 3");
+    first.stop();
+    first.start();
+    cluster.awaitSteady();
+    cluster.haadmin("-failover", first.id()).output();
+    second.awaitReason("max_prepared_transactions is 0; set it to 3");
+    String started = second.startedAt();
+    first.crash();
+    first.start();
+    first.awaitStatus("code", "TOO_FEW_COPIES");
+    second.awaitReason("max_prepared_transactions is 0; set it to 3");
+    assertThat(second.startedAt()).isEqualTo(started);
+    for (Postgres behind : List.of(second, primary)) {
+      behind.sh(
+          "echo 'max_prepared_transactions = 3' >>$0/postgresql.conf; $1/pg_ctl stop -D $0 || :",
+          Postgres.bin());
+      behind.start();
+    }
+  }
+
+  @Test
+  void aDelayedStandbyIsNoBacker() throws Exception {
+    second.ask("ALTER SYSTEM SET recovery_min_apply_delay = '1h'", "SELECT pg_reload_conf()");
+    Await.until("its peer to know", () -> first.status("candidate").equals("false"));
+    assertThat(cluster.haadmin("-status").out())
+        .contains("WARNING", "recovery_min_apply_delay")
+        .doesNotContain("keeps " + first.id() + " from");
+    second.ask("ALTER SYSTEM RESET recovery_min_apply_delay", "SELECT pg_reload_conf()");
+  }
+
+  @Test
   void aBusyBackendDoesNotOutliveItsPostmaster() throws Exception {
     try (Connection client = primary.connect();
         Statement statement = client.createStatement()) {

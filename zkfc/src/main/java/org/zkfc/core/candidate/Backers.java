@@ -64,6 +64,8 @@ public final class Backers {
     return report != null
         && report.zookeeper()
         && report.healthy()
+        && service != null
+        && service.obstacle() == null
         && quorum != null
         && quorum.whole();
   }

@@ -20,6 +20,7 @@ import org.zkfc.elector.state.Succession;
 import org.zkfc.elector.state.Term;
 import org.zkfc.health.Health;
 import org.zkfc.health.Role;
+import org.zkfc.health.ServiceStatus;
 
 /** Not the holder. Claims when the role is free and this member is entitled to it. */
 public final class Standby extends Phase {
@@ -138,7 +139,11 @@ public final class Standby extends Phase {
       return ReasonCode.HOLDER_LATE.with(holder);
     }
     if (term.active() == null) {
-      return ReasonCode.HOLDER_BUSY.with(holder);
+      // With a quorum, what is wrong here may be what the holder waits for.
+      ServiceStatus status = term.quorum() == null ? null : service.status();
+      return status != null && status.obstacle() != null
+          ? unfit(status.obstacle())
+          : ReasonCode.HOLDER_BUSY.with(holder);
     }
     if (service.role() == Role.OBSERVER) {
       return ReasonCode.OBSERVING.with();
