@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.zkfc.config.ConfigFile;
 import org.zkfc.config.Setup;
@@ -22,7 +23,7 @@ import org.zkfc.rig.Ports;
 import org.zkfc.rig.Web;
 import org.zkfc.rig.ZooKeeperProcess;
 
-/** Faults on a cluster of HTTP services that are built on the SDK, with default settings. */
+/** Faults on a cluster of HTTP services that are built on the SDK. */
 final class HttpTrials implements AutoCloseable {
   /** Longer than the periods of health checks and renewals. */
   private static final Duration SPREAD = ofMillis(750);
@@ -32,13 +33,23 @@ final class HttpTrials implements AutoCloseable {
   private final Set<Child> aged = new HashSet<>();
 
   HttpTrials(String name, int members) throws Exception {
+    this(name, members, cluster -> {});
+  }
+
+  HttpTrials(String name, int members, Consumer<Cluster> settings) throws Exception {
     cluster =
         new Cluster(
             "bench-" + name,
             IntStream.range(0, members).mapToObj("m%02d"::formatted).toArray(String[]::new));
     cluster.zookeeper().configure(ZooKeeperProcess.AS_IN_PRODUCTION);
+    settings.accept(cluster);
     setup = ConfigFile.load(cluster.config());
     ZooKeeperLimits.warmUp(cluster.start().zookeeper());
+  }
+
+  /** The times for a fast local network, from docs/configuration.md. */
+  static void withFastTimes(Cluster cluster) {
+    cluster.set("election.lease", "500ms").set("health.timeout", "1s").set("fencing.grace", "250ms");
   }
 
   void crash(Failovers trials) throws IOException, InterruptedException {
