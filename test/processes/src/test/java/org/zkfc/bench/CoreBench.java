@@ -2,57 +2,112 @@ package org.zkfc.bench;
 
 import static java.time.Duration.ofSeconds;
 
+import com.sun.management.UnixOperatingSystemMXBean;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.stream.Stream;
 import org.zkfc.rig.Host;
 
 /** {@code test/bench core}: two HTTP services. Its argument is the number of trials. */
 public final class CoreBench {
   private static final Duration IDLE = ofSeconds(30);
-  private static final double LEASE_MILLIS = 3000;
+  private static final int BIG_MEBIBYTES = 4096;
+  private static final int MANY_SOCKETS = 20_000;
 
-  private final Report report = new Report("core");
+  private final Report report;
   private final HttpTrials http;
   private final int trials;
 
-  private CoreBench(HttpTrials http, int trials) {
+  private CoreBench(Report report, HttpTrials http, int trials) {
+    this.report = report;
     this.http = http;
     this.trials = trials;
   }
 
   public static void main(String[] args) throws Exception {
-    CoreBench bench;
+    Cases cases =
+        Cases.among("crash", "first", "memory", "sockets", "handover", "frozen", "status", "idle");
+    Report report = new Report("core");
+    int trials = Integer.parseInt(args[0]);
     try (HttpTrials http = new HttpTrials("core", 2)) {
-      bench = new CoreBench(http, Integer.parseInt(args[0]));
-      bench.report.times(
-          "ZooKeeper alone: delete, watch, create",
-          ZooKeeperLimits.bareElection(http.cluster.zookeeper()));
-      bench.crashes();
-      bench.handovers();
-      bench.frozenHosts();
-      bench.status();
-      bench.idle();
+      new CoreBench(report, http, trials).run(cases);
     }
-    bench.report.exit();
+    if (cases.has("frozen")) {
+      try (HttpTrials http = new HttpTrials("core-fast", 2, HttpTrials::withFastTimes)) {
+        new CoreBench(report, http, trials).frozenHosts((trials + 1) / 2, 0);
+      }
+    }
+    report.exit();
   }
 
-  private void crashes() throws Exception {
+  private void run(Cases cases) throws Exception {
+    if (Stream.of("crash", "first", "memory", "sockets").anyMatch(cases::has)) {
+      double usual = crashes();
+      if (cases.has("first")) {
+        firstCrashes(usual);
+      }
+      if (cases.has("memory")) {
+        bigCrashes(BIG_MEBIBYTES + " MiB", "mebibytes=" + BIG_MEBIBYTES, usual);
+      }
+      if (cases.has("sockets")) {
+        long sockets = Math.min(MANY_SOCKETS, descriptorLimit() - 100);
+        bigCrashes(sockets + " sockets", "sockets=" + sockets, usual);
+      }
+    }
+    if (cases.has("handover")) {
+      handovers();
+    }
+    if (cases.has("frozen")) {
+      frozenHosts((trials + 3) / 4, 300);
+    }
+    if (cases.has("status")) {
+      status();
+    }
+    if (cases.has("idle")) {
+      idle();
+    }
+  }
+
+  /** Returns the median, by which the other crashes are judged. */
+  private double crashes() throws Exception {
+    Samples floor = ZooKeeperLimits.bareElection(http.cluster.zookeeper());
+    report.times("ZooKeeper alone: delete, watch, create", floor);
+    // So that each sidecar has been through both sides of a failover.
+    http.crash(new Failovers());
+    http.crash(new Failovers());
+    Failovers crashes = new Failovers();
+    for (int i = 0; i < trials; i++) {
+      http.crash(crashes);
+    }
+    report.bar("HTTP service, kill -9", "zkfc", crashes);
+    report.atMost("crash, as a multiple of ZooKeeper alone", crashes.median() / floor.median(), 10);
+    report.atMost("crash, p95 in ms", crashes.p95(), 50);
+    return crashes.median();
+  }
+
+  private void firstCrashes(double usual) throws Exception {
     Failovers first = new Failovers();
-    Failovers later = new Failovers();
     for (int i = 0; i < (trials + 1) / 2; i++) {
       http.firstCrash(first);
     }
-    // So that each sidecar has been through both sides of a failover.
-    http.crash(new Failovers());
-    for (int i = 0; i < trials; i++) {
-      http.crash(later);
-    }
-    report.bar("HTTP service, kill -9", "zkfc", later);
     report.bar("HTTP service, kill -9", "zkfc, its first failover", first);
-    report.atMost("crash, median in ms", later.median(), 25);
-    report.atMost("crash, p95 in ms", later.p95(), 50);
-    report.atMost(
-        "first failover, as a multiple of later ones", first.median() / later.median(), 2);
+    report.atMost("first failover, as a multiple of later ones", first.median() / usual, 1.5);
+    http.crash(new Failovers());
+  }
+
+  private void bigCrashes(String size, String knob, double usual) throws Exception {
+    Failovers big = new Failovers();
+    for (int i = 0; i < (trials + 1) / 2; i++) {
+      http.crashWith(knob, big);
+    }
+    report.times("HTTP service with " + size + ", kill -9", big);
+    report.atMost("with " + size + ", as a multiple of a small one", big.median() / usual, 2);
+  }
+
+  private static long descriptorLimit() {
+    return ((UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean())
+        .getMaxFileDescriptorCount();
   }
 
   private void handovers() throws Exception {
@@ -64,13 +119,14 @@ public final class CoreBench {
     report.atMost("handover, median in ms", gaps.median(), 20);
   }
 
-  private void frozenHosts() throws Exception {
+  private void frozenHosts(int count, double allowedMillis) throws Exception {
     Failovers frozen = new Failovers();
-    for (int i = 0; i < (trials + 3) / 4; i++) {
+    for (int i = 0; i < count; i++) {
       http.freezeHost(frozen);
     }
-    report.times("HTTP service, frozen host", frozen);
-    report.atMost("frozen host, ms beyond the lease", frozen.median() - LEASE_MILLIS, 300);
+    long lease = http.lease().toMillis();
+    report.times("HTTP service, frozen host, lease of " + lease + " ms", frozen);
+    report.atMost("frozen host, ms beyond the lease", frozen.median() - lease, allowedMillis);
   }
 
   private void status() throws Exception {
@@ -82,14 +138,17 @@ public final class CoreBench {
       millis.add(Samples.millis(start, Instant.now()));
     }
     report.times("haadmin -status", millis);
-    report.atMost("haadmin -status, median in ms", millis.median(), 500);
+    report.atMost("haadmin -status, median in ms", millis.median(), 150);
   }
 
   private void idle() throws Exception {
     Host active = http.cluster.awaitSteady();
     Host standby = http.cluster.other(active);
+    // Large enough for its sidecar to watch for its exit as closely as it ever does.
+    active.turn("mebibytes=1024");
+    Pace.afterStart();
     Idle idle = Idle.measure(report, IDLE, active.sidecar(), standby.sidecar());
-    report.atMost("idle sidecar, MiB", idle.mebibytes(), 80);
-    report.atMost("idle sidecar, percent of a core", idle.cpuPercent(), 1);
+    report.atMost("idle sidecar, MiB", idle.mebibytes(), 65);
+    report.atMost("idle sidecar, percent of a core", idle.cpuPercent(), 0.7);
   }
 }

@@ -25,28 +25,41 @@ public final class GrowthBench {
   private GrowthBench() {}
 
   public static void main(String[] args) throws Exception {
+    Cases cases = Cases.among("members", "life", "zookeeper");
     Report report = new Report("growth");
-    for (int members : List.of(2, 5, 20)) {
-      try (HttpTrials http = new HttpTrials("growth-" + members, members)) {
-        Failovers crashes = new Failovers();
-        for (int i = 0; i < Integer.parseInt(args[0]); i++) {
-          http.crash(crashes);
-        }
-        report.times(members + " members, kill -9", crashes);
-        idleLoad(report, http.cluster);
+    if (cases.has("members")) {
+      int trials = Integer.parseInt(args[0]);
+      double two = crashes(report, 2, trials);
+      report.atMost("20 members, as a multiple of 2", crashes(report, 20, trials) / two, 2);
+    }
+    if (cases.has("life")) {
+      try (HttpTrials http = new HttpTrials("growth-handovers", 2)) {
+        longLife(report, http);
       }
     }
-    try (HttpTrials http = new HttpTrials("growth-handovers", 2)) {
-      longLife(report, http);
-    }
-    try (Rig rig = new Rig("bench-zookeeper")) {
-      ZooKeeperProcess zookeeper = new ZooKeeperProcess(rig);
-      zookeeper.configure(ZooKeeperProcess.AS_IN_PRODUCTION);
-      report.print(
-          "ZooKeeper alone: %.0f writes a second",
-          ZooKeeperLimits.writesPerSecond(zookeeper.start()));
+    if (cases.has("zookeeper")) {
+      try (Rig rig = new Rig("bench-zookeeper")) {
+        ZooKeeperProcess zookeeper = new ZooKeeperProcess(rig);
+        zookeeper.configure(ZooKeeperProcess.AS_IN_PRODUCTION);
+        report.print(
+            "ZooKeeper alone: %.0f writes a second",
+            ZooKeeperLimits.writesPerSecond(zookeeper.start()));
+      }
     }
     report.exit();
+  }
+
+  /** Returns the median. */
+  private static double crashes(Report report, int members, int trials) throws Exception {
+    try (HttpTrials http = new HttpTrials("growth-" + members, members)) {
+      Failovers crashes = new Failovers();
+      for (int i = 0; i < trials; i++) {
+        http.crash(crashes);
+      }
+      report.times(members + " members, kill -9", crashes);
+      idleLoad(report, http.cluster);
+      return crashes.median();
+    }
   }
 
   private static void idleLoad(Report report, Cluster cluster) throws Exception {

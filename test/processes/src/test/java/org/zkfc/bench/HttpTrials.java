@@ -52,13 +52,24 @@ final class HttpTrials implements AutoCloseable {
     cluster.set("election.lease", "500ms").set("health.timeout", "1s").set("fencing.grace", "250ms");
   }
 
+  Duration lease() {
+    return setup.timing().lease();
+  }
+
   void crash(Failovers trials) throws IOException, InterruptedException {
     Host active = awaitMoment();
     long before = System.nanoTime();
     record(trials, Pace.kill(active.service(), active.servicePort(), trials), before);
+    active.service().awaitExit();
     active.startService();
     // An active that fails within a lease of its promotion holds back for longer each time.
-    Thread.sleep(setup.timing().lease().toMillis() / 2);
+    Thread.sleep(lease().toMillis() / 2);
+  }
+
+  /** The active alone gets this knob of the service, as the standby would be on another host. */
+  void crashWith(String knob, Failovers trials) throws IOException, InterruptedException {
+    cluster.awaitSteady().turn(knob);
+    crash(trials);
   }
 
   /** With sidecars that have never failed over. */
@@ -77,7 +88,7 @@ final class HttpTrials implements AutoCloseable {
     Host active = awaitMoment();
     long before = System.nanoTime();
     Instant fault = Pace.freeze(active.sidecar(), active.service());
-    Thread.sleep(setup.timing().lease().toMillis());
+    Thread.sleep(lease().toMillis());
     Pace.handsOff();
     record(trials, fault, before);
     active.thaw();

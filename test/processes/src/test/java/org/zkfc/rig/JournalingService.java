@@ -36,6 +36,7 @@ import org.zkfc.sdk.Upstream;
  *       recoverMillis=N}, {@code failActivation=true}, {@code failStandby=true}.
  *   <li>{@code position=N} is its data. With one, and no token, it copies from whomever it follows,
  *       unless that is {@code ignores=ID}. {@code detach=true} makes it forget whom it follows.
+ *   <li>Once it runs: {@code mebibytes=N} and {@code sockets=N} make it hold that much more.
  *   <li>While it is active: {@code deaf=true} closes its port, and it acts on for ever.
  * </ul>
  */
@@ -56,7 +57,10 @@ public final class JournalingService implements ManagedService {
               entry("recoverMillis", "0"),
               entry("failActivation", "false"),
               entry("failStandby", "false"),
+              entry("mebibytes", "0"),
+              entry("sockets", "0"),
               entry("deaf", "false")));
+  private final Ballast ballast = new Ballast();
   private final String id;
   private final Journal journal;
   private volatile Lease lease = Lease.NONE;
@@ -72,7 +76,7 @@ public final class JournalingService implements ManagedService {
   public static Command command(String id, int port, Journal journal, String... knobs) {
     return Command.java(JournalingService.class, id, port, journal.file())
         .plus((Object[]) knobs)
-        .with("JDK_JAVA_OPTIONS", "-Xmn2m");
+        .with("JDK_JAVA_OPTIONS", "-Xmn2m -XX:MaxDirectMemorySize=8g");
   }
 
   public static void main(String[] args) throws IOException {
@@ -87,6 +91,7 @@ public final class JournalingService implements ManagedService {
       BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
       for (String line = input.readLine(); line != null; line = input.readLine()) {
         service.turn(line);
+        service.ballast.growTo(service.number("mebibytes"), service.number("sockets"));
         if (service.is("deaf")) {
           endpoint.close();
         }
@@ -157,7 +162,7 @@ public final class JournalingService implements ManagedService {
     follow(null);
     granted.actingEpoch().ifPresent(this::epochRaised);
     note(Kind.ACTIVATED);
-    Thread.sleep(Long.parseLong(knobs.get("recoverMillis")));
+    Thread.sleep(number("recoverMillis"));
     lease = granted;
   }
 
@@ -190,7 +195,7 @@ public final class JournalingService implements ManagedService {
 
   @Override
   public Health health() throws InterruptedException {
-    Thread.sleep(Long.parseLong(knobs.get("checkMillis")));
+    Thread.sleep(number("checkMillis"));
     return is("healthy") ? Health.OK : Health.unhealthy(knobs.get("complaint"));
   }
 
@@ -210,6 +215,10 @@ public final class JournalingService implements ManagedService {
 
   private boolean is(String knob) {
     return Boolean.parseBoolean(knobs.get(knob));
+  }
+
+  private int number(String knob) {
+    return Integer.parseInt(knobs.get(knob));
   }
 
   private void failIf(String knob) throws IOException {
