@@ -1,7 +1,8 @@
 """Delays and drops the packets that are routed to a TUN device, as netem would.
 
 Not every kernel has netem. Usage: poor_link.py DEVICE DELAY_MILLIS LOSS_PERCENT
-It prints "ready", and for each line of input the packets seen, those dropped, and the mean delay in ms.
+It prints "ready", and for each line of input the packets seen, those dropped, and the mean
+and the longest delay in ms. A stall of the host shows in that.
 """
 import collections
 import fcntl
@@ -21,7 +22,7 @@ fcntl.ioctl(tun, TUNSETIFF, struct.pack("16sH22x", device.encode(), IFF_TUN | IF
 print("ready", flush=True)
 
 held = collections.deque()
-passed = dropped = waited = 0
+passed = dropped = waited = longest = 0
 while True:
     wait = max(0, held[0][0] + delay - time.monotonic()) if held else None
     readable = select.select([tun, 0], [], [], wait)[0]
@@ -34,9 +35,10 @@ while True:
     if 0 in readable:
         if not os.read(0, 4096):
             break
-        print("counted", passed + dropped, dropped, 1000 * waited / max(passed, 1), flush=True)
+        print("counted", passed + dropped, dropped, 1000 * waited / max(passed, 1), 1000 * longest, flush=True)
     while held and held[0][0] + delay <= time.monotonic():
         arrived, packet = held.popleft()
         os.write(tun, packet)
         passed += 1
-        waited += time.monotonic() - arrived
+        took = time.monotonic() - arrived
+        waited, longest = waited + took, max(longest, took)

@@ -36,7 +36,7 @@ public final class AlarmsBench {
     int loops =
         Integer.parseInt(Objects.requireNonNullElse(System.getenv("BUSY_LOOPS"), "" + usual));
     PoorLink.prepareNetwork();
-    try (HttpTrials http = new HttpTrials("alarms", 3, HttpTrials::withFastTimes)) {
+    try (HttpTrials http = new HttpTrials("alarms", 3, AlarmsBench::setUp)) {
       Cluster cluster = http.cluster;
       PoorLink link = new PoorLink(cluster.rig(), DELAY, LOSS_PERCENT, remotePorts(cluster));
       Pace.afterStart();
@@ -51,14 +51,20 @@ public final class AlarmsBench {
           "%d minutes with %d busy loops; the load's mean was %.1f, and its peak %.1f",
           span.toMinutes(), loops, load.getAverage(), load.getMax());
       report.print(
-          "%d packets, of which %.2f%% were lost; the others took %.1f ms each way",
-          tally.packets(), tally.lossPercent(), tally.delayMillis());
+          "%d packets, of which %.2f%% were lost; the others took %.1f ms each way, and at most %.0f",
+          tally.packets(), tally.lossPercent(), tally.delayMillis(), tally.longestMillis());
       report.atMost(
           "stops of the service", cluster.journal().since(start, Journal.Kind.STOPPED).size(), 0);
       long epochs = Long.parseLong(cluster.awaitSteady().status("epoch")) - epoch;
       report.atMost("new epochs", (double) epochs, 0);
     }
     report.exit();
+  }
+
+  private static void setUp(Cluster cluster) {
+    HttpTrials.withFastTimes(cluster);
+    // Else three hosts, ZooKeeper and the network would all compete as one program.
+    cluster.rig().scheduleSeparately();
   }
 
   /** A service is on its sidecar's host, so only ZooKeeper and the sidecars are far away. */

@@ -14,7 +14,7 @@ import org.zkfc.rig.Rig;
  */
 final class PoorLink {
   /** What the link has done so far. */
-  record Tally(long packets, double lossPercent, double delayMillis) {}
+  record Tally(long packets, double lossPercent, double delayMillis, double longestMillis) {}
 
   private final Child wire;
 
@@ -56,10 +56,10 @@ final class PoorLink {
     wire.send("count");
     String log =
         Await.await("the link's counts").until(wire::log, all -> all.matches("ready\n.+\n"));
-    String[] words = log.strip().split(" ", 4);
+    String[] words = log.strip().split(" ", 5);
     long packets = Long.parseLong(words[1]);
     return new Tally(
-        packets, 100.0 * Long.parseLong(words[2]) / packets, Double.parseDouble(words[3]));
+        packets, 100.0 * Long.parseLong(words[2]) / packets, Double.parseDouble(words[3]), Double.parseDouble(words[4]));
   }
 
   private static String shell(Rig rig, String script) throws IOException, InterruptedException {

@@ -41,6 +41,7 @@ public final class Rig implements AutoCloseable {
   private final Path dir;
   private final List<Child> children = new CopyOnWriteArrayList<>();
   private final AtomicInteger runs = new AtomicInteger();
+  private volatile boolean separate;
 
   public Rig(String name) throws IOException {
     dir = Path.of("target", "rig", name).toAbsolutePath();
@@ -50,6 +51,11 @@ public final class Rig implements AutoCloseable {
 
   public Path dir() {
     return dir;
+  }
+
+  /** From now on each process gets a session, and with it a share of the CPU, as a unit would. */
+  public void scheduleSeparately() {
+    separate = true;
   }
 
   public Path write(String file, String text) throws IOException {
@@ -83,8 +89,9 @@ public final class Rig implements AutoCloseable {
   }
 
   private ProcessBuilder builder(Command command) {
+    Command placed = separate ? command.under("setsid") : command;
     ProcessBuilder builder =
-        new ProcessBuilder(command.under("setpriv", "--pdeathsig", "KILL").words());
+        new ProcessBuilder(placed.under("setpriv", "--pdeathsig", "KILL").words());
     builder.environment().putAll(command.environment());
     return builder.directory(dir.toFile());
   }

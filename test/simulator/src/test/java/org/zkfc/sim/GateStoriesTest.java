@@ -112,9 +112,8 @@ final class GateStoriesTest {
   void aGrantThatLandsAfterATakeoverOpensNothing() {
     Story story = gatedRedis();
 
-    grantLate(story, Request.Grant.class);
+    story.settlesOn(grantLate(story, Request.Grant.class));
 
-    story.settlesOn("b");
     assertThat(story.count(Coverage.Event.GRANT_CAME_TOO_LATE)).isPositive();
   }
 
@@ -131,9 +130,7 @@ final class GateStoriesTest {
   void aLateRenewalDoesNotBringTheAddressBack() {
     Story story = Story.of(Scenario.redis("a", "b", "c").netfence().floatingIp());
 
-    grantLate(story, Request.HoldAddress.class);
-
-    story.settlesOn("b");
+    story.settlesOn(grantLate(story, Request.HoldAddress.class));
   }
 
   @Test
@@ -183,16 +180,18 @@ final class GateStoriesTest {
     assertThat(story.cluster.exclusion.breached).isTrue();
   }
 
-  /** The active's sidecar freezes just before it passes a renewal on, until another acts. */
-  private static void grantLate(Story story, Class<?> step) {
+  /** The active's sidecar freezes just before it passes a renewal on. Returns its successor. */
+  private static String grantLate(Story story, Class<?> step) {
     Runnable[] thaw = new Runnable[1];
     story.when("a", step::isInstance, () -> thaw[0] = story.strike(Fault.SIDECAR_FREEZES, "a"));
-    story.untilActs("b");
+    story.until("another to act", () -> story.acting().stream().anyMatch(id -> !id.equals("a")));
+    String successor = story.cluster.term().holder().member();
     // So that its successor cannot demote it, and only the gate stops it.
     Runnable obeys = story.strike(Fault.DEMOTIONS_FAIL, "a");
     story.runFor(ofSeconds(1));
     obeys.run();
     thaw[0].run();
     story.runFor(ofSeconds(1));
+    return successor;
   }
 }

@@ -46,6 +46,15 @@ final class LeaseStoriesTest {
   private final Host b = story.host("b");
 
   @Test
+  void aQuestionThatIsLostHoldsUpNoOther() {
+    story.strike(Fault.ZOOKEEPER_IS_DOWN, "a");
+
+    a.to(b).loss = 0.1;
+
+    story.staysWith("a", ofSeconds(120));
+  }
+
+  @Test
   void aSidecarThatStartsWaitsAWholeLease() {
     story.strike(Fault.HOST_LOSES_POWER, "c");
     story.strike(Fault.SIDECAR_CRASHES, "b");

@@ -10,6 +10,9 @@ final class Link {
   /** For stories: how long every message takes; 0 leaves it to chance. */
   long fixedLatency;
 
+  /** For stories: each message is lost by this chance, and never sent again. */
+  double loss;
+
   private final World world;
   private final long longestDelay;
   private final List<Runnable> held = new ArrayList<>();
@@ -69,6 +72,8 @@ final class Link {
       if (world.chance(0.5)) {
         held.add(arrival);
       }
+    } else if (loss > 0 && world.chance(loss)) {
+      trouble.lasts(longestDelay);
     } else if (flaky == 0 || !world.chance(0.1)) {
       world.after(latency(), arrival);
     }

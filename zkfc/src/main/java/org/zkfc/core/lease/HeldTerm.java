@@ -150,9 +150,13 @@ public final class HeldTerm {
   /** Renews through the other members while ZooKeeper does not answer. */
   public void renewThroughPeers() {
     if (stored != null) {
-      lease.renewThroughPeers(
-          turn.reached(renewedAt + facts.timing().renewalOverdue()), listed, shortestLeaseMillis());
+      lease.renewThroughPeers(renewalLate(), listed, shortestLeaseMillis());
     }
+  }
+
+  private boolean renewalLate() {
+    return turn.reached(renewedAt + facts.timing().renewalOverdue())
+        || (write != null && turn.reached(write.call().startedAt + facts.timing().slowWrite()));
   }
 
   public void flush() {
@@ -170,6 +174,7 @@ public final class HeldTerm {
       listed.addAll(wanted.members());
       shortestLeaseMillis = shortestLeaseMillis();
       long length = Math.max(extension.toNanos(), Turn.nanos(wanted.leaseMillis()));
+      turn.wakeBy(turn.now() + facts.timing().slowWrite());
       write = new Write(call, wanted, seen, length, facts.service().reading());
     }
   }

@@ -3,6 +3,8 @@ package org.zkfc.core.lease;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.cluster.ClusterFacts;
@@ -36,7 +38,9 @@ public final class HolderWatch {
   private String watched = "";
   private boolean reconnecting;
 
-  private @Nullable Call<StatusReport> question;
+  /** Oldest first. They overlap, so that one lost packet costs only one of them. */
+  private final List<Call<StatusReport>> questions = new ArrayList<>();
+
   private @Nullable Call<ServiceStatus> probe;
   private long nextQuestionAt = Turn.LONG_AGO;
   private long confirmedAt = Turn.LONG_AGO;
@@ -75,19 +79,16 @@ public final class HolderWatch {
         || !holder.equals(watched)
         || !turn.reached(cluster.writeSeenAt() + 3 * interval)) {
       watched = holder;
-
-      question = null;
+      questions.clear();
       forgetSilence();
       return;
     }
     Duration timeout = Duration.ofNanos(2 * interval);
-    if (question != null && !question.pending()) {
-      hear(question, term);
-      question = null;
-    }
-    if (question == null && turn.reached(nextQuestionAt)) {
+    hearLatest(term);
+    if (turn.reached(nextQuestionAt)) {
       nextQuestionAt = turn.now() + interval;
-      question = turn.start(new Request.AskPeer(holder, false, timeout));
+      turn.wakeBy(nextQuestionAt);
+      questions.add(turn.start(new Request.AskPeer(holder, false, timeout)));
     }
     if (turn.now() - heardAt() >= 3 * interval && turn.config().traits().reachableByPeers()) {
       probeService(interval, timeout);
@@ -97,6 +98,21 @@ public final class HolderWatch {
   /** As {@link Timing#retryInterval}, but by the holder's lease, which may differ from ours. */
   private static long retryInterval(Term term) {
     return Turn.nanos(term.leaseMillis()) / 8;
+  }
+
+  /** An answer makes the earlier questions needless. A failure leaves them their chance. */
+  private void hearLatest(Term term) {
+    for (int i = questions.size() - 1; i >= 0; i--) {
+      Call<StatusReport> question = questions.get(i);
+      if (question.succeeded()) {
+        hear(question, term);
+        questions.subList(0, i + 1).clear();
+        return;
+      }
+      if (question.failed()) {
+        hear(questions.remove(i), term);
+      }
+    }
   }
 
   private void hear(Call<StatusReport> answer, Term term) {
@@ -111,7 +127,7 @@ public final class HolderWatch {
       confirmedAt = turn.now();
       forgetSilence();
     } else {
-      deniedAt = answer.startedAt;
+      deniedAt = Math.max(deniedAt, answer.startedAt);
       if (report == null && !turn.config().traits().reachableByPeers()) {
         peers.silent(watched, heardAt());
       }

@@ -1,6 +1,7 @@
 package org.zkfc.core.lease;
 
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
@@ -25,6 +26,10 @@ public final class Lease {
 
   private record Allowance(String instance, long until, long endsAt) {}
 
+  /** One question to each listed peer. */
+  private record Round(
+      long startedAt, LocalService.@Nullable Reading reading, List<Call<StatusReport>> questions) {}
+
   private final Facts facts;
   private final Turn turn;
   private final long epoch;
@@ -32,8 +37,7 @@ public final class Lease {
   private @Nullable Allowance allowance;
   private @Nullable Allowance sent;
   private @Nullable Call<Request.Done> grant;
-  private final List<Call<StatusReport>> round = new ArrayList<>();
-  private LocalService.@Nullable Reading roundReading;
+  private final List<Round> rounds = new ArrayList<>();
   private long roundAt = Turn.LONG_AGO;
   private boolean superseded;
   private OptionalLong refusedSince = OptionalLong.empty();
@@ -76,35 +80,41 @@ public final class Lease {
     return superseded;
   }
 
-  /** The second path: if every listed member names our epoch, the least wait is a renewal. */
+  /**
+   * The second path: if every listed member names our epoch, the least wait is a renewal. Rounds
+   * overlap, as TCP takes 200 ms or more to send a lost packet again.
+   */
   void renewThroughPeers(boolean late, Set<String> listed, long leaseMillis) {
-    if (round.stream().anyMatch(Call::pending)) {
-      return;
-    }
-    if (!round.isEmpty()) {
-      concludeRound(leaseMillis);
-      round.clear();
-    }
     // A member that we cannot ask must first be struck from the term.
     if (late
         && listed.stream().allMatch(facts.cluster().roster()::knows)
         && turn.reached(roundAt + facts.timing().retryInterval())) {
-      roundAt = turn.now();
-      roundReading = facts.service().reading();
-      for (String peer : facts.config().peers()) {
-        if (listed.contains(peer)) {
-          round.add(turn.start(new Request.AskPeer(peer, false, facts.timing().peerTimeout())));
-        }
-      }
-      if (round.isEmpty()) {
-        concludeRound(leaseMillis);
+      startRound(listed);
+    }
+    for (Iterator<Round> open = rounds.iterator(); open.hasNext(); ) {
+      Round round = open.next();
+      if (round.questions().stream().noneMatch(Call::pending)) {
+        conclude(round, leaseMillis);
+        open.remove();
       }
     }
   }
 
-  private void concludeRound(long leaseMillis) {
+  private void startRound(Set<String> listed) {
+    roundAt = turn.now();
+    turn.wakeBy(roundAt + facts.timing().retryInterval());
+    List<Call<StatusReport>> questions = new ArrayList<>();
+    for (String peer : facts.config().peers()) {
+      if (listed.contains(peer)) {
+        questions.add(turn.start(new Request.AskPeer(peer, false, facts.timing().peerTimeout())));
+      }
+    }
+    rounds.add(new Round(roundAt, facts.service().reading(), questions));
+  }
+
+  private void conclude(Round round, long leaseMillis) {
     long least = leaseMillis;
-    for (Call<StatusReport> call : round) {
+    for (Call<StatusReport> call : round.questions()) {
       StatusReport report = call.value();
       superseded |= report != null && report.epoch() > epoch;
       // A sidecar that has yet to read a term will wait a whole lease once it does. Its last run
@@ -116,7 +126,7 @@ public final class Lease {
       }
     }
     if (least > 0) {
-      renewed(roundAt, Turn.nanos(least), roundReading);
+      renewed(round.startedAt(), Turn.nanos(least), round.reading());
     }
   }
 

@@ -38,6 +38,11 @@ public record Timing(
     return 3 * retryInterval();
   }
 
+  /** The holder asks the others sooner if its write has had no answer for this long. */
+  public long slowWrite() {
+    return leaseNanos() / 16;
+  }
+
   public long renewalInterval() {
     return leaseNanos() / 4;
   }
