@@ -65,6 +65,46 @@ become() {
   done
 }
 
+# An archive of the classes that a command loads halves its time. It fits one JVM and one set of
+# jars, and is code, so each user keeps their own. Sets $archive to where it is or would be.
+find_archive() {
+  cache=${HOME:-/nonexistent}/.cache/zkfc
+  [ -z "${ZKFC_OPTS:-}${ZKFC_PLUGINS:-}" ] && [ ! -d "$config" ] || return 0
+  case $cache in *:*) return 0 ;; esac
+  for folder in "${cache%/*/*}" "${cache%/*}" "$cache"; do
+    # shellcheck disable=SC3067
+    [ -O "$folder" ] || { [ "$folder" != "${cache%/*/*}" ] && mkdir -m 700 "$folder" 2>/dev/null; } || return 0
+  done
+  key=$(stat -L -c '%n %s %y' "$java" "$lib"/*.jar "$home"/plugins/*.jar 2>/dev/null | cksum)
+  archive=$cache$home/${key%% *}.jsa
+}
+
+# Repeats a command that only reads, and keeps its classes. At most one try an hour.
+make_archive() {
+  folder=${archive%/*}
+  [ -z "$(find "$archive.tried" -mmin -60)" ] && mkdir -p "$folder" || return 0
+  find "$folder" -maxdepth 1 -name '*.jsa*' -delete
+  touch "$archive.tried" &&
+    run_java nice "-XX:ArchiveClassesAtExit=$archive.$$" "$@" &&
+    sync "$archive.$$" && mv "$archive.$$" "$archive"
+  rm -f "$archive.$$"
+}
+
+# run_java WRAPPER JVM_FLAG ARGUMENT...
+run_java() {
+  wrapper=$1
+  sharing=$2
+  shift 2
+  # The serial collector, C1 alone and a small heap keep the process small.
+  # Only a Sentinel port with thousands of clients comes near the heap's limit.
+  # Without UsePerfData, a stalled disk under /tmp cannot pause the JVM.
+  # shellcheck disable=SC2086
+  "$wrapper" "$java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xms8m -Xmx256m -XX:-UsePerfData \
+    -XX:+ExitOnOutOfMemoryError -XX:+DisplayVMOutputToStderr -Dfile.encoding=UTF-8 \
+    "-Djdk.lang.Process.launchMechanism=$spawn" ${sharing:+"$sharing" '-Xlog:cds*=off'} $flags ${ZKFC_OPTS:-} \
+    -cp "$classpath" "$class" "$@"
+}
+
 launch() {
   flags=$1
   class=$2
@@ -72,6 +112,8 @@ launch() {
   find_java
   find_lib
   find_config "$@"
+  archive=
+  [ "$name" != haadmin ] || find_archive
   set -f
 
   classpath=$lib/*
@@ -89,12 +131,15 @@ launch() {
   done
   unset IFS
 
-  # The serial collector, C1 alone and a small heap keep the process small. Class-data sharing would
-  # start it sooner, but an archive fits only one JVM build and one install path.
-  # Only a Sentinel port with thousands of clients comes near the heap's limit.
-  # Without UsePerfData, a stalled disk under /tmp cannot pause the JVM.
-  # shellcheck disable=SC2086
-  become "$java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xms8m -Xmx256m -XX:-UsePerfData \
-    -XX:+ExitOnOutOfMemoryError -XX:+DisplayVMOutputToStderr -Dfile.encoding=UTF-8 \
-    "-Djdk.lang.Process.launchMechanism=$spawn" $flags ${ZKFC_OPTS:-} -cp "$classpath" "$class" "$@"
+  if [ -f "$archive" ]; then
+    run_java become "-XX:SharedArchiveFile=$archive" "$@"
+  fi
+  if [ -n "$archive" ] && [ -f "$config" ]; then
+    for argument; do
+      case $argument in
+        -status | --status) (exec </dev/null >/dev/null 2>&1; make_archive --config "$config" -status &) ;;
+      esac
+    done
+  fi
+  run_java become '' "$@"
 }

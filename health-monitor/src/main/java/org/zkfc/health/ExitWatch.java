@@ -21,6 +21,11 @@ final class ExitWatch implements AutoCloseable {
 
   private static final long CHILD_LOOK_GAP = TimeUnit.MILLISECONDS.toNanos(20);
 
+  /** The other threads follow the first within milliseconds, unless it has ended by itself. */
+  private static final long CLOSE_LOOK_GAP = TimeUnit.MICROSECONDS.toNanos(500);
+
+  private static final int MAX_CLOSE_LOOKS = 40;
+
   /** {@code portDead} if it is closed, or only the process that has stopped holds it. */
   private record Exit(PortOwner owner, long seenAt, boolean portDead) {}
 
@@ -29,6 +34,7 @@ final class ExitWatch implements AutoCloseable {
   private final Runnable onExit;
   private @Nullable Sighting watched;
   private @Nullable ExitFlag flag;
+  private int raisedLooks;
   private boolean acting;
   private @Nullable Exit exit;
 
@@ -50,6 +56,7 @@ final class ExitWatch implements AutoCloseable {
     ExitFlag before = flag;
     watched = next;
     flag = null;
+    raisedLooks = 0;
     try (before) {
       flag = next == null ? null : proc.exitFlag(pid(next.owner()));
     } catch (IOException e) {
@@ -72,11 +79,18 @@ final class ExitWatch implements AutoCloseable {
     return gap == 0 && (!connected || proc.mayHaveChild(pid)) ? CHILD_LOOK_GAP : gap;
   }
 
+  /** The time until the next {@link #look}, given the usual one. */
+  long nextLookIn(long gap) {
+    return raisedLooks > 0 && raisedLooks < MAX_CLOSE_LOOKS ? CLOSE_LOOK_GAP : gap;
+  }
+
   /** True the first time that the process is found gone. */
   boolean look() {
-    if (watched == null
-        || (flag != null && !flag.raised())
-        || !processes.tasksExited(watched.owner())) {
+    if (watched == null || (flag != null && !flag.raised())) {
+      return false;
+    }
+    if (!processes.tasksExited(watched.owner())) {
+      raisedLooks = Math.min(raisedLooks + 1, MAX_CLOSE_LOOKS);
       return false;
     }
     PortOwner owner = watched.owner();
@@ -98,10 +112,8 @@ final class ExitWatch implements AutoCloseable {
   }
 
   /** Why no answer is to be expected; null while a later worker or a restart may give one. */
-  @Nullable String verdict(
-      boolean
-          down) { // Once it has been reported, a call would still hang for as long as the teardown
-    // lasts.
+  @Nullable String verdict(boolean down) {
+    // Once it has been reported, a call would still hang for as long as the teardown lasts.
     if (exit == null || (down && !processes.inTeardown(exit.owner()))) {
       return null;
     }

@@ -85,6 +85,11 @@ public final class HealthMonitor implements AutoCloseable {
     return processes.kill(process, limit);
   }
 
+  /** Reads /proc as it would after an exit, so that this code is warm by then. Changes nothing. */
+  public void exercise() {
+    processes.exercise();
+  }
+
   /** Stops polling. The service stays open: it belongs to the caller. */
   @Override
   public void close() {
@@ -128,8 +133,8 @@ public final class HealthMonitor implements AutoCloseable {
     long gap = exits.lookGap(port.connected());
     boolean looks = gap > 0;
     for (long left = nanos; left > 0; left = endsAt - System.nanoTime()) {
-      if (requests.tryAcquire(looks ? Math.min(left, gap) : left, TimeUnit.NANOSECONDS)
-          || (looks && exits.look())) {
+      long pause = looks ? Math.min(left, exits.nextLookIn(gap)) : left;
+      if (requests.tryAcquire(pause, TimeUnit.NANOSECONDS) || (looks && exits.look())) {
         return;
       }
     }

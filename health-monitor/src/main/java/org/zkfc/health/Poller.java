@@ -21,6 +21,7 @@ import org.zkfc.plumbing.Daemons;
 final class Poller implements AutoCloseable {
   private static final long BUSY_GAP = MILLISECONDS.toNanos(25);
   private static final long LOOK_GAP = MILLISECONDS.toNanos(10);
+  private static final long FIRST_LOOK_GAP = MILLISECONDS.toNanos(2);
   private static final long SPARE_CALL_GAP = MILLISECONDS.toNanos(5);
 
   /** More than any kind of service keeps idle connections. */
@@ -111,7 +112,7 @@ final class Poller implements AutoCloseable {
     // A script answers for a service that has exited, too.
     boolean diesWithIt = service.traits().exitIsProof();
     int calls = 0;
-    while (true) {
+    for (long lookGap = FIRST_LOOK_GAP; ; lookGap = Math.min(2 * lookGap, LOOK_GAP)) {
       String verdict = diesWithIt ? exits.verdict(down) : null;
       if (verdict != null) {
         askedAt = System.nanoTime();
@@ -124,7 +125,7 @@ final class Poller implements AutoCloseable {
         start(first, Duration.ofNanos(Math.max(left(deadline), LOOK_GAP)));
       }
       try {
-        ServiceStatus status = first.get(spare ? SPARE_CALL_GAP : LOOK_GAP, NANOSECONDS);
+        ServiceStatus status = first.get(spare ? SPARE_CALL_GAP : lookGap, NANOSECONDS);
         exits.settled();
         return status;
       } catch (TimeoutException stillOut) {

@@ -135,6 +135,13 @@ final class ProcessTracker {
     return state(owner.process(), owner) == ProcessState.EXITED;
   }
 
+  void exercise() {
+    Sighting sighting = current;
+    if (sighting != null) {
+      Teardown.exercise(proc, sighting.owner());
+    }
+  }
+
   /** The next answer may come from a new process, so it is worth a scan at once. */
   void expectRestart() {
     scannedFor = null;

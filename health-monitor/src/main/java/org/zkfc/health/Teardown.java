@@ -55,6 +55,17 @@ final class Teardown {
     }
   }
 
+  /** The reads of the two checks above, on a process that runs. */
+  static void exercise(ProcFs proc, PortOwner owner) {
+    long pid = owner.oldest().process().task().pid();
+    try {
+      proc.threads(pid).forEach(thread -> proc.threadRuns(pid, thread));
+    } catch (IOException gone) {
+      return;
+    }
+    holdsPortAlone(proc, owner);
+  }
+
   private static boolean scan(ProcFs proc, PortOwner owner) throws IOException {
     Set<Long> done = new HashSet<>();
     owner.process().tasks().forEach(task -> done.add(task.pid()));

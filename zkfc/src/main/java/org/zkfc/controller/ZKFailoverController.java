@@ -218,6 +218,11 @@ public final class ZKFailoverController implements StatusSource {
         });
   }
 
+  /** Blocks while it reads /proc as it would after an exit of the service. */
+  public void exerciseExitWatch() {
+    monitor.exercise();
+  }
+
   /** Hands over if this member is active, and then ends {@link #awaitExit}. */
   public void shutdown() {
     post(new Event.Shutdown());

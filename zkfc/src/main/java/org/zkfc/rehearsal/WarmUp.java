@@ -35,6 +35,7 @@ public final class WarmUp {
         Thread.sleep(LOOK_EVERY.toMillis());
       } while (!inElection(controller) && System.nanoTime() - began < PATIENCE.toNanos());
       Rehearsal.run(self.service().traits().quorum());
+      controller.exerciseExitWatch();
       for (int round = 0; round < ROUNDS; round++) {
         controller.exercise();
         self.ownService().exercise(CALL_LIMIT);

@@ -35,7 +35,7 @@ public final class ClusterClient implements AutoCloseable {
   /** A short session suits a running sidecar, but a command's first call includes its start. */
   private static final Duration SHORTEST_DEADLINE = Duration.ofSeconds(3);
 
-  /** Enough to send the request that ends the session. Its tidying up takes far longer. */
+  /** Enough to send the request that ends the session. */
   private static final Duration BRIEF_CLOSE = Duration.ofMillis(20);
 
   private static final Duration FULL_CLOSE = Duration.ofSeconds(2);

@@ -3,7 +3,7 @@ package org.zkfc.elector.zookeeper;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.WatchedEvent;
 import org.apache.zookeeper.Watcher;
@@ -92,20 +92,30 @@ final class Session implements Watcher {
   /** Starts to end the session, and waits at most {@code patience} for that. */
   void close(Duration patience) {
     closed = true;
+    AtomicReference<@Nullable ZooKeeper> closing = new AtomicReference<>();
     Thread closer =
         inBackground(
             "zookeeper-close",
             () -> {
               ZooKeeper made = lastHandle();
+              closing.set(made);
               if (made != null) {
                 made.close();
               }
             });
+    long endsAt = System.nanoTime() + patience.toNanos();
     try {
-      TimeUnit.NANOSECONDS.timedJoin(closer, patience.toNanos());
+      // The client tidies up for 100 ms after the session has ended.
+      while (closer.isAlive() && mayLive(closing.get()) && System.nanoTime() - endsAt < 0) {
+        closer.join(1);
+      }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
+  }
+
+  private static boolean mayLive(@Nullable ZooKeeper made) {
+    return made == null || made.getState() != ZooKeeper.States.CLOSED;
   }
 
   static String noConnection(ZooKeeperSettings settings) {

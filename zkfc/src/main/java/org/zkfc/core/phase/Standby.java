@@ -64,11 +64,12 @@ public final class Standby extends Phase {
     if (!facts.peers().termChecked()) {
       return waitAs(ReasonCode.CHECKING_TERM.with());
     }
-    String better = leftByUs ? null : betterPeer(term, grounds);
-    if (better != null) {
-      claimAt = OptionalLong.of(claimAt.orElse(turn.now() + turn.timing().moment()));
+    List<String> better = leftByUs ? List.of() : betterPeers(term, grounds);
+    if (!better.isEmpty()) {
+      long delay = Math.min(better.size() * turn.timing().moment(), turn.timing().retryInterval());
+      claimAt = OptionalLong.of(claimAt.orElse(turn.now() + delay));
       if (!turn.reached(claimAt.getAsLong())) {
-        reason = ReasonCode.PREFERRED_FIRST.with(better);
+        reason = ReasonCode.PREFERRED_FIRST.with(better.get(0));
         return this;
       }
     }
@@ -81,10 +82,13 @@ public final class Standby extends Phase {
     return this;
   }
 
-  /** One that would win a tie. It gets a moment to claim, or we would claim only to give way. */
-  private @Nullable String betterPeer(Term term, ClaimGrounds grounds) {
+  /**
+   * Those that would win a tie, the best first. Each gets a moment to claim, or all would claim at
+   * once only to give way.
+   */
+  private List<String> betterPeers(Term term, ClaimGrounds grounds) {
     if (grounds.preferred() || grounds.ordered() || term.succession().returnTo() != null) {
-      return null;
+      return List.of();
     }
     List<Ranking.Candidate> willing = new ArrayList<>();
     willing.add(new Ranking.Candidate(self));
@@ -100,8 +104,12 @@ public final class Standby extends Phase {
                 willing.add(new Ranking.Candidate(id));
               }
             });
-    String best = Collections.max(willing, Ranking.of(turn.config(), List.of())).id();
-    return best.equals(self) ? null : best;
+    willing.sort(Collections.reverseOrder(Ranking.of(turn.config(), List.of())));
+    List<String> better = new ArrayList<>();
+    for (int i = 0; !willing.get(i).id().equals(self); i++) {
+      better.add(willing.get(i).id());
+    }
+    return better;
   }
 
   private @Nullable Reason obstacle() {
