@@ -49,7 +49,10 @@ final class HttpTrials implements AutoCloseable {
 
   /** The times for a fast local network, from docs/configuration.md. */
   static void withFastTimes(Cluster cluster) {
-    cluster.set("election.lease", "500ms").set("health.timeout", "1s").set("fencing.grace", "250ms");
+    cluster
+        .set("election.lease", "500ms")
+        .set("health.timeout", "1s")
+        .set("fencing.grace", "250ms");
   }
 
   Duration lease() {

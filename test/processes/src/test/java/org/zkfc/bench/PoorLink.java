@@ -59,7 +59,10 @@ final class PoorLink {
     String[] words = log.strip().split(" ", 5);
     long packets = Long.parseLong(words[1]);
     return new Tally(
-        packets, 100.0 * Long.parseLong(words[2]) / packets, Double.parseDouble(words[3]), Double.parseDouble(words[4]));
+        packets,
+        100.0 * Long.parseLong(words[2]) / packets,
+        Double.parseDouble(words[3]),
+        Double.parseDouble(words[4]));
   }
 
   private static String shell(Rig rig, String script) throws IOException, InterruptedException {

@@ -6,10 +6,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.zkfc.rig.Await;
 import org.zkfc.rig.Command;
 import org.zkfc.rig.Rig;
 
@@ -78,6 +80,28 @@ class LauncherIT {
             "a file");
     assertThat(rig.run(installed("--config=" + folder).with("JAVA_HOME", java)).output())
         .contains("%1$s/lib/*:%1$s/lib/hadoop/*:%2$s:".formatted(home, folder));
+  }
+
+  @Test
+  void haadminKeepsAnArchiveOfItsClassesUntilAJarChanges() throws Exception {
+    Path java = echoingJava("17.0.1");
+    Files.writeString(
+        java.resolve("bin/java"),
+        "for a; do case $a in *AtExit=*) touch \"${a#*=}\" ;; esac; done\n",
+        StandardOpenOption.APPEND);
+    Path jar = rig.write("my zkfc/lib/zkfc.jar", "");
+    Command status =
+        Command.of(home.resolve("bin/haadmin"), "--config", rig.write("file", ""), "-status")
+            .with("JAVA_HOME", java)
+            .with("HOME", home);
+    String shared = "-XX:SharedArchiveFile=" + home.resolve(".cache/zkfc");
+
+    assertThat(rig.run(status).output()).doesNotContain(shared);
+    Await.until("an archive", () -> rig.run(status).output().contains(shared));
+    assertThat(rig.run(status.with("ZKFC_OPTS", "-Da=1")).output()).doesNotContain(shared);
+    Files.writeString(jar, "a later release");
+    assertThat(rig.run(status).output()).doesNotContain(shared);
+    Await.until("a new archive", () -> rig.run(status).output().contains(shared));
   }
 
   @Test

@@ -8,10 +8,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.zkfc.core.turn.Request;
+import org.zkfc.elector.state.Term;
 
 /** What the controller does when a service misbehaves. */
 final class ServiceStoriesTest {
@@ -26,6 +29,25 @@ final class ServiceStoriesTest {
 
     assertThat(story.untilActs("b")).isLessThan(ofMillis(50));
     assertThat(story.lastPromotion().proof()).contains("process of a exited");
+  }
+
+  @Test
+  void standbysClaimInTurnIfTheBestDoesNot() {
+    Story five = Story.of(Scenario.of("a", "b", "c", "d", "e"));
+    Set<String> claimants = new TreeSet<>();
+    five.cluster.onStep =
+        (host, request) -> {
+          if (request instanceof Request.WriteTerm write
+              && write.write().term().stage() == Term.Stage.PROVING) {
+            claimants.add(host.id);
+          }
+        };
+
+    five.strike(Fault.SIDECAR_FREEZES, "b");
+    five.strike(Fault.SERVICE_CRASHES, "a");
+    five.untilActs("c");
+
+    assertThat(claimants).containsExactly("c");
   }
 
   @Test
