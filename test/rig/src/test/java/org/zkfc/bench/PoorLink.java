@@ -31,7 +31,7 @@ final class PoorLink {
   /** The delay and the loss apply to each direction. */
   PoorLink(Rig rig, Duration delay, double lossPercent, List<Integer> ports)
       throws IOException, InterruptedException {
-    Object script = Command.home().resolve("test/processes/src/test/resources/poor_link.py");
+    Object script = Command.home().resolve("test/rig/src/test/resources/poor_link.py");
     wire = rig.start("link", Command.of("python3", script, "poor", delay.toMillis(), lossPercent));
     Await.until("the TUN device; see " + rig.dir(), () -> wire.log().contains("ready"));
     shell(
