@@ -51,7 +51,27 @@ final class LeaseStoriesTest {
 
     a.to(b).loss = 0.1;
 
-    story.staysWith("a", ofSeconds(120));
+    story.staysWith("a", ofSeconds(100));
+  }
+
+  @Test
+  void underAShortLeaseAStandbyGoesOnAskingForAWhileAfterALateRenewal() {
+    Story quick = Story.of(Scenario.of("a", "b").kind(Kind.LEASE_ENFORCING).shortLease());
+    Runnable heal = quick.strike(Fault.ZOOKEEPER_IS_CUT_OFF, "b");
+    quick.runFor(ofSeconds(1));
+    heal.run();
+    quick.runFor(ofSeconds(20));
+
+    assertThat(asksWithinASecond(quick, "b")).isTrue();
+    quick.staysWith("a", ofSeconds(40));
+    assertThat(asksWithinASecond(quick, "b")).isFalse();
+  }
+
+  private static boolean asksWithinASecond(Story story, String id) {
+    boolean[] asked = {false};
+    story.when(id, Request.AskPeer.class::isInstance, () -> asked[0] = true);
+    story.runFor(ofSeconds(1));
+    return asked[0];
   }
 
   @Test

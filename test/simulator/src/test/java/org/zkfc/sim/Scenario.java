@@ -143,6 +143,11 @@ final class Scenario {
     return kind == Kind.QUORUM;
   }
 
+  Scenario shortLease() {
+    timing = timing(500, 10_000, 10_000, 250, 1000, 10_000);
+    return this;
+  }
+
   long lease() {
     return timing.lease().toNanos();
   }

@@ -29,6 +29,12 @@ import org.zkfc.health.ServiceStatus;
  * so that trouble with ZooKeeper alone never causes a failover.
  */
 public final class HolderWatch {
+  /** Such a lease has no time for both TCP's retries and a new connection to the holder. */
+  private static final long SHORT_LEASE_MILLIS = 1000;
+
+  /** Under a short lease, the questions go on for this long after a renewal was late. */
+  private static final Duration WARY_FOR = Duration.ofSeconds(30);
+
   private final Turn turn;
   private final ClusterFacts cluster;
   private final LeaseWait wait;
@@ -43,6 +49,7 @@ public final class HolderWatch {
 
   private @Nullable Call<ServiceStatus> probe;
   private long nextQuestionAt = Turn.LONG_AGO;
+  private long waryUntil = Turn.LONG_AGO;
   private long confirmedAt = Turn.LONG_AGO;
   private long answeredAt = Turn.LONG_AGO;
   private long deniedAt = Turn.LONG_AGO;
@@ -73,15 +80,24 @@ public final class HolderWatch {
     if (holder.equals(turn.config().self())) {
       return;
     }
-    long interval = term == null ? 0 : retryInterval(term);
-    if (term == null
-        || !turn.config().knows(holder)
-        || !holder.equals(watched)
-        || !turn.reached(cluster.writeSeenAt() + 3 * interval)) {
+    if (term == null || !turn.config().knows(holder) || !holder.equals(watched)) {
       watched = holder;
+      waryUntil = Turn.LONG_AGO;
       questions.clear();
       forgetSilence();
       return;
+    }
+    long interval = retryInterval(term);
+    if (!turn.reached(cluster.writeSeenAt() + 3 * interval)) {
+      forgetSilence();
+      if (turn.now() >= waryUntil) {
+        questions.clear();
+        return;
+      }
+      // While renewals arrive, a question that fails means nothing.
+      questions.removeIf(Call::failed);
+    } else if (term.leaseMillis() <= SHORT_LEASE_MILLIS) {
+      waryUntil = turn.after(WARY_FOR);
     }
     Duration timeout = Duration.ofNanos(2 * interval);
     hearLatest(term);
