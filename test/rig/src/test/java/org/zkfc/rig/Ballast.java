@@ -2,6 +2,7 @@ package org.zkfc.rig;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.ServerSocketChannel;
@@ -25,7 +26,7 @@ final class Ballast {
       return;
     }
     try (ServerSocketChannel server = ServerSocketChannel.open()) {
-      server.bind(new InetSocketAddress(Ports.HOST, 0));
+      server.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
       while (sockets.size() < socketCount) {
         sockets.add(SocketChannel.open(server.getLocalAddress()));
         sockets.add(server.accept());
