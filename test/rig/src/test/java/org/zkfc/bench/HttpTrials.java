@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.zkfc.config.ConfigFile;
 import org.zkfc.config.Setup;
@@ -22,7 +23,7 @@ import org.zkfc.rig.Ports;
 import org.zkfc.rig.Web;
 import org.zkfc.rig.ZooKeeperProcess;
 
-/** Faults on a cluster of HTTP services that are built on the SDK, with default settings. */
+/** Faults on a cluster of HTTP services that are built on the SDK. */
 final class HttpTrials implements AutoCloseable {
   /** Longer than the periods of health checks and renewals. */
   private static final Duration SPREAD = ofMillis(750);
@@ -32,22 +33,46 @@ final class HttpTrials implements AutoCloseable {
   private final Set<Child> aged = new HashSet<>();
 
   HttpTrials(String name, int members) throws Exception {
+    this(name, members, cluster -> {});
+  }
+
+  HttpTrials(String name, int members, Consumer<Cluster> settings) throws Exception {
     cluster =
         new Cluster(
             "bench-" + name,
             IntStream.range(0, members).mapToObj("m%02d"::formatted).toArray(String[]::new));
     cluster.zookeeper().configure(ZooKeeperProcess.AS_IN_PRODUCTION);
+    settings.accept(cluster);
     setup = ConfigFile.load(cluster.config());
     ZooKeeperLimits.warmUp(cluster.start().zookeeper());
+  }
+
+  /** The times for a fast local network, from docs/configuration.md. */
+  static void withFastTimes(Cluster cluster) {
+    cluster
+        .set("election.lease", "500ms")
+        .set("health.timeout", "1s")
+        .set("fencing.grace", "250ms");
+  }
+
+  Duration lease() {
+    return setup.timing().lease();
   }
 
   void crash(Failovers trials) throws IOException, InterruptedException {
     Host active = awaitMoment();
     long before = System.nanoTime();
     record(trials, Pace.kill(active.service(), active.servicePort(), trials), before);
+    active.service().awaitExit();
     active.startService();
     // An active that fails within a lease of its promotion holds back for longer each time.
-    Thread.sleep(setup.timing().lease().toMillis() / 2);
+    Thread.sleep(lease().toMillis() / 2);
+  }
+
+  /** The active alone gets this knob of the service, as the standby would be on another host. */
+  void crashWith(String knob, Failovers trials) throws IOException, InterruptedException {
+    cluster.awaitSteady().turn(knob);
+    crash(trials);
   }
 
   /** With sidecars that have never failed over. */
@@ -66,7 +91,7 @@ final class HttpTrials implements AutoCloseable {
     Host active = awaitMoment();
     long before = System.nanoTime();
     Instant fault = Pace.freeze(active.sidecar(), active.service());
-    Thread.sleep(setup.timing().lease().toMillis());
+    Thread.sleep(lease().toMillis());
     Pace.handsOff();
     record(trials, fault, before);
     active.thaw();

@@ -3,6 +3,8 @@ package org.zkfc.core.lease;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.cluster.ClusterFacts;
@@ -27,6 +29,12 @@ import org.zkfc.health.ServiceStatus;
  * so that trouble with ZooKeeper alone never causes a failover.
  */
 public final class HolderWatch {
+  /** Such a lease has no time for both TCP's retries and a new connection to the holder. */
+  private static final long SHORT_LEASE_MILLIS = 1000;
+
+  /** Under a short lease, the questions go on for this long after a renewal was late. */
+  private static final Duration WARY_FOR = Duration.ofSeconds(30);
+
   private final Turn turn;
   private final ClusterFacts cluster;
   private final LeaseWait wait;
@@ -36,9 +44,12 @@ public final class HolderWatch {
   private String watched = "";
   private boolean reconnecting;
 
-  private @Nullable Call<StatusReport> question;
+  /** Oldest first. They overlap, so that one lost packet costs only one of them. */
+  private final List<Call<StatusReport>> questions = new ArrayList<>();
+
   private @Nullable Call<ServiceStatus> probe;
   private long nextQuestionAt = Turn.LONG_AGO;
+  private long waryUntil = Turn.LONG_AGO;
   private long confirmedAt = Turn.LONG_AGO;
   private long answeredAt = Turn.LONG_AGO;
   private long deniedAt = Turn.LONG_AGO;
@@ -69,25 +80,31 @@ public final class HolderWatch {
     if (holder.equals(turn.config().self())) {
       return;
     }
-    long interval = term == null ? 0 : retryInterval(term);
-    if (term == null
-        || !turn.config().knows(holder)
-        || !holder.equals(watched)
-        || !turn.reached(cluster.writeSeenAt() + 3 * interval)) {
+    if (term == null || !turn.config().knows(holder) || !holder.equals(watched)) {
       watched = holder;
-
-      question = null;
+      waryUntil = Turn.LONG_AGO;
+      questions.clear();
       forgetSilence();
       return;
     }
-    Duration timeout = Duration.ofNanos(2 * interval);
-    if (question != null && !question.pending()) {
-      hear(question, term);
-      question = null;
+    long interval = retryInterval(term);
+    if (!turn.reached(cluster.writeSeenAt() + 3 * interval)) {
+      forgetSilence();
+      if (turn.now() >= waryUntil) {
+        questions.clear();
+        return;
+      }
+      // While renewals arrive, a question that fails means nothing.
+      questions.removeIf(Call::failed);
+    } else if (term.leaseMillis() <= SHORT_LEASE_MILLIS) {
+      waryUntil = turn.after(WARY_FOR);
     }
-    if (question == null && turn.reached(nextQuestionAt)) {
+    Duration timeout = Duration.ofNanos(2 * interval);
+    hearLatest(term);
+    if (turn.reached(nextQuestionAt)) {
       nextQuestionAt = turn.now() + interval;
-      question = turn.start(new Request.AskPeer(holder, false, timeout));
+      turn.wakeBy(nextQuestionAt);
+      questions.add(turn.start(new Request.AskPeer(holder, false, timeout)));
     }
     if (turn.now() - heardAt() >= 3 * interval && turn.config().traits().reachableByPeers()) {
       probeService(interval, timeout);
@@ -97,6 +114,21 @@ public final class HolderWatch {
   /** As {@link Timing#retryInterval}, but by the holder's lease, which may differ from ours. */
   private static long retryInterval(Term term) {
     return Turn.nanos(term.leaseMillis()) / 8;
+  }
+
+  /** An answer makes the earlier questions needless. A failure leaves them their chance. */
+  private void hearLatest(Term term) {
+    for (int i = questions.size() - 1; i >= 0; i--) {
+      Call<StatusReport> question = questions.get(i);
+      if (question.succeeded()) {
+        hear(question, term);
+        questions.subList(0, i + 1).clear();
+        return;
+      }
+      if (question.failed()) {
+        hear(questions.remove(i), term);
+      }
+    }
   }
 
   private void hear(Call<StatusReport> answer, Term term) {
@@ -111,7 +143,7 @@ public final class HolderWatch {
       confirmedAt = turn.now();
       forgetSilence();
     } else {
-      deniedAt = answer.startedAt;
+      deniedAt = Math.max(deniedAt, answer.startedAt);
       if (report == null && !turn.config().traits().reachableByPeers()) {
         peers.silent(watched, heardAt());
       }
