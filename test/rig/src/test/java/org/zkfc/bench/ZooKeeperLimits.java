@@ -40,7 +40,7 @@ public final class ZooKeeperLimits {
   }
 
   /** One client deletes a lock, and another hears of it and creates its own. */
-  static Samples bareElection(ZooKeeperProcess server) throws Exception {
+  public static Samples bareElection(ZooKeeperProcess server) throws Exception {
     Samples millis = new Samples();
     try (ZooKeeper holder = server.connect();
         ZooKeeper rival = server.connect()) {
