@@ -97,6 +97,14 @@ final class ExitWatch implements AutoCloseable {
     exit = null;
   }
 
+  /** The port still accepts, but only for a process that will never serve again. */
+  boolean onlyTheDeadListens() throws IOException {
+    return exit != null
+        && exit.portDead()
+        && processes.inTeardown(exit.owner())
+        && exit.owner().listensAlone(proc);
+  }
+
   /** Why no answer is to be expected; null while a later worker or a restart may give one. */
   @Nullable String verdict(
       boolean

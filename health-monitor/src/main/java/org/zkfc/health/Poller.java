@@ -107,6 +107,9 @@ final class Poller implements AutoCloseable {
   }
 
   private ServiceStatus call(long deadline, boolean down) throws IOException, InterruptedException {
+    if (service.traits().addressIsTheRole() && exits.onlyTheDeadListens()) {
+      throw new ServiceRefusedException("its process has exited");
+    }
     CompletableFuture<ServiceStatus> first = new CompletableFuture<>();
     // A script answers for a service that has exited, too.
     boolean diesWithIt = service.traits().exitIsProof();

@@ -82,6 +82,13 @@ record PortOwner(InetSocketAddress address, ProcessId process, List<Holder> hold
         address, new ProcessId(process.scope(), tasks(kept), process.sockets()), kept, uid);
   }
 
+  /** Whether no socket but its own listens there, as one would after a reload. */
+  boolean listensAlone(ProcFs proc) throws IOException {
+    return listeners(address, proc).stream()
+        .map(Listener::socket)
+        .allMatch(process.sockets()::contains);
+  }
+
   private static List<ProcessId.Task> tasks(List<Holder> holders) {
     return holders.stream().map(holder -> holder.process().task()).distinct().toList();
   }

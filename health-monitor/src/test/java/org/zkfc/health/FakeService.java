@@ -13,6 +13,7 @@ final class FakeService implements HAService {
 
   final AtomicInteger calls = new AtomicInteger();
   volatile Answer answer = call -> standby("one");
+  volatile Traits traits = new Traits(Traits.Binding.STEP_DOWN, false);
   private final InetSocketAddress address;
 
   FakeService(String host, int port) {
@@ -30,7 +31,7 @@ final class FakeService implements HAService {
 
   @Override
   public Traits traits() {
-    return new Traits(Traits.Binding.STEP_DOWN, false);
+    return traits;
   }
 
   @Override
