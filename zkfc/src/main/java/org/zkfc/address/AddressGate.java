@@ -48,6 +48,11 @@ final class AddressGate implements AutoCloseable {
     }
   }
 
+  /** Until the next {@link #openUntil}. */
+  void dropNewConnections() throws IOException {
+    tables.get(0).change(List.of("insert rule $T lease tcp flags & (syn|ack) == syn drop"));
+  }
+
   void remove() throws IOException {
     for (LeasedTable table : tables) {
       table.remove();

@@ -196,7 +196,11 @@ public final class FloatingIp implements HoldsAddress, AutoCloseable {
       admit(order, Wanted.AWAY);
       placed = false;
       failure = null;
-      change(() -> remove(timeout));
+      change(
+          () -> {
+            keepClientsFromReturning(order);
+            remove(timeout);
+          });
       removal = lastChange;
     }
     await(removal, timeout);
@@ -207,6 +211,20 @@ public final class FloatingIp implements HoldsAddress, AutoCloseable {
       } catch (IOException e) {
         LOG.warn("the floating IP is off this host, but its rules stay: {}", e.getMessage());
       }
+    }
+  }
+
+  /** One that is reset, and is back before the address has gone, would wait for its timeout. */
+  private void keepClientsFromReturning(long order) {
+    try {
+      if (cidr.isHere()) {
+        synchronized (gate) {
+          admit(order, Wanted.AWAY);
+          gate.dropNewConnections();
+        }
+      }
+    } catch (IOException e) {
+      LOG.debug("the floating IP takes connections until it has gone: {}", e.getMessage());
     }
   }
 

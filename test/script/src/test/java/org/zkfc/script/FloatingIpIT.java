@@ -117,7 +117,13 @@ class FloatingIpIT {
     assertDeaf("b", "all IPv6 addresses");
     awaitCandidate("b");
 
+    String returns = "while :; do read </dev/tcp/" + floating + "/6379; done 2>/dev/null";
+    Child eager = rig.start("eager", lan.in("client", Command.of("bash", "-c", returns)));
     haadmin("-failover", "b");
+    assertThat(lan.shell("a", "ss -Htn state established src [" + floating + "]"))
+        .as("connections that the address has left behind")
+        .isEmpty();
+    eager.kill();
     assertThat(has("a")).isFalse();
     assertThat(has("b")).isTrue();
     awaitMoveTo("b");
