@@ -27,7 +27,7 @@ import redis.clients.jedis.exceptions.JedisConnectionException;
 /** Both shipped samples, each in a real HAProxy with a writing client, in front of one group. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class HaproxyIT {
-  /** Longer than a check's timeout. */
+  /** Longer than a check's timeout in {@link #manualsSample}. */
   private static final Duration ABSENCE = Duration.ofMillis(1500);
 
   private final List<Integer> fronts = new ArrayList<>();
@@ -52,12 +52,13 @@ class HaproxyIT {
     }
   }
 
-  /** With a third member, and a frontend. */
+  /** With a third member, a frontend, and checks that time out within a test. */
   private static String manualsSample() throws IOException {
     String page = Files.readString(Command.home().resolve("docs/status-server.md"));
     return "defaults\n timeout client 1h\n timeout server 1h\n"
         + "frontend clients\n bind 127.0.0.1:6380\n default_backend orders\n"
         + page.split("```", -1)[1]
+            .replace("timeout check 6s", "timeout check 1s")
             .replace(":9000", ":6379")
             .replaceAll("server b host-b(.*)", "$0\n  server c host-c$1");
   }
