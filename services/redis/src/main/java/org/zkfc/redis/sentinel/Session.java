@@ -56,6 +56,7 @@ final class Session extends SimpleChannelInboundHandler<List<String>> {
   private long writableAt = connectedAt;
   private int queued;
   private int charged;
+  private long unreadCharged;
   private boolean busy;
   private boolean leaving;
   private boolean spoilt;
@@ -147,22 +148,26 @@ final class Session extends SimpleChannelInboundHandler<List<String>> {
   }
 
   /** A subscriber that is closed asks again who is master. One that missed an event would not. */
-  void push(byte[] event) {
-    if (channel.isWritable()) {
-      write(event);
-      channel.flush();
-      account();
-    } else {
+  void push(ByteBuf event) {
+    if (!channel.isWritable()) {
       close();
+      return;
+    }
+    var unused = channel.writeAndFlush(event.retainedDuplicate(), channel.voidPromise());
+    if (unread() != unreadCharged) {
+      account();
     }
   }
 
+  private long unread() {
+    return channel.isWritable()
+        ? UNREAD.high() - channel.bytesBeforeUnwritable()
+        : UNREAD.low() + channel.bytesBeforeWritable();
+  }
+
   private void account() {
-    long unread =
-        channel.isWritable()
-            ? UNREAD.high() - channel.bytesBeforeUnwritable()
-            : UNREAD.low() + channel.bytesBeforeWritable();
-    long held = queued + requests.held() + name.length() + unread;
+    unreadCharged = unread();
+    long held = queued + requests.held() + name.length() + unreadCharged;
     for (Subscriptions.Topic topic : topics) {
       held += Subscriptions.cost(topic);
     }

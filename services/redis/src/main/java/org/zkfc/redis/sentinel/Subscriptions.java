@@ -1,5 +1,7 @@
 package org.zkfc.redis.sentinel;
 
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -84,10 +86,17 @@ final class Subscriptions {
   }
 
   private void send(Topic topic, List<Object> items) {
-    byte[] resp2 = Resp.encode(new Resp.Push(items), false);
-    byte[] resp3 = Resp.encode(new Resp.Push(items), true);
+    ByteBuf resp2 = shared(Resp.encode(new Resp.Push(items), false));
+    ByteBuf resp3 = shared(Resp.encode(new Resp.Push(items), true));
     for (Session session : List.copyOf(listeners.getOrDefault(topic, Set.of()))) {
       session.push(session.resp3 ? resp3 : resp2);
     }
+    resp2.release();
+    resp3.release();
+  }
+
+  /** Every subscriber is sent these very bytes, which a socket takes with no copy. */
+  private static ByteBuf shared(byte[] event) {
+    return Unpooled.directBuffer(event.length).writeBytes(event);
   }
 }
