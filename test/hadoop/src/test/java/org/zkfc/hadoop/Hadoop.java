@@ -78,9 +78,9 @@ final class Hadoop {
     Command plain = Command.java(main, arguments);
     List<String> words = new ArrayList<>(plain.words());
     int beforeMain = words.indexOf(main.getName());
+    words.addAll(beforeMain, jvmFlags);
     words.addAll(
         beforeMain, List.of("-Xmx256m", "-Xverify:none", "-Djava.net.preferIPv4Stack=true"));
-    words.addAll(beforeMain, jvmFlags);
     String classPath =
         String.join(
             File.pathSeparator,

@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
@@ -53,6 +54,9 @@ final class Hdfs {
 
   /** For stock Hadoop's JVMs. */
   final List<String> jvmFlags = new ArrayList<>();
+
+  /** For NameNodes, beside those. */
+  final List<String> nameNodeFlags = new ArrayList<>();
 
   private final Rig rig;
   private final List<String> ids;
@@ -201,7 +205,8 @@ final class Hdfs {
     if (nameNode(id) != null) {
       nameNode(id).kill();
     }
-    member(id).startService(stock(folder(id), NameNode.class));
+    List<String> flags = Stream.concat(jvmFlags.stream(), nameNodeFlags.stream()).toList();
+    member(id).startService(Hadoop.command(rig, folder(id), flags, NameNode.class));
   }
 
   Command controllerCommand(String id, Make make) throws IOException {

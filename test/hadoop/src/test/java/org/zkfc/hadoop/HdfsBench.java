@@ -1,14 +1,24 @@
 package org.zkfc.hadoop;
 
 import static java.time.Duration.ofSeconds;
+import static org.zkfc.bench.Ballast.LARGE;
 
+import java.io.IOException;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import org.assertj.core.api.ThrowingConsumer;
+import org.zkfc.bench.Cases;
 import org.zkfc.bench.Failovers;
-import org.zkfc.bench.Idle;
 import org.zkfc.bench.Report;
+import org.zkfc.bench.Samples;
 
-/** {@code test/bench hdfs}: zkfc and two stock ZKFCs. Its argument is the number of crashes. */
+/**
+ * {@code test/bench hdfs}: zkfc and two stock ZKFCs. Its argument is the number of crashes. Its
+ * {@link Cases} have names such as "crash, 4 GiB: stock, tuned".
+ */
 public final class HdfsBench {
   private static final String CRASH = "NameNode, kill -9";
   private static final String HEALTH_TIMEOUT = "ha.health-monitor.rpc-timeout.ms";
@@ -37,66 +47,134 @@ public final class HdfsBench {
           "dfs.ha.zkfc.nn.http.timeout.ms",
           0);
 
-  private final Failovers crashes = new Failovers();
-  private final Failovers first = new Failovers();
-  private final Failovers freezes = new Failovers();
-  private final Failovers hangs = new Failovers();
-  private Idle idle;
+  private static final List<String> CASES =
+      List.of(
+          "crash",
+          "handover",
+          "idle",
+          "first",
+          "frozen",
+          "hung",
+          "crash" + LARGE,
+          "handover" + LARGE);
+
+  private final Report report = new Report("hdfs");
+
+  /** Each case's figure, under its whole name. */
+  private final Map<String, Double> figures = new HashMap<>();
 
   private HdfsBench() {}
 
   public static void main(String[] args) throws Exception {
     int trials = Integer.parseInt(args[0]);
-    Report report = new Report("hdfs");
-    HdfsBench ours = new HdfsBench().run(report, "zkfc", Hdfs.Make.OURS, Map.of(), trials);
-    HdfsBench tuned = new HdfsBench().run(report, "stock, tuned", Hdfs.Make.STOCK, TUNED, trials);
-    HdfsBench stock =
-        new HdfsBench().run(report, "stock", Hdfs.Make.STOCK, Map.of(), (trials + 1) / 2);
+    HdfsBench bench = new HdfsBench();
+    bench.run("zkfc", Hdfs.Make.OURS, Map.of(), trials);
+    bench.run("stock, tuned", Hdfs.Make.STOCK, TUNED, trials);
+    bench.run("stock", Hdfs.Make.STOCK, Map.of(), (trials + 1) / 2);
+    bench.judge();
+  }
 
-    double crash = ours.crashes.median();
-    report.atLeast("crash, times as fast as stock", stock.crashes.median() / crash, 30);
-    // Linux frees a killed NameNode's memory before it closes its sockets. That takes about 29 ms
-    // under any controller, which is most of what this target allows.
-    report.atLeast("crash, times as fast as tuned", tuned.crashes.median() / crash, 3);
-    report.atMost("first failover, as a multiple of later ones", ours.first.median() / crash, 2);
-    double frozen = ours.freezes.median();
-    report.atMost("frozen host, ms beyond the lease", frozen - LEASE_MILLIS, 300);
-    report.atLeast("frozen host, times as fast as tuned", tuned.freezes.median() / frozen, 1.6);
-    report.atMost("hung NameNode, ms beyond the health timeout", ours.hangs.median(), 500);
-    report.atMost(
-        "memory, as a share of stock's", ours.idle.mebibytes() / stock.idle.mebibytes(), 1);
+  private void judge() throws IOException {
+    faster("crash", "stock", 30);
+    faster("crash", "stock, tuned", 4);
+    faster("crash" + LARGE, "stock, tuned", 10);
+    faster("frozen", "stock, tuned", 1.6);
+    ratio("first: zkfc", "crash: zkfc")
+        .ifPresent(it -> report.atMost("first failover, as a multiple of later ones", it, 1.5));
+    figure("frozen: zkfc")
+        .ifPresent(it -> report.atMost("frozen host, ms beyond the lease", it - LEASE_MILLIS, 300));
+    figure("hung: zkfc")
+        .ifPresent(it -> report.atMost("hung NameNode, ms beyond the health timeout", it, 500));
+    ratio("idle: zkfc", "idle: stock")
+        .ifPresent(it -> report.atMost("memory, as a share of stock's", it, 1));
     report.exit();
   }
 
-  private HdfsBench run(
-      Report report, String name, Hdfs.Make make, Map<String, Object> settings, int trials)
+  private void faster(String fault, String peer, double times) {
+    ratio(fault + ": " + peer, fault + ": zkfc")
+        .ifPresent(it -> report.atLeast(fault + ", times as fast as " + peer, it, times));
+  }
+
+  private Optional<Double> ratio(String one, String other) {
+    return figure(one).flatMap(above -> figure(other).map(below -> above / below));
+  }
+
+  private Optional<Double> figure(String name) {
+    return Optional.ofNullable(figures.get(name));
+  }
+
+  private void run(String name, Hdfs.Make make, Map<String, Object> settings, int trials)
       throws Exception {
+    List<String> cases =
+        CASES.stream()
+            .filter(each -> Cases.has(each + ": " + name))
+            .filter(each -> make == Hdfs.Make.OURS || !each.equals("first"))
+            .toList();
+    if (cases.isEmpty()) {
+      return;
+    }
+    Duration timeout = Duration.ofMillis((int) settings.getOrDefault(HEALTH_TIMEOUT, 45_000));
     try (HdfsTrials hdfs = new HdfsTrials(name.replace(", ", "-"), make, settings)) {
       // So that each controller has been through both sides of a failover.
       hdfs.crash(new Failovers());
       hdfs.crash(new Failovers());
-      for (int i = 0; i < trials; i++) {
-        hdfs.crash(crashes);
-      }
-      report.bar(CRASH, name, crashes);
-      report.times("haadmin -getServiceState: " + name, hdfs.getServiceState(5));
-      idle = hdfs.idle(report, IDLE);
-      if (make == Hdfs.Make.OURS) {
-        for (int i = 0; i < (trials + 1) / 2; i++) {
-          hdfs.firstCrash(first);
+      for (String each : cases) {
+        if (each.endsWith(LARGE)) {
+          hdfs.enlarge();
         }
-        report.bar(CRASH, "zkfc, its first failover", first);
+        double figure =
+            switch (each) {
+              case "crash" -> crashes(hdfs, "", name, trials);
+              case "crash" + LARGE -> crashes(hdfs, LARGE, name, (trials + 1) / 2);
+              case "first" ->
+                  bar(CRASH, "zkfc, its first failover", (trials + 1) / 2, hdfs::firstCrash);
+              case "frozen" -> bar("HDFS host, frozen", name, (trials + 3) / 4, hdfs::freezeHost);
+              case "hung" ->
+                  bar(
+                      "NameNode, hung: beyond the health timeout",
+                      name,
+                      (trials + 7) / 8,
+                      hangs -> hdfs.hang(hangs, timeout));
+              case "idle" -> {
+                report.times("haadmin -getServiceState: " + name, hdfs.getServiceState(5));
+                yield hdfs.idle(report, IDLE).mebibytes();
+              }
+              default -> handovers(hdfs, each, name, (trials + 1) / 2);
+            };
+        figures.put(each + ": " + name, figure);
       }
-      for (int i = 0; i < (trials + 3) / 4; i++) {
-        hdfs.freezeHost(freezes);
-      }
-      report.bar("HDFS host, frozen", name, freezes);
-      Duration timeout = Duration.ofMillis((int) settings.getOrDefault(HEALTH_TIMEOUT, 45_000));
-      for (int i = 0; i < (trials + 7) / 8; i++) {
-        hdfs.hang(hangs, timeout);
-      }
-      report.bar("NameNode, hung: beyond the health timeout", name, hangs);
     }
-    return this;
+  }
+
+  private double bar(String fault, String name, int count, ThrowingConsumer<Failovers> trial) {
+    Failovers trials = new Failovers();
+    for (int i = 0; i < count; i++) {
+      trial.accept(trials);
+    }
+    report.bar(fault, name, trials);
+    return trials.median();
+  }
+
+  private double crashes(HdfsTrials hdfs, String size, String name, int count) {
+    Samples plain = new Samples();
+    Samples guided = new Samples();
+    double median = bar(CRASH + size, name, count, trials -> hdfs.crash(trials, plain, guided));
+    pauses("crash" + size, name, plain, guided);
+    return median;
+  }
+
+  private double handovers(HdfsTrials hdfs, String fault, String name, int count) throws Exception {
+    Samples plain = new Samples();
+    Samples guided = new Samples();
+    for (int i = 0; i < count; i++) {
+      hdfs.handOver(plain, guided);
+    }
+    pauses(fault, name, plain, guided);
+    return guided.median();
+  }
+
+  private void pauses(String fault, String name, Samples plain, Samples guided) {
+    report.times(fault + ", default client: " + name, plain);
+    report.times(fault + ", the guide's client: " + name, guided);
   }
 }

@@ -6,13 +6,17 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.hadoop.hdfs.tools.DFSHAAdmin;
 import org.apache.hadoop.hdfs.tools.DFSZKFailoverController;
+import org.zkfc.bench.Ballast;
 import org.zkfc.bench.Failovers;
 import org.zkfc.bench.Idle;
 import org.zkfc.bench.Pace;
@@ -34,9 +38,14 @@ final class HdfsTrials implements AutoCloseable {
   /** A stock controller loses a second if it still has its connection to a former NameNode. */
   private static final Duration IDLE_CONNECTIONS_CLOSE = ofSeconds(10);
 
+  private interface Fault {
+    void strike(String active) throws Exception;
+  }
+
   private final Rig rig;
   private final Hdfs hdfs;
   private final Hdfs.Make make;
+  private boolean large;
   private long lastTakeover = System.nanoTime();
 
   HdfsTrials(String name, Hdfs.Make make, Map<String, Object> settings) throws Exception {
@@ -72,9 +81,67 @@ final class HdfsTrials implements AutoCloseable {
 
   void crash(Failovers trials) throws Exception {
     String active = awaitMoment(ofSeconds(1));
+    kill(active, trials);
+    hdfs.startNameNode(active);
+  }
+
+  private void kill(String active, Failovers trials) throws Exception {
     int port = Hadoop.portOf(hdfs.address(active));
     record(trials, Pace.kill(hdfs.nameNode(active), port, trials), active);
-    hdfs.startNameNode(active);
+  }
+
+  /**
+   * Adds to the pauses of a client with Hadoop's defaults, and of one with the guide's settings.
+   */
+  void crash(Failovers trials, Samples plain, Samples guided) throws Exception {
+    hdfs.startNameNode(timeClients(plain, guided, active -> kill(active, trials)));
+  }
+
+  void handOver(Samples plain, Samples guided) throws Exception {
+    timeClients(
+        plain,
+        guided,
+        active -> {
+          rig.run(haadmin().plus("-failover", active, hdfs.other(active))).output();
+          lastTakeover = System.nanoTime();
+        });
+  }
+
+  /** Returns the NameNode that was active. */
+  private String timeClients(Samples plain, Samples guided, Fault fault) throws Exception {
+    String active = awaitRest();
+    if (large) {
+      Ballast.assertIn(hdfs.nameNode(active));
+    }
+    try (TimedClient one = new TimedClient(hdfs, Map.of());
+        TimedClient other = new TimedClient(hdfs, clientSettingsOfTheGuide())) {
+      Pace.randomMoment(ofSeconds(1));
+      long struck = System.nanoTime();
+      fault.strike(active);
+      plain.add(one.longestPause(struck));
+      guided.add(other.longestPause(struck));
+    }
+    return active;
+  }
+
+  private static Map<String, String> clientSettingsOfTheGuide() throws IOException {
+    String guide = Files.readString(Command.home().resolve("docs/hadoop.md"));
+    String sample = guide.substring(guide.indexOf("## Clients")).split("```", -1)[1];
+    return Pattern.compile("<name>(.*)</name><value>(.*)</value>")
+        .matcher(sample)
+        .results()
+        .collect(Collectors.toMap(property -> property.group(1), property -> property.group(2)));
+  }
+
+  /** From now on each NameNode has {@link Ballast}. */
+  void enlarge() throws Exception {
+    if (large) {
+      return;
+    }
+    hdfs.nameNodeFlags.addAll(Ballast.JVM_FLAGS);
+    hdfs.startNameNode(hdfs.other(hdfs.awaitSteady()));
+    crash(new Failovers());
+    large = true;
   }
 
   /** With controllers that have never failed over. */
@@ -105,11 +172,14 @@ final class HdfsTrials implements AutoCloseable {
     return Idle.measure(report, span, hdfs.controller(active), hdfs.controller(hdfs.other(active)));
   }
 
+  private Command haadmin() throws IOException {
+    return make == Hdfs.Make.OURS
+        ? Command.haadmin("--config", hdfs.clientFolder())
+        : asShipped(hdfs.stock(hdfs.clientFolder(), DFSHAAdmin.class));
+  }
+
   Samples getServiceState(int trials) throws Exception {
-    Command haadmin =
-        make == Hdfs.Make.OURS
-            ? Command.haadmin("--config", hdfs.clientFolder())
-            : asShipped(hdfs.stock(hdfs.clientFolder(), DFSHAAdmin.class));
+    Command haadmin = haadmin();
     String active = hdfs.awaitSteady();
     Samples millis = new Samples();
     for (int i = 0; i < trials; i++) {
@@ -121,11 +191,16 @@ final class HdfsTrials implements AutoCloseable {
   }
 
   private String awaitMoment(Duration spread) throws InterruptedException {
+    String active = awaitRest();
+    Pace.randomMoment(spread);
+    return active;
+  }
+
+  private String awaitRest() throws InterruptedException {
     String active = hdfs.awaitSteady();
     if (make == Hdfs.Make.STOCK) {
       NANOSECONDS.sleep(lastTakeover + IDLE_CONNECTIONS_CLOSE.toNanos() - System.nanoTime());
     }
-    Pace.randomMoment(spread);
     return active;
   }
 

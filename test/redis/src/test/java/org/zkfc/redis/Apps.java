@@ -5,8 +5,9 @@ import static java.time.temporal.ChronoUnit.MICROS;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.zkfc.rig.Await;
 import org.zkfc.rig.Child;
@@ -23,20 +24,37 @@ final class Apps {
   private record Ack(String value, Instant at) {}
 
   private final Site site;
-  private final List<Child> programs = new ArrayList<>();
+  private final Map<String, Child> programs = new LinkedHashMap<>();
 
   Apps(Site site) throws IOException, InterruptedException {
     this.site = site;
     Object[] hosts = Site.HOSTS.stream().map(Lan::address).toArray();
     Object script = Command.home().resolve("test/redis/src/test/resources/sentinel_app.py");
-    programs.add(
-        site.start("client", "java", Command.java(SentinelApp.class, "cache").plus(hosts)));
-    programs.add(site.start("client", "python", Command.of(PYTHON, script, "cache").plus(hosts)));
+    Child java = site.start("client", "java", Command.java(SentinelApp.class, "cache").plus(hosts));
+    Child python = site.start("client", "python", Command.of(PYTHON, script, "cache").plus(hosts));
+    CLIENTS.forEach(client -> programs.put(client, client.equals("redis-py") ? python : java));
     awaitWrites(Instant.now());
   }
 
+  /** Adds those of {@link PlainApp}. */
+  void addPlainOnes() throws IOException, InterruptedException {
+    site.startHaproxy();
+    Command command = Command.java(PlainApp.class);
+    Child plain =
+        site.start("client", "plain", site.sidecars ? command.plus(site.cluster()) : command);
+    programs.put("HAProxy", plain);
+    if (site.sidecars) {
+      programs.put("SDK", plain);
+    }
+    awaitWrites(Instant.now());
+  }
+
+  Set<String> clients() {
+    return programs.keySet();
+  }
+
   private List<Ack> acks(String client) throws IOException {
-    String log = programs.get(client.equals("redis-py") ? 1 : 0).log();
+    String log = programs.get(client).log();
     return log.substring(0, log.lastIndexOf('\n') + 1)
         .lines()
         .filter(line -> line.startsWith("ack " + client + " "))
@@ -47,7 +65,7 @@ final class Apps {
 
   /** Until every client has had some writes acknowledged after this. */
   void awaitWrites(Instant since) {
-    for (String client : CLIENTS) {
+    for (String client : clients()) {
       Await.await(client + " to write; see " + site.rig.dir())
           .pollInterval(Duration.ofMillis(250))
           .until(() -> acks(client).stream().filter(ack -> ack.at().isAfter(since)).count() >= 5);

@@ -3,6 +3,7 @@ package org.zkfc.redis;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
+import static org.zkfc.bench.Ballast.LARGE;
 
 import java.io.IOException;
 import java.time.Duration;
@@ -12,6 +13,8 @@ import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import org.zkfc.bench.Ballast;
+import org.zkfc.bench.Cases;
 import org.zkfc.bench.Failovers;
 import org.zkfc.bench.Pace;
 import org.zkfc.bench.Report;
@@ -19,9 +22,13 @@ import org.zkfc.bench.Samples;
 import org.zkfc.bench.ZooKeeperLimits;
 import org.zkfc.rig.Await;
 import org.zkfc.rig.Child;
+import org.zkfc.rig.Ports;
 import org.zkfc.rig.ZooKeeperProcess;
 
-/** {@code test/bench redis}: three servers and writing clients. Its argument is the trials. */
+/**
+ * {@code test/bench redis}: three servers and writing clients. Its argument is the trials. Its
+ * {@link Cases} are "handover" and "crash", each also with ", 4 GiB", "first" and "Sentinel".
+ */
 public final class RedisBench {
   private static final String CRASH = "Redis, kill -9";
   private static final Duration SPREAD = ofSeconds(1);
@@ -31,13 +38,18 @@ public final class RedisBench {
 
   private record Promotion(Server server, Instant at) {}
 
-  private RedisBench() {}
+  private final Report report = new Report("redis");
+  private final int trials;
+
+  /** The median of small crashes; 0 if they were left out. */
+  private double usual;
+
+  private RedisBench(int trials) {
+    this.trials = trials;
+  }
 
   public static void main(String[] args) throws Exception {
-    int trials = Integer.parseInt(args[0]);
-    Report report = new Report("redis");
-    Failovers first = new Failovers();
-    Failovers later = new Failovers();
+    RedisBench bench = new RedisBench(Integer.parseInt(args[0]));
     try (Group group =
         new Group(
             "bench-redis", Group.DIRECT, "fencing.1 = kill\n", ZooKeeperProcess.AS_IN_PRODUCTION)) {
@@ -46,12 +58,34 @@ public final class RedisBench {
       }
       ZooKeeperLimits.warmUp(group.zookeeper);
       group.startSidecars();
-      Samples pauses = handovers(group, trials * 5 / 2);
-      report.times("handover: longest gap in a client's writes", pauses);
-      report.atMost("handover, median in ms", pauses.median(), 30);
+      group.awaitSteady();
+      Pace.afterStart();
+      bench.small(group);
+      bench.large(group);
+    }
+    if (Cases.has("Sentinel")) {
+      bench.sentinel();
+    }
+    bench.report.exit();
+  }
+
+  private void small(Group group) throws Exception {
+    if (Cases.has("handover")) {
+      handovers(group, "handover", 2 * trials);
+    }
+    if (Cases.has("crash")) {
+      Samples floor = ZooKeeperLimits.bareElection(group.zookeeper);
+      report.times("ZooKeeper alone: delete, watch, create", floor);
+      Failovers later = new Failovers();
       for (int i = 0; i < trials; i++) {
         crash(group, later);
       }
+      report.bar(CRASH, "zkfc", later);
+      usual = later.median();
+      report.atMost("crash, as a multiple of ZooKeeper alone", usual / floor.median(), 10);
+    }
+    if (Cases.has("first")) {
+      Failovers first = new Failovers();
       for (int i = 0; i < (trials + 1) / 2; i++) {
         group.awaitSteady();
         group.restartSidecars();
@@ -59,26 +93,53 @@ public final class RedisBench {
         Pace.afterStart();
         crash(group, first);
       }
+      report.bar(CRASH, "zkfc, its first failover", first);
+      compare("first failover, as a multiple of later ones", first, 1.5);
     }
-    report.bar(CRASH, "zkfc", later);
-    report.bar(CRASH, "zkfc, its first failover", first);
+  }
+
+  private void large(Group group) throws Exception {
+    boolean handovers = Cases.has("handover" + LARGE);
+    boolean crashes = Cases.has("crash" + LARGE);
+    if (handovers || crashes) {
+      int port = group.awaitSteady().port;
+      group.rig.run(Ballast.forRedis("-h", Ports.HOST, "-p", port, "-a", Server.PASSWORD)).output();
+      Ballast.assertIn(group.awaitSteady().service());
+    }
+    if (handovers) {
+      handovers(group, "handover" + LARGE, trials);
+    }
+    if (crashes) {
+      Failovers large = new Failovers();
+      for (int i = 0; i < (trials + 1) / 2; i++) {
+        Ballast.assertIn(group.awaitSteady().service());
+        crash(group, large);
+      }
+      report.bar(CRASH, "zkfc" + LARGE, large);
+      compare("crash" + LARGE + ", as a multiple of a small one", large, 2);
+    }
+  }
+
+  private void compare(String what, Failovers others, double limit) {
+    if (usual > 0) {
+      report.atMost(what, others.median() / usual, limit);
+    }
+  }
+
+  private void sentinel() throws Exception {
     Failovers sentinel = new Failovers();
     for (int i = 0; i < (trials + 1) / 2; i++) {
       crashUnderSentinel(sentinel);
     }
     report.bar(CRASH, "Sentinel, 1 s timeout", sentinel);
-    report.atMost("crash, median in ms", later.median(), 50);
-    report.atLeast("times as fast as Sentinel", sentinel.median() / later.median(), 20);
-    // The warm-up cannot make real writes to ZooKeeper or Redis, so that code is still cold here.
-    report.atMost(
-        "first failover, as a multiple of later ones", first.median() / later.median(), 2);
-    report.exit();
+    if (usual > 0) {
+      report.atLeast("times as fast as Sentinel", sentinel.median() / usual, 20);
+    }
   }
 
-  private static Samples handovers(Group group, int count) throws InterruptedException {
+  private void handovers(Group group, String name, int count) throws InterruptedException {
     Samples pauses = new Samples();
     Server master = group.awaitSteady();
-    Pace.afterStart();
     try (Writer timed = Writer.to(group.servers);
         Writer other = Writer.to(group.servers)) {
       for (int i = 0; i < count; i++) {
@@ -92,7 +153,8 @@ public final class RedisBench {
       timed.assertAllOn(master);
       other.assertAllOn(master);
     }
-    return pauses;
+    report.times(name + ": longest gap in a client's writes", pauses);
+    report.atMost(name + ", median in ms", pauses.median(), 10);
   }
 
   /** A trial counts only if the freshest replica won, which alone is sure to have every write. */

@@ -36,7 +36,7 @@ import redis.clients.jedis.exceptions.JedisException;
  * and the hosts.
  */
 final class SentinelApp {
-  private static final Duration TIMEOUT = Duration.ofMillis(500);
+  static final Duration TIMEOUT = Duration.ofMillis(500);
   private static final int PORT = 26379;
 
   private final String name;
@@ -136,7 +136,7 @@ final class SentinelApp {
     }
   }
 
-  private static void write(String client, Consumer<String> append) {
+  static void write(String client, Consumer<String> append) {
     long[] sent = {0};
     repeat(
         5,

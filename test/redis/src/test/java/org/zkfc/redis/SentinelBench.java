@@ -3,6 +3,7 @@ package org.zkfc.redis;
 import static java.nio.channels.SelectionKey.OP_READ;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofSeconds;
+import static org.zkfc.bench.Ballast.LARGE;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -12,11 +13,15 @@ import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import org.zkfc.bench.Ballast;
+import org.zkfc.bench.Cases;
 import org.zkfc.bench.Pace;
 import org.zkfc.bench.Report;
 import org.zkfc.bench.Samples;
@@ -24,15 +29,18 @@ import org.zkfc.rig.Lan;
 import org.zkfc.rig.Rig;
 import org.zkfc.rig.Web;
 
-/** {@code test/bench sentinel}: what Sentinel's clients see. Its argument is the trials. */
+/**
+ * {@code test/bench sentinel}: what Redis's clients see, under zkfc and under Sentinel. Its
+ * argument is the trials. Its {@link Cases} have names such as "crash, 4 GiB: zkfc".
+ */
 public final class SentinelBench {
   private static final int SUBSCRIBERS = 10_000;
   private static final int WATCHED = 100;
-  private static final List<String> FAULTS = List.of("crash", "dead host", "handover");
+  private static final List<String> CASES =
+      List.of("subscribers", "handover", "crash", "dead host", "handover" + LARGE, "crash" + LARGE);
 
   private final Report report = new Report("sentinel");
   private final Map<String, Samples> pauses = new LinkedHashMap<>();
-  private final Map<String, Long> lost = new LinkedHashMap<>();
 
   private SentinelBench() {}
 
@@ -42,67 +50,89 @@ public final class SentinelBench {
     try (Rig rig = new Rig("bench-sentinel-clients")) {
       Lan lan = Lan.here(rig);
       for (String controller : List.of("zkfc", "Sentinel")) {
-        try (Site site = new Site(rig, lan, controller.equals("zkfc"))) {
-          if (controller.equals("zkfc")) {
-            bench.ownSubscribers(site, 2 * trials);
-          } else {
-            bench.subscribers(site, controller, Math.min(2, trials));
+        List<String> cases = CASES.stream().filter(c -> Cases.has(c + ": " + controller)).toList();
+        if (!cases.isEmpty()) {
+          try (Site site = new Site(rig, lan, controller.equals("zkfc"))) {
+            bench.run(site, controller, cases, trials);
           }
-          bench.faults(site, controller, trials);
         }
       }
     }
     bench.judge();
   }
 
-  private void faults(Site site, String controller, int trials) throws Exception {
-    Apps apps = new Apps(site);
-    for (String fault : FAULTS) {
-      for (int i = 0; i < trials; i++) {
-        String former = site.awaitSteady();
-        Pace.randomMoment(ofSeconds(1));
-        Instant struck = Instant.now();
-        switch (fault) {
-          case "crash" -> site.crash(former);
-          case "dead host" -> site.powerOff(former);
-          default -> site.handOver(former);
+  private void run(Site site, String controller, List<String> cases, int trials) throws Exception {
+    Apps apps = null;
+    boolean filled = false;
+    for (String name : cases) {
+      if (name.equals("subscribers")) {
+        if (site.sidecars) {
+          ownSubscribers(site, 2 * trials);
+        } else {
+          subscribers(site, controller, Math.min(2, trials));
         }
-        Pace.handsOff();
-        String master = site.awaitMasterAfter(former);
-        if (fault.equals("handover")) {
-          // Sentinel leaves the old master to its clients for some seconds more.
-          site.awaitSteady();
-        }
-        apps.awaitWrites(Instant.now());
-        for (String client : Apps.CLIENTS) {
-          String row = fault + ", " + client + ": " + controller;
-          pauses
-              .computeIfAbsent(row, unused -> new Samples())
-              .add(apps.longestPause(client, struck));
-          lost.merge(row, apps.lost(client, struck, master), Long::sum);
-        }
-        if (!fault.equals("handover")) {
-          site.revive(former, master);
-        }
+        continue;
       }
-      for (String client : Apps.CLIENTS) {
-        String row = fault + ", " + client + ": " + controller;
-        report.times(row, pauses.get(row));
-        report.print("  acknowledged writes lost: %d", lost.get(row));
+      if (apps == null) {
+        apps = new Apps(site);
+        apps.addPlainOnes();
       }
+      if (name.endsWith(LARGE) && !filled) {
+        site.rig.run(Ballast.forRedis("-h", Lan.address(site.awaitSteady()))).output();
+        filled = true;
+      }
+      faults(site, apps, name, controller, trials);
     }
   }
 
+  private void faults(Site site, Apps apps, String name, String controller, int trials)
+      throws Exception {
+    String fault = name.replace(LARGE, "");
+    Function<String, String> row = client -> name + ", " + client + ": " + controller;
+    Map<String, Long> lost = new LinkedHashMap<>();
+    for (int i = 0; i < trials; i++) {
+      String former = site.awaitSteady();
+      if (name.endsWith(LARGE)) {
+        Ballast.assertIn(site.server(former));
+      }
+      Pace.randomMoment(ofSeconds(1));
+      Instant struck = Instant.now();
+      switch (fault) {
+        case "crash" -> site.crash(former);
+        case "dead host" -> site.powerOff(former);
+        default -> site.handOver(former);
+      }
+      Pace.handsOff();
+      String master = site.awaitMasterAfter(former);
+      if (fault.equals("handover")) {
+        // Sentinel leaves the old master to its clients for some seconds more.
+        site.awaitSteady();
+      }
+      apps.awaitWrites(Instant.now());
+      for (String client : apps.clients()) {
+        pauses
+            .computeIfAbsent(row.apply(client), unused -> new Samples())
+            .add(apps.longestPause(client, struck));
+        lost.merge(client, apps.lost(client, struck, master), Long::sum);
+      }
+      if (!fault.equals("handover")) {
+        site.revive(former, master);
+      }
+    }
+    apps.clients().stream().map(row).forEach(each -> report.times(each, pauses.get(each)));
+    report.print("  acknowledged writes lost: %s", lost);
+    if (site.sidecars && fault.equals("handover")) {
+      report.atMost("most writes that a client lost", Collections.max(lost.values()), 0);
+    }
+  }
+
+  /** MasterReplica waits 5 s before it acts on any event, so it is left out. */
   private void judge() throws IOException {
-    for (String client : Apps.CLIENTS) {
-      report.atMost(
-          "writes that " + client + " lost in handovers",
-          lost.get("handover, " + client + ": zkfc"),
-          0);
-      // It waits 5 s before it acts on any event.
-      if (!client.equals("MasterReplica")) {
-        String row = "crash, " + client + ": ";
-        double share = pauses.get(row + "zkfc").median() / pauses.get(row + "Sentinel").median();
+    for (String client : List.of("Jedis", "Lettuce", "redis-py", "HAProxy")) {
+      Samples ours = pauses.get("crash, " + client + ": zkfc");
+      Samples theirs = pauses.get("crash, " + client + ": Sentinel");
+      if (ours != null && theirs != null) {
+        double share = ours.median() / theirs.median();
         report.atMost(client + "'s pause in a crash, as a share of Sentinel's", share, 0.2);
       }
     }

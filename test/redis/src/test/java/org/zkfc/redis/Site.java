@@ -17,9 +17,27 @@ import org.zkfc.rig.SidecarConfig;
 final class Site implements AutoCloseable {
   static final List<String> HOSTS = List.of("a", "b", "c");
 
+  /** The usual way beside Sentinel, with checks as frequent as in our sample. */
+  private static final String HAPROXY_BY_ROLE =
+      """
+      listen redis
+        bind 127.0.0.1:6380
+        timeout connect 50ms
+        timeout check 1s
+        timeout client 1h
+        timeout server 1h
+        option tcp-check
+        tcp-check send "info replication\\r\\n"
+        tcp-check expect string role:master
+        default-server check inter 50ms rise 1 fall 1 on-marked-down shutdown-sessions
+        server a host-a:6379
+        server b host-b:6379
+        server c host-c:6379
+      """;
+
   final Rig rig;
   final Lan lan;
-  private final boolean sidecars;
+  final boolean sidecars;
   private final Path folder;
   private final Map<String, Child> running = new HashMap<>();
 
@@ -34,7 +52,7 @@ final class Site implements AutoCloseable {
     }
     Await.until("both replicas", () -> onlineReplicas("a") == 2);
     SidecarConfig config =
-        new SidecarConfig(folder.getFileName().toString(), Lan.ZOOKEEPER)
+        new SidecarConfig(cluster(), Lan.ZOOKEEPER)
             .set("sentinel.name", "cache")
             .set("zookeeper.auth", "digest:zkfc:test")
             .setAll("fencing.1 = kill\nfencing.2 = netfence");
@@ -59,6 +77,25 @@ final class Site implements AutoCloseable {
       startController(host);
     }
     awaitSteady();
+  }
+
+  String cluster() {
+    return folder.getFileName().toString();
+  }
+
+  /** On the clients' host. */
+  void startHaproxy() throws IOException, InterruptedException {
+    Path sample = Command.build().resolve("conf/redis/haproxy.cfg");
+    String config = sidecars ? Files.readString(sample) : HAPROXY_BY_ROLE;
+    for (String host : HOSTS) {
+      config = config.replace("host-" + host, Lan.address(host));
+    }
+    Path file = Files.writeString(folder.resolve("haproxy.cfg"), config);
+    start("client", "haproxy", Command.of("haproxy", "-db", "-n", 100, "-f", file));
+  }
+
+  Child server(String host) {
+    return running.get("redis-" + host);
   }
 
   Child start(String host, String name, Command command) throws IOException, InterruptedException {
@@ -158,7 +195,7 @@ final class Site implements AutoCloseable {
   }
 
   void crash(String host) throws InterruptedException {
-    running.get("redis-" + host).kill();
+    server(host).kill();
   }
 
   /** The cable goes first, so that nobody hears of the end of a connection. */

@@ -8,11 +8,15 @@ import java.io.InputStreamReader;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.zkfc.rig.Await;
 
 /** Write to Redis servers every few milliseconds, and record which one acknowledged, and when. */
 final class Clients implements AutoCloseable {
@@ -31,14 +35,18 @@ final class Clients implements AutoCloseable {
    * @param ordinary whether this client's first write after a fault ends the outage
    */
   void add(String from, String to, int patienceMillis, boolean ordinary) {
+    add(from, to, patienceMillis, patienceMillis, ordinary);
+  }
+
+  void add(String from, String to, int connectMillis, int replyMillis, boolean ordinary) {
     Thread thread =
         new Thread(
             () -> {
               while (!closed) {
                 try (Socket socket = new Socket()) {
                   socket.bind(new InetSocketAddress(from, 0));
-                  socket.connect(new InetSocketAddress(to, 6379), patienceMillis);
-                  socket.setSoTimeout(patienceMillis);
+                  socket.connect(new InetSocketAddress(to, 6379), connectMillis);
+                  socket.setSoTimeout(replyMillis);
                   write(socket, ordinary);
                 } catch (IOException unanswered) {
                   LockSupport.parkNanos(PAUSE_NANOS);
@@ -71,6 +79,25 @@ final class Clients implements AutoCloseable {
 
   Stream<Ack> since(long instant) {
     return acks.stream().filter(ack -> ack.sentAt() > instant);
+  }
+
+  /** Waits for one. */
+  Ack first(long since, Predicate<Ack> wanted) {
+    return Await.await("an acknowledgement")
+        .until(
+            () -> since(since).filter(wanted).min(Comparator.comparingLong(Ack::at)),
+            Optional::isPresent)
+        .orElseThrow();
+  }
+
+  /** In milliseconds, among those that ended after this. */
+  double longestPause(long since) {
+    long[] times = acks.stream().mapToLong(Ack::at).toArray();
+    long longest = 0;
+    for (int i = times.length - 1; i > 0 && times[i] > since; i--) {
+      longest = Math.max(longest, times[i] - times[i - 1]);
+    }
+    return longest / 1e6;
   }
 
   @Override

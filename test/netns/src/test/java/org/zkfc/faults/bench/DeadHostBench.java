@@ -5,15 +5,12 @@ import static org.zkfc.faults.bench.Hosts.ALL;
 import static org.zkfc.faults.bench.Hosts.FLOATING;
 
 import java.io.IOException;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Predicate;
 import org.zkfc.bench.Pace;
 import org.zkfc.bench.Report;
 import org.zkfc.bench.Samples;
 import org.zkfc.faults.bench.Clients.Ack;
-import org.zkfc.rig.Await;
 import org.zkfc.rig.Lan;
 import org.zkfc.rig.Rig;
 
@@ -163,9 +160,9 @@ public final class DeadHostBench {
         // This one goes by ARP, and gives up soon, as it would not hear of a dead host.
         clients.add("10.78.0.254", FLOATING, 20, true);
       }
-      first(clients, System.nanoTime(), Ack::ordinary);
+      clients.first(System.nanoTime(), Ack::ordinary);
       Pace.randomMoment(ofSeconds(1));
-      String old = first(clients, System.nanoTime(), Ack::ordinary).host();
+      String old = clients.first(System.nanoTime(), Ack::ordinary).host();
 
       long fault = System.nanoTime();
       if (dies) {
@@ -175,12 +172,12 @@ public final class DeadHostBench {
       }
       Pace.handsOff();
       Predicate<Ack> byOld = ack -> ack.host().equals(old);
-      Ack back = first(clients, fault, byOld.negate().and(Ack::ordinary));
+      Ack back = clients.first(fault, byOld.negate().and(Ack::ordinary));
       (dies ? contender.dead : contender.cutOff).add((back.at() - fault) / 1e6);
       if (!dies) {
         Thread.sleep(AFTERMATH_MILLIS);
       }
-      long takeover = first(clients, fault, byOld.negate()).at();
+      long takeover = clients.first(fault, byOld.negate()).at();
       contender.stale += clients.since(fault).filter(byOld).filter(a -> a.at() > takeover).count();
       contender.unheard +=
           clients.since(fault).filter(byOld).filter(a -> a.at() <= takeover).count();
@@ -201,7 +198,7 @@ public final class DeadHostBench {
       Pace.afterStart();
       for (int i = 0; i < 2 * trials; i++) {
         Pace.randomMoment(ofSeconds(1));
-        String old = first(clients, System.nanoTime(), Ack::ordinary).host();
+        String old = clients.first(System.nanoTime(), Ack::ordinary).host();
         boolean atOnce = i % 2 == 1;
         long fault = System.nanoTime();
         hosts.crashRedis(old);
@@ -209,7 +206,7 @@ public final class DeadHostBench {
           hosts.redis(old, true);
         }
         Pace.handsOff();
-        Ack back = first(clients, fault, ack -> !ack.host().equals(old));
+        Ack back = clients.first(fault, ack -> !ack.host().equals(old));
         (atOnce ? restarted : down).add((back.at() - fault) / 1e6);
         if (!atOnce) {
           hosts.redis(old, true);
@@ -219,13 +216,5 @@ public final class DeadHostBench {
     }
     report.times("kill -9 of Redis, " + name, down);
     report.times("kill -9 and a restart at once, " + name, restarted);
-  }
-
-  private static Ack first(Clients clients, long since, Predicate<Ack> wanted) {
-    return Await.await("an acknowledgement")
-        .until(
-            () -> clients.since(since).filter(wanted).min(Comparator.comparingLong(Ack::at)),
-            Optional::isPresent)
-        .orElseThrow();
   }
 }

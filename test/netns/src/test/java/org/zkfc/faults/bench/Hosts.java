@@ -5,8 +5,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.zkfc.bench.Ballast;
 import org.zkfc.rig.Await;
 import org.zkfc.rig.Child;
 import org.zkfc.rig.Command;
@@ -26,6 +29,9 @@ final class Hosts implements AutoCloseable {
   private final Path folder;
   private final Map<String, Child> servers = new HashMap<>();
   private final Map<String, List<Child>> running = new HashMap<>();
+  private final Map<String, Child> keepaliveds = new HashMap<>();
+  private final Set<Child> enlarged = new HashSet<>();
+  private Path sidecarsFile;
 
   Hosts(Rig rig, Lan lan) throws IOException {
     this.rig = rig;
@@ -57,9 +63,9 @@ final class Hosts implements AutoCloseable {
     for (String host : hosts) {
       config.member(host, Lan.address(host) + ":8019", kind + "://" + Lan.address(host) + ":6379");
     }
-    Path file = Files.writeString(folder.resolve(name), config.text());
+    sidecarsFile = Files.writeString(folder.resolve(name), config.text());
     for (String host : hosts) {
-      start(host, "sidecar", Command.zkfc("--config", file, "--id", host));
+      start(host, "sidecar", Command.zkfc("--config", sidecarsFile, "--id", host));
     }
     awaitSteady(hosts);
   }
@@ -105,27 +111,76 @@ final class Hosts implements AutoCloseable {
   /** With its default of one advertisement a second. */
   void keepalived() throws IOException, InterruptedException {
     for (String host : ALL) {
-      String settings =
-          """
-          vrrp_instance bench {
-            state %s
-            interface eth0
-            virtual_router_id 78
-            priority %d
-            virtual_ipaddress {
-              %s/24
-            }
-          }
-          """
-              .formatted(
-                  host.equals("a") ? "MASTER" : "BACKUP", 150 - 50 * ALL.indexOf(host), FLOATING);
-      Path file = Files.writeString(folder.resolve("keepalived-" + host), settings);
-      start(
-          host,
-          "keepalived",
-          Command.of("keepalived", "--dont-fork", "--log-console", "--no-syslog", "--vrrp")
-              .plus("--use-file", file, "--pid", file + ".pid", "--vrrp_pid", file + ".vrrp"));
+      keepalived(host, "", host.equals("a") ? "state MASTER" : "state BACKUP");
     }
+  }
+
+  /** It also tries Redis's port every second, its default, and a host that returns waits. */
+  void keepalivedWithCheck() throws IOException, InterruptedException {
+    String check =
+        """
+        vrrp_script port {
+          script "/bin/bash -c '</dev/tcp/127.0.0.1/6379'"
+        }
+        """;
+    for (String host : ALL) {
+      keepalived(host, check, "state BACKUP\nnopreempt\ntrack_script {\nport\n}");
+    }
+  }
+
+  private void keepalived(String host, String scripts, String lines)
+      throws IOException, InterruptedException {
+    String settings =
+        """
+        %s
+        vrrp_instance bench {
+          %s
+          interface eth0
+          virtual_router_id 78
+          priority %d
+          virtual_ipaddress {
+            %s/24
+          }
+        }
+        """
+            .formatted(scripts, lines, 150 - 50 * ALL.indexOf(host), FLOATING);
+    Files.writeString(folder.resolve("keepalived-" + host), settings);
+    startKeepalived(host);
+  }
+
+  void startKeepalived(String host) throws IOException, InterruptedException {
+    Path file = folder.resolve("keepalived-" + host);
+    Command command =
+        Command.of("keepalived", "--dont-fork", "--log-console", "--no-syslog", "--vrrp")
+            .plus("--use-file", file, "--pid", file + ".pid", "--vrrp_pid", file + ".vrrp");
+    keepaliveds.put(host, start(host, "keepalived", command));
+  }
+
+  /** Its way to hand over. */
+  void stopKeepalived(String host) throws InterruptedException {
+    keepaliveds.get(host).terminate();
+  }
+
+  /** Until it could take over. */
+  void awaitKeepalived(String host) {
+    Await.until(
+        "keepalived on " + host,
+        () -> {
+          String log = keepaliveds.get(host).log();
+          return log.lastIndexOf("Entering BACKUP STATE") > log.lastIndexOf("Entering FAULT STATE");
+        });
+  }
+
+  void handOver() throws IOException, InterruptedException {
+    rig.run(Command.haadmin("--config", sidecarsFile, "-failover")).output();
+  }
+
+  /** Gives the host's Redis its {@link Ballast}, unless it has that. */
+  void enlarge(String host) throws IOException, InterruptedException {
+    if (enlarged.add(servers.get(host))) {
+      rig.run(Ballast.forRedis("-h", Lan.address(host))).output();
+    }
+    Ballast.assertIn(servers.get(host));
   }
 
   private Child start(String host, String name, Command command)
