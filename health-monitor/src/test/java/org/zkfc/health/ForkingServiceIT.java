@@ -157,21 +157,6 @@ class ForkingServiceIT {
   }
 
   @Test
-  void aLargeProgramThatIsJudgedByItsPortIsUnhealthyInItsTeardown() throws Exception {
-    service.tell("grow");
-    FakeService port = new FakeService("127.0.0.1", service.port);
-    port.traits = new Traits(Traits.Binding.SENDER, false, Traits.Address.IS_THE_ROLE);
-    port.answer = call -> new ServiceStatus(Role.ACTIVE, true, true, "tcp", 0, null, null, "");
-    monitor = new HealthMonitor(port, NEVER, NEVER, reports::add);
-    monitor.start();
-    assertThat(reports.take().health()).isEqualTo(Health.HEALTHY);
-
-    service.crash();
-
-    assertThat(reports.take().detail()).isEqualTo("its process has exited");
-  }
-
-  @Test
   void theEndOfTheFirstThreadIsNoExit() throws Exception {
     String process = watch(NEVER, NEVER).process();
 

@@ -213,6 +213,25 @@ class ProcessTrackerTest {
   }
 
   @Test
+  void aProgramThatIsJudgedByItsPortFailsOnceOnlyAnExitingProcessListens() throws Exception {
+    identify();
+    thread(PID, false);
+    FakeService program = new FakeService(HOST, port.getLocalPort());
+    program.traits = new Traits(Traits.Binding.SENDER, false, Traits.Address.IS_THE_ROLE);
+    try (ExitWatch exits = new ExitWatch(tracker, new ProcFs(root), () -> {});
+        Poller poller = new Poller(program, Duration.ofMinutes(1), exits)) {
+      exits.answered(poller.ask(false));
+
+      thread(PID, true);
+
+      assertThat(exits.look()).isTrue();
+      assertThatIOException().isThrownBy(() -> poller.ask(false)).withMessageContaining("exited");
+      listen(HOST, 2);
+      assertThat(poller.ask(false).healthy()).as("once it has been reloaded").isTrue();
+    }
+  }
+
+  @Test
   void aThreadThatHasTakenOverByAnExecIsNoExit() throws Exception {
     String process = identify();
     thread(PID, true);
