@@ -16,8 +16,8 @@ import org.zkfc.bench.Report;
 import org.zkfc.bench.Samples;
 
 /**
- * {@code test/bench hdfs}: zkfc and two stock ZKFCs. Its argument is the number of crashes. Its
- * {@link Cases} have names such as "crash, 4 GiB: stock, tuned".
+ * {@code test/bench hdfs}: zkfc and two stock ZKFCs. Its argument is the number of crashes. Stock
+ * with its defaults runs only with the case "untuned".
  */
 public final class HdfsBench {
   private static final String CRASH = "NameNode, kill -9";
@@ -47,8 +47,8 @@ public final class HdfsBench {
           "dfs.ha.zkfc.nn.http.timeout.ms",
           0);
 
-  private static final List<String> CASES =
-      List.of(
+  private static final Cases CASES =
+      Cases.among(
           "crash",
           "handover",
           "idle",
@@ -56,7 +56,8 @@ public final class HdfsBench {
           "frozen",
           "hung",
           "crash" + LARGE,
-          "handover" + LARGE);
+          "handover" + LARGE,
+          "untuned");
 
   private final Report report = new Report("hdfs");
 
@@ -70,7 +71,9 @@ public final class HdfsBench {
     HdfsBench bench = new HdfsBench();
     bench.run("zkfc", Hdfs.Make.OURS, Map.of(), trials);
     bench.run("stock, tuned", Hdfs.Make.STOCK, TUNED, trials);
-    bench.run("stock", Hdfs.Make.STOCK, Map.of(), (trials + 1) / 2);
+    if (CASES.has("untuned")) {
+      bench.run("stock", Hdfs.Make.STOCK, Map.of(), (trials + 1) / 2);
+    }
     bench.judge();
   }
 
@@ -106,8 +109,8 @@ public final class HdfsBench {
   private void run(String name, Hdfs.Make make, Map<String, Object> settings, int trials)
       throws Exception {
     List<String> cases =
-        CASES.stream()
-            .filter(each -> Cases.has(each + ": " + name))
+        CASES.chosen().stream()
+            .filter(each -> !each.equals("untuned"))
             .filter(each -> make == Hdfs.Make.OURS || !each.equals("first"))
             .toList();
     if (cases.isEmpty()) {
@@ -158,7 +161,12 @@ public final class HdfsBench {
   private double crashes(HdfsTrials hdfs, String size, String name, int count) {
     Samples plain = new Samples();
     Samples guided = new Samples();
-    double median = bar(CRASH + size, name, count, trials -> hdfs.crash(trials, plain, guided));
+    double median =
+        bar(
+            size.isEmpty() ? CRASH : CRASH + ", 4 GiB",
+            name,
+            count,
+            trials -> hdfs.crash(trials, plain, guided));
     pauses("crash" + size, name, plain, guided);
     return median;
   }

@@ -25,12 +25,11 @@ import org.zkfc.rig.Child;
 import org.zkfc.rig.Ports;
 import org.zkfc.rig.ZooKeeperProcess;
 
-/**
- * {@code test/bench redis}: three servers and writing clients. Its argument is the trials. Its
- * {@link Cases} are "handover" and "crash", each also with ", 4 GiB", "first" and "Sentinel".
- */
+/** {@code test/bench redis}: three servers and writing clients. Its argument is the trials. */
 public final class RedisBench {
   private static final String CRASH = "Redis, kill -9";
+  private static final Cases CASES =
+      Cases.among("handover", "crash", "first", "handover" + LARGE, "crash" + LARGE, "sentinel");
   private static final Duration SPREAD = ofSeconds(1);
   private static final DateTimeFormatter LOG_TIME =
       DateTimeFormatter.ofPattern("dd MMM yyyy HH:mm:ss.SSS", Locale.ENGLISH)
@@ -63,17 +62,17 @@ public final class RedisBench {
       bench.small(group);
       bench.large(group);
     }
-    if (Cases.has("Sentinel")) {
+    if (CASES.has("sentinel")) {
       bench.sentinel();
     }
     bench.report.exit();
   }
 
   private void small(Group group) throws Exception {
-    if (Cases.has("handover")) {
+    if (CASES.has("handover")) {
       handovers(group, "handover", 2 * trials);
     }
-    if (Cases.has("crash")) {
+    if (CASES.has("crash")) {
       Samples floor = ZooKeeperLimits.bareElection(group.zookeeper);
       report.times("ZooKeeper alone: delete, watch, create", floor);
       Failovers later = new Failovers();
@@ -84,7 +83,7 @@ public final class RedisBench {
       usual = later.median();
       report.atMost("crash, as a multiple of ZooKeeper alone", usual / floor.median(), 10);
     }
-    if (Cases.has("first")) {
+    if (CASES.has("first")) {
       Failovers first = new Failovers();
       for (int i = 0; i < (trials + 1) / 2; i++) {
         group.awaitSteady();
@@ -99,8 +98,8 @@ public final class RedisBench {
   }
 
   private void large(Group group) throws Exception {
-    boolean handovers = Cases.has("handover" + LARGE);
-    boolean crashes = Cases.has("crash" + LARGE);
+    boolean handovers = CASES.has("handover" + LARGE);
+    boolean crashes = CASES.has("crash" + LARGE);
     if (handovers || crashes) {
       int port = group.awaitSteady().port;
       group.rig.run(Ballast.forRedis("-h", Ports.HOST, "-p", port, "-a", Server.PASSWORD)).output();
@@ -115,7 +114,7 @@ public final class RedisBench {
         Ballast.assertIn(group.awaitSteady().service());
         crash(group, large);
       }
-      report.bar(CRASH, "zkfc" + LARGE, large);
+      report.bar(CRASH, "zkfc, 4 GiB", large);
       compare("crash" + LARGE + ", as a multiple of a small one", large, 2);
     }
   }

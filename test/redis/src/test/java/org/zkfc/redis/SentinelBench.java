@@ -31,13 +31,14 @@ import org.zkfc.rig.Web;
 
 /**
  * {@code test/bench sentinel}: what Redis's clients see, under zkfc and under Sentinel. Its
- * argument is the trials. Its {@link Cases} have names such as "crash, 4 GiB: zkfc".
+ * argument is the trials.
  */
 public final class SentinelBench {
   private static final int SUBSCRIBERS = 10_000;
   private static final int WATCHED = 100;
-  private static final List<String> CASES =
-      List.of("subscribers", "handover", "crash", "dead host", "handover" + LARGE, "crash" + LARGE);
+  private static final Cases CASES =
+      Cases.among(
+          "subscribers", "handover", "crash", "dead-host", "handover" + LARGE, "crash" + LARGE);
 
   private final Report report = new Report("sentinel");
   private final Map<String, Samples> pauses = new LinkedHashMap<>();
@@ -50,21 +51,18 @@ public final class SentinelBench {
     try (Rig rig = new Rig("bench-sentinel-clients")) {
       Lan lan = Lan.here(rig);
       for (String controller : List.of("zkfc", "Sentinel")) {
-        List<String> cases = CASES.stream().filter(c -> Cases.has(c + ": " + controller)).toList();
-        if (!cases.isEmpty()) {
-          try (Site site = new Site(rig, lan, controller.equals("zkfc"))) {
-            bench.run(site, controller, cases, trials);
-          }
+        try (Site site = new Site(rig, lan, controller.equals("zkfc"))) {
+          bench.run(site, controller, trials);
         }
       }
     }
     bench.judge();
   }
 
-  private void run(Site site, String controller, List<String> cases, int trials) throws Exception {
+  private void run(Site site, String controller, int trials) throws Exception {
     Apps apps = null;
     boolean filled = false;
-    for (String name : cases) {
+    for (String name : CASES.chosen()) {
       if (name.equals("subscribers")) {
         if (site.sidecars) {
           ownSubscribers(site, 2 * trials);
@@ -99,7 +97,7 @@ public final class SentinelBench {
       Instant struck = Instant.now();
       switch (fault) {
         case "crash" -> site.crash(former);
-        case "dead host" -> site.powerOff(former);
+        case "dead-host" -> site.powerOff(former);
         default -> site.handOver(former);
       }
       Pace.handsOff();

@@ -12,7 +12,7 @@ public final class Ballast {
   private static final int MEBIBYTES = 4096;
 
   /** Ends the name of a case. */
-  public static final String LARGE = ", 4 GiB";
+  public static final String LARGE = "-4GiB";
 
   public static final List<String> JVM_FLAGS =
       List.of("-Xms" + MEBIBYTES + "m", "-Xmx" + MEBIBYTES + "m", "-XX:+AlwaysPreTouch");

@@ -15,11 +15,11 @@ import org.zkfc.rig.Rig;
 
 /**
  * {@code test/bench address}: the pause of a floating IP's client, under zkfc and keepalived. Its
- * argument is the trials. Its {@link Cases} have names such as "crash, 4 GiB: zkfc".
+ * argument is the trials.
  */
 public final class AddressBench {
-  private static final List<String> CASES =
-      List.of("handover", "crash", "handover" + Ballast.LARGE, "crash" + Ballast.LARGE);
+  private static final Cases CASES =
+      Cases.among("handover", "crash", "handover" + Ballast.LARGE, "crash" + Ballast.LARGE);
 
   /** As the guide says: an attempt to connect that falls between two holders gets no answer. */
   private static final int CONNECT_MILLIS = 20;
@@ -51,14 +51,10 @@ public final class AddressBench {
     try (Rig rig = new Rig("bench-address")) {
       Lan lan = Lan.here(rig);
       for (String controller : List.of("zkfc", "keepalived")) {
-        List<String> cases = CASES.stream().filter(c -> Cases.has(c + ": " + controller)).toList();
-        if (cases.isEmpty()) {
-          continue;
-        }
         try (Hosts hosts = new Hosts(rig, lan);
             Clients clients = new Clients()) {
           AddressBench bench = new AddressBench(hosts, clients, controller.equals("zkfc"));
-          for (String name : cases) {
+          for (String name : CASES.chosen()) {
             Samples pauses = new Samples();
             for (int i = Integer.parseInt(args[0]); i > 0; i--) {
               pauses.add(bench.pause(name.startsWith("crash"), name.endsWith(Ballast.LARGE)));
