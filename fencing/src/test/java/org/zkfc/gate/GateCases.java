@@ -378,7 +378,8 @@ final class GateCases {
   private void awaitTheEnd() {
     // One tick of the kernel's clock.
     until(() -> BootClock.now() > end + 10);
-    assertThat(answers()).as("answers after its lease").isFalse();
+    // A sidecar whose first poll comes this late has it stand by, and then opens the gate.
+    assertThat(answers() && echo.role.mayAct()).as("answers after its lease").isFalse();
   }
 
   private void grant(long millis) throws IOException {

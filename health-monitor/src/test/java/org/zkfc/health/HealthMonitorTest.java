@@ -29,6 +29,7 @@ class HealthMonitorTest {
   private ServerSocket port;
   private FakeService service;
   private HealthMonitor monitor;
+  private int callsAtReport;
 
   @BeforeEach
   void listen() throws IOException {
@@ -99,13 +100,13 @@ class HealthMonitorTest {
   void nonsenseIsUnhealthyAndIsNotRetried() throws Exception {
     assertThat(reportOn(new ServiceRefusedException("not JSON")).health())
         .isEqualTo(Health.UNHEALTHY);
-    assertThat(service.calls).hasValue(1);
+    assertThat(callsAtReport).isEqualTo(1);
   }
 
   @Test
   void aTimeoutIsNotRespondingAndIsNotRetried() throws Exception {
     assertThat(reportOn(new SocketTimeoutException()).health()).isEqualTo(Health.NOT_RESPONDING);
-    assertThat(service.calls).hasValue(1);
+    assertThat(callsAtReport).isEqualTo(1);
   }
 
   @Test
@@ -114,7 +115,7 @@ class HealthMonitorTest {
 
     assertThat(report.health()).isEqualTo(Health.NOT_RESPONDING);
     assertThat(report.detail()).isEqualTo("connection refused");
-    assertThat(service.calls).hasValue(2);
+    assertThat(callsAtReport).isEqualTo(2);
   }
 
   @Test
@@ -218,7 +219,19 @@ class HealthMonitorTest {
         call -> {
           throw failure;
         };
-    start(NEVER);
+    // A poll may follow at once, as the port accepts.
+    BlockingQueue<Integer> calls = new LinkedBlockingQueue<>();
+    monitor =
+        new HealthMonitor(
+            service,
+            NEVER,
+            Duration.ofMinutes(1),
+            report -> {
+              calls.add(service.calls.get());
+              reports.add(report);
+            });
+    monitor.start();
+    callsAtReport = calls.take();
     return reports.take();
   }
 }

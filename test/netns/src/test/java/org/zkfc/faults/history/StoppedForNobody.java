@@ -46,9 +46,15 @@ final class StoppedForNobody {
 
   private static boolean replaced(History history, Look active, Look stopped) {
     return history.promotions().stream()
-        .filter(next -> next.at() > active.askedAt() && !next.began(active))
+        .filter(next -> !next.began(active))
+        .filter(next -> next.at() > active.askedAt() || outlasts(history, next, stopped))
         .filter(next -> next.at() - stopped.at() <= limit(history).toNanos())
         .anyMatch(next -> wasUp(history, next.member(), Math.min(stopped.at(), next.at())));
+  }
+
+  /** A host that was frozen in its promotion may finish that after it has been replaced. */
+  private static boolean outlasts(History history, Promotion earlier, Look stopped) {
+    return history.actives().anyMatch(look -> look.askedAt() > stopped.at() && earlier.began(look));
   }
 
   private static Duration limit(History history) {
