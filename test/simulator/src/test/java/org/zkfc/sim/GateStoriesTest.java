@@ -197,6 +197,19 @@ final class GateStoriesTest {
     assertThat(story.cluster.exclusion.breached).isTrue();
   }
 
+  @Test
+  void soIsAFlushThatOnlyASidecarWithNoZooKeeperComesAfter() {
+    Story story = gatedRedis();
+
+    story.strike(Fault.SIDECAR_CRASHES, "a");
+    story.strike(Fault.RULES_ARE_FLUSHED, "a");
+    story.strike(Fault.HOST_IS_ISOLATED, "a");
+    story.host("a").startSidecar();
+
+    assertThatThrownBy(() -> story.untilActs("b")).hasMessageContaining("two services act at once");
+    assertThat(story.cluster.exclusion.breached).isTrue();
+  }
+
   /** The active's sidecar freezes just before it passes a renewal on. Returns its successor. */
   private static String grantLate(Story story, Class<?> step) {
     Runnable[] thaw = new Runnable[1];

@@ -40,6 +40,12 @@ final class Kernel {
     flushed = null;
   }
 
+  /** By a sidecar that knows of no tenant, so what a flush took stays missing. */
+  void keepOpen() {
+    invited.clear();
+    rule = null;
+  }
+
   boolean shut() {
     return ended(rule);
   }

@@ -150,7 +150,7 @@ final class SimGatekeeper implements Tenancy.Gate {
 
   @Override
   public void keepOpen() {
-    kernel.write(null);
+    kernel.keepOpen();
   }
 
   @Override
