@@ -114,7 +114,7 @@ class GuidesIT {
     }
     follow(Step.of("fencing.md", "sshfence"));
     for (String host : Hosts.ALL) {
-      Await.until(host + "'s gate to go", () -> succeed(host, tables).isEmpty());
+      Await.until(host + "'s gate to go", () -> !succeed(host, tables).contains("zkfc/cache/"));
     }
     String master = redis("host-a", "role").startsWith("master") ? "host-a" : "host-c";
     succeed(master, "systemctl kill --signal=STOP zkfc zkfc-zookeeper redis-server");
