@@ -178,7 +178,10 @@ class RunningIT extends ClusterCase {
     String started = second.startedAt();
     first.crash();
     first.start();
-    Await.until("a wait for it", () -> cluster.members().stream().anyMatch(it -> it.status("code").equals("TOO_FEW_COPIES")));
+    Await.until(
+        "a wait for it",
+        () ->
+            cluster.members().stream().anyMatch(it -> it.status("code").equals("TOO_FEW_COPIES")));
     second.awaitReason("max_prepared_transactions is 0; set it to 3");
     assertThat(second.startedAt()).isEqualTo(started);
     for (Postgres behind : List.of(second, primary)) {

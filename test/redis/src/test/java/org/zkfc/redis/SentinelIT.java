@@ -305,7 +305,11 @@ class SentinelIT {
       clients.add(new RawClient(PORTS.get(replica.id())));
       assertThat(clients.get(200).read()).hasToString("-ERR max number of clients reached");
       assertThat(clients.get(199).call(WHO).texts()).isEqualTo(address(master));
-      Await.await("the count").untilAsserted(() -> assertThat(replica.get("/metrics").body()).containsPattern("zkfc_sentinel_clients.* 200"));
+      Await.await("the count")
+          .untilAsserted(
+              () ->
+                  assertThat(replica.get("/metrics").body())
+                      .containsPattern("zkfc_sentinel_clients.* 200"));
     } finally {
       for (RawClient client : clients) {
         client.close();

@@ -28,6 +28,11 @@ public final class PatroniBench {
   /** Longer than zkfc's lease, so that whatever follows the loss of a standby is seen. */
   private static final Duration WATCH = ofSeconds(4);
 
+  /**
+   * Drivers that search for the primary take the CPU from the servers, so they get their own run.
+   */
+  private static final boolean DRIVEN = System.getenv("DRIVERS") != null;
+
   private static final Pattern RATE = Pattern.compile("([\\d.]+) tps");
 
   private enum Fault {
@@ -119,7 +124,8 @@ public final class PatroniBench {
     try (Probes probes = new Probes()) {
       Child pgbench = series.load().equals(PGBENCH) ? load(controllers, primary) : null;
       // A driver notices a dead host by its own timeouts, so it is timed in the other two faults.
-      boolean driven = series.fault() == Fault.CRASH || series.fault() == Fault.SWITCHOVER;
+      boolean driven =
+          DRIVEN && (series.fault() == Fault.CRASH || series.fault() == Fault.SWITCHOVER);
       Drivers drivers = driven ? new Drivers(servers) : null;
       probes.awaitFirst(ack -> true);
       Pace.randomMoment(ofSeconds(1));
