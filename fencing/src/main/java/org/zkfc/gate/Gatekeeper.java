@@ -193,6 +193,11 @@ final class Gatekeeper implements Tenancy.Gate {
   }
 
   @Override
+  public boolean inPlace() {
+    return gate.table.inPlace();
+  }
+
+  @Override
   public void watch(String instance, Runnable gone) {
     Tripwire laid = new Tripwire(gate, service.address(), () -> isStill(instance), gone);
     wire = laid;

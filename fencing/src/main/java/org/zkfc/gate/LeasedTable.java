@@ -37,6 +37,9 @@ public final class LeasedTable {
 
   private boolean installed;
 
+  /** The table was put back for some other change, and its lease is yet to follow. */
+  private boolean leaseLost;
+
   /**
    * @param table its family and name
    * @param rules commands that create the owner's sets, chains and rules, or renew them in place
@@ -81,6 +84,7 @@ public final class LeasedTable {
   synchronized void runUntil(long until, String note, Function<String, List<String>> also)
       throws IOException {
     mending(() -> point("lease", until, note, also));
+    leaseLost = false;
   }
 
   /** As {@link #runUntil}, in a chain that no packet passes. */
@@ -119,8 +123,9 @@ public final class LeasedTable {
   }
 
   /** Ends the lease now, in one transaction with {@code also}. */
-  public void shut(String note, List<String> also) throws IOException {
+  public synchronized void shut(String note, List<String> also) throws IOException {
     change(joined(List.of("flush chain $T lease", lastRule("lease", note)), also));
+    leaseLost = false;
   }
 
   /** Lets packets pass with no lease, in one transaction with {@code also}. */
@@ -136,6 +141,16 @@ public final class LeasedTable {
   public synchronized void remove() throws IOException {
     change(List.of("delete table $T"));
     installed = false;
+  }
+
+  /** Whether the last lease is still there. This changes nothing, so it costs little. */
+  synchronized boolean inPlace() {
+    try {
+      send(List.of("get element $T installation { " + installation + " }"));
+      return !leaseLost;
+    } catch (IOException missing) {
+      return false;
+    }
   }
 
   /** The listing of a part, such as {@code chain $T lease}. */
@@ -164,6 +179,7 @@ public final class LeasedTable {
             .warn("putting the nftables table {} back ({})", table, e.getMessage());
       }
     }
+    leaseLost = true;
     install();
     work.run();
   }

@@ -16,6 +16,9 @@ public final class Tenancy {
   /** How often a gate that nothing changes is written again, in case the firewall was reloaded. */
   private static final long UPKEEP_MILLIS = 5000;
 
+  /** A tenant's rules are looked for after each poll, but a burst of polls shares one look. */
+  private static final long LOOK_GAP_MILLIS = 100;
+
   /** What carries the decisions out. All but {@link #now} are called under the tenancy's lock. */
   public interface Gate {
     /** In milliseconds, on the clock of {@link Tenant#until}. */
@@ -34,6 +37,9 @@ public final class Tenancy {
     void open(Tenant left, String instance) throws IOException;
 
     void keepOpen() throws IOException;
+
+    /** False if a reload of the firewall has taken the rules away, or nothing can tell. */
+    boolean inPlace();
 
     /** Runs {@code gone}, from another thread, when that process is. */
     void watch(String instance, Runnable gone);
@@ -71,6 +77,7 @@ public final class Tenancy {
   private long granted;
 
   private long upkeepAt;
+  private long lookAt;
 
   public Tenancy(Gate gate) {
     this.gate = gate;
@@ -80,6 +87,7 @@ public final class Tenancy {
   public synchronized void inherit(@Nullable Tenant left) {
     tenant = left;
     upkeepAt = gate.now();
+    lookAt = upkeepAt;
   }
 
   public @Nullable Tenant tenant() {
@@ -178,6 +186,7 @@ public final class Tenancy {
     granted = next.until();
     // By then the next grant is overdue.
     upkeepAt = (gate.now() + next.until()) / 2;
+    lookAt = gate.now() + LOOK_GAP_MILLIS;
   }
 
   /** Returns what {@link #stoodBy} needs. */
@@ -250,7 +259,8 @@ public final class Tenancy {
 
   /** After every poll, whether or not that had an answer. */
   public synchronized void keepUp() {
-    if (stopped || gate.now() < upkeepAt) {
+    boolean flushed = !stopped && flushed();
+    if (stopped || (!flushed && gate.now() < upkeepAt)) {
       return;
     }
     Tenant now = tenant;
@@ -260,13 +270,22 @@ public final class Tenancy {
         gate.keepOpen();
       } else if (shut()) {
         gate.shut(now);
-      } else if (granted != 0) {
+      } else if (granted != 0 || flushed) {
         renewOrShut(now);
       }
     } catch (IOException e) {
       upkeepAt = gate.now() + UPKEEP_MILLIS;
+      lookAt = upkeepAt;
       gate.sayFailed(e);
     }
+  }
+
+  private boolean flushed() {
+    if (tenant == null || gate.now() < lookAt) {
+      return false;
+    }
+    lookAt = gate.now() + LOOK_GAP_MILLIS;
+    return !gate.inPlace();
   }
 
   private void renewOrShut(Tenant now) throws IOException {

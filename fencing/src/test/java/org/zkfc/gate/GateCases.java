@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -27,11 +26,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.zkfc.health.Activation;
 import org.zkfc.health.HAService;
-import org.zkfc.health.Role;
 import org.zkfc.health.ServiceRefusedException;
-import org.zkfc.health.ServiceStatus;
 import org.zkfc.health.Traits;
-import org.zkfc.health.Upstream;
 import org.zkfc.plumbing.Daemons;
 
 /** The real kernel, and a service that echoes. {@link NetfenceTest} runs this in a namespace. */
@@ -65,6 +61,7 @@ final class GateCases {
     fresh().aStandbyLeavesNothingBehind();
     fresh().aGrantThatIsHeldUpGivesNoTime();
     fresh().aFlushIsMendedByTheNextGrant();
+    fresh().aFlushIsMendedByAPoll();
     // These mostly wait. Side by side, they also show that one host's gates leave each other alone.
     together(
         () -> fresh().aReplyAfterTheLeaseIsNeverDelivered(),
@@ -187,6 +184,16 @@ final class GateCases {
     sh("nft flush ruleset");
     grant(SHORT);
     awaitTheEnd();
+  }
+
+  private void aFlushIsMendedByAPoll() throws Exception {
+    activate(LONG);
+    sh("nft flush ruleset");
+    until(
+        () -> {
+          service.poll(LIMIT);
+          return sh("nft list ruleset").contains("@timers");
+        });
   }
 
   private void theNextSidecarTakesItOverAndAddsNoTime() throws Exception {
@@ -409,7 +416,7 @@ final class GateCases {
     return client;
   }
 
-  private static void until(Callable<Boolean> condition) {
+  static void until(Callable<Boolean> condition) {
     await()
         .dontCatchUncaughtExceptions()
         .atMost(LIMIT)
@@ -420,118 +427,5 @@ final class GateCases {
   private static String sh(String script) throws IOException {
     Process shell = new ProcessBuilder("sh", "-c", script).start();
     return new String(shell.getInputStream().readAllBytes(), UTF_8).strip();
-  }
-
-  /** It echoes in any role. */
-  private static final class Echo implements HAService {
-    final int port;
-    final List<Socket> connections = new CopyOnWriteArrayList<>();
-    volatile String instance = "first";
-    volatile Usher.Call<String> script = () -> instance;
-    volatile boolean obeys = true;
-    private final Traits traits;
-    private volatile Role role = Role.STANDBY;
-    private ServerSocket listener;
-
-    Echo(int port, Traits.Binding binding) throws IOException {
-      this.port = port;
-      traits = new Traits(binding, false);
-      listener = listen();
-    }
-
-    private ServerSocket listen() throws IOException {
-      ServerSocket bound = new ServerSocket(port);
-      Daemons.start(
-          "accept",
-          () -> {
-            try {
-              while (true) {
-                Socket socket = bound.accept();
-                connections.add(socket);
-                Daemons.start("echo", () -> serve(socket));
-              }
-            } catch (IOException expected) {
-              // It was restarted.
-            }
-          });
-      return bound;
-    }
-
-    private void serve(Socket socket) {
-      try (socket) {
-        socket.getInputStream().transferTo(socket.getOutputStream());
-      } catch (IOException expected) {
-        // Either side may reset it.
-      } finally {
-        connections.remove(socket);
-      }
-    }
-
-    void hangUp() throws IOException {
-      for (Socket socket : connections) {
-        socket.close();
-      }
-      until(connections::isEmpty);
-    }
-
-    /** Another process takes the port, and the old one serves on. */
-    void replace(String next) throws IOException {
-      listener.close();
-      instance = next;
-      until(() -> Sockets.listeners(port).isEmpty());
-      listener = listen();
-    }
-
-    /** It comes back active. */
-    void restart() throws IOException {
-      listener.close();
-      instance = "second";
-      hangUp();
-      listener = listen();
-    }
-
-    @Override
-    public InetSocketAddress address() {
-      return InetSocketAddress.createUnresolved("127.0.0.1", port);
-    }
-
-    @Override
-    public Traits traits() {
-      return traits;
-    }
-
-    @Override
-    public synchronized ServiceStatus status(Duration timeout) throws IOException {
-      return new ServiceStatus(role, true, true, script.call(), 0, null, null, "");
-    }
-
-    @Override
-    public void transitionToStandby(long epoch, Upstream follow, Duration timeout) {
-      if (obeys) {
-        role = Role.STANDBY;
-      }
-    }
-
-    @Override
-    public Activation prepareActivation(Duration timeout) throws IOException {
-      ServiceStatus status = status(timeout);
-      return new Activation() {
-        @Override
-        public ServiceStatus identified() {
-          return status;
-        }
-
-        @Override
-        public void transitionToActive(long epoch, OptionalLong until, Duration limit) {
-          role = Role.ACTIVE;
-        }
-
-        @Override
-        public void close() {}
-      };
-    }
-
-    @Override
-    public void close() {}
   }
 }

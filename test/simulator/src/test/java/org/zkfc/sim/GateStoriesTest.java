@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import org.junit.jupiter.api.Test;
 import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.core.turn.Request;
+import org.zkfc.gate.Tenant;
 
 /** The kernel enforces the lease: {@code netfence}, and the floating IP. */
 final class GateStoriesTest {
@@ -182,6 +183,22 @@ final class GateStoriesTest {
     story.strike(Fault.HOST_IS_ISOLATED, "a");
 
     story.untilActs("b");
+    assertThat(story.cluster.exclusion.breached).isFalse();
+  }
+
+  @Test
+  void itsNextPollIsEnoughForThat() {
+    Story story = gatedRedis();
+    Host a = story.host("a");
+    Tenant before = a.kernel.rule();
+    story.until("a grant", () -> !a.kernel.rule().equals(before));
+
+    story.strike(Fault.RULES_ARE_FLUSHED, "a");
+    story.strike(Fault.HOST_IS_ISOLATED, "a");
+    story.runFor(ofMillis(400));
+    story.strike(Fault.SIDECAR_CRASHES, "a");
+
+    story.until("a successor", () -> story.acting().stream().anyMatch(id -> !id.equals("a")));
     assertThat(story.cluster.exclusion.breached).isFalse();
   }
 

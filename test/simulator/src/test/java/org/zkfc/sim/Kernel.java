@@ -78,6 +78,10 @@ final class Kernel {
     rule = null;
   }
 
+  boolean flushed() {
+    return flushed != null;
+  }
+
   /** It would be shut, if its rules were there. */
   boolean leaks() {
     return ended(flushed);

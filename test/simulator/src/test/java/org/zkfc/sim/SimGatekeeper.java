@@ -154,6 +154,11 @@ final class SimGatekeeper implements Tenancy.Gate {
   }
 
   @Override
+  public boolean inPlace() {
+    return !kernel.flushed();
+  }
+
+  @Override
   public void watch(String instance, Runnable gone) {
     this.gone = gone;
   }
