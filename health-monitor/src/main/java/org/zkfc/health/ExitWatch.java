@@ -76,7 +76,14 @@ final class ExitWatch implements AutoCloseable {
     }
     long pid = pid(watched.owner());
     long gap = acting ? Teardown.lookGap(proc.size(pid)) : 0;
-    return gap == 0 && (!connected || proc.mayHaveChild(pid)) ? CHILD_LOOK_GAP : gap;
+    // A process that has just exited shows no children, so its flag is read after them.
+    return gap == 0 && (!connected || proc.mayHaveChild(pid) || mayHaveExited())
+        ? CHILD_LOOK_GAP
+        : gap;
+  }
+
+  private boolean mayHaveExited() {
+    return flag == null || flag.raised();
   }
 
   /** The time until the next {@link #look}, given the usual one. */
@@ -86,7 +93,7 @@ final class ExitWatch implements AutoCloseable {
 
   /** True the first time that the process is found gone. */
   boolean look() {
-    if (watched == null || (flag != null && !flag.raised())) {
+    if (watched == null || !mayHaveExited()) {
       return false;
     }
     if (!processes.tasksExited(watched.owner())) {

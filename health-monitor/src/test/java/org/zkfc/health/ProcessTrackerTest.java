@@ -232,6 +232,21 @@ class ProcessTrackerTest {
   }
 
   @Test
+  void anExitThatHasOrphanedTheChildrenIsStillLookedFor() throws Exception {
+    identify();
+    thread(PID, false);
+    write(PID + "/task/" + PID + "/children", "");
+    try (ExitWatch exits = new ExitWatch(tracker, new ProcFs(root), () -> {})) {
+      exits.answered(standby("one"));
+      assertThat(exits.lookGap(true)).isZero();
+
+      thread(PID, true);
+
+      assertThat(exits.lookGap(true)).isPositive();
+    }
+  }
+
+  @Test
   void aThreadThatHasTakenOverByAnExecIsNoExit() throws Exception {
     String process = identify();
     thread(PID, true);
