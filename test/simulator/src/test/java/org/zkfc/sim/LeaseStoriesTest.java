@@ -55,6 +55,20 @@ final class LeaseStoriesTest {
   }
 
   @Test
+  void peersNeedNotAnswerInTheSameRound() {
+    story.strike(Fault.ZOOKEEPER_IS_DOWN, "a");
+
+    story.runFor(ofSeconds(5));
+
+    for (int turn = 0; turn < 40; turn++) {
+      Link silent = story.host(turn % 2 == 0 ? "b" : "c").to(a);
+      silent.loss = 1;
+      story.staysWith("a", ofMillis(375));
+      silent.loss = 0;
+    }
+  }
+
+  @Test
   void underAShortLeaseAStandbyGoesOnAskingForAWhileAfterALateRenewal() {
     Story quick = Story.of(Scenario.of("a", "b").kind(Kind.LEASE_ENFORCING).shortLease());
     Runnable heal = quick.strike(Fault.ZOOKEEPER_IS_CUT_OFF, "b");

@@ -1,11 +1,15 @@
 package org.zkfc.core.lease;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
-import java.util.Iterator;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.local.Facts;
 import org.zkfc.core.local.LocalService;
@@ -28,7 +32,9 @@ public final class Lease {
 
   /** One question to each listed peer. */
   private record Round(
-      long startedAt, LocalService.@Nullable Reading reading, List<Call<StatusReport>> questions) {}
+      long startedAt,
+      LocalService.@Nullable Reading reading,
+      Map<String, Call<StatusReport>> questions) {}
 
   private final Facts facts;
   private final Turn turn;
@@ -54,17 +60,22 @@ public final class Lease {
    * @param reading taken before {@code startedAt}, so that no delay can stretch a grant
    */
   void renewed(long startedAt, long length, LocalService.@Nullable Reading reading) {
-    long safe = length / 100 * (100 - DRIFT_PERCENT);
-    validUntil = Math.max(validUntil, startedAt + safe);
+    validUntil = Math.max(validUntil, startedAt + lessDrift(length));
     if (reading == null) {
       return;
     }
-    long until = reading.clock() + Turn.millis(safe);
+    // The service's clock has run on since the reading, and no slower than the drift allows.
+    long age = Math.min(startedAt - reading.receivedAt(), facts.timing().retryInterval());
+    long until = reading.clock() + Turn.millis(lessDrift(age + length));
     if (allowance == null
         || !allowance.instance().equals(reading.instance())
         || allowance.until() < until) {
-      allowance = new Allowance(reading.instance(), until, reading.receivedAt() + length);
+      allowance = new Allowance(reading.instance(), until, reading.receivedAt() + age + length);
     }
+  }
+
+  private static long lessDrift(long time) {
+    return time / 100 * (100 - DRIFT_PERCENT);
   }
 
   public long validUntil() {
@@ -91,38 +102,51 @@ public final class Lease {
         && turn.reached(roundAt + facts.timing().retryInterval())) {
       startRound(listed);
     }
-    for (Iterator<Round> open = rounds.iterator(); open.hasNext(); ) {
-      Round round = open.next();
-      if (round.questions().stream().noneMatch(Call::pending)) {
-        conclude(round, leaseMillis);
-        open.remove();
+    // Newest first: an answer to a later question stands in for one that was lost.
+    Map<String, Call<StatusReport>> answers = new TreeMap<>();
+    for (int i = rounds.size() - 1; i >= 0; i--) {
+      Round round = rounds.get(i);
+      round
+          .questions()
+          .forEach(
+              (peer, question) -> {
+                StatusReport report = question.value();
+                if (report != null) {
+                  superseded |= report.epoch() > epoch;
+                  answers.putIfAbsent(peer, question);
+                }
+              });
+      if (answers.keySet().containsAll(round.questions().keySet())) {
+        conclude(round, answers.values(), leaseMillis);
+        rounds.subList(0, i + 1).clear();
+        return;
       }
     }
+    rounds.removeIf(round -> turn.reached(round.startedAt() + facts.timing().halfLease()));
   }
 
   private void startRound(Set<String> listed) {
     roundAt = turn.now();
     turn.wakeBy(roundAt + facts.timing().retryInterval());
-    List<Call<StatusReport>> questions = new ArrayList<>();
+    Map<String, Call<StatusReport>> questions = new TreeMap<>();
     for (String peer : facts.config().peers()) {
       if (listed.contains(peer)) {
-        questions.add(turn.start(new Request.AskPeer(peer, false, facts.timing().peerTimeout())));
+        questions.put(
+            peer, turn.start(new Request.AskPeer(peer, false, facts.timing().peerTimeout())));
       }
     }
     rounds.add(new Round(roundAt, facts.service().reading(), questions));
   }
 
-  private void conclude(Round round, long leaseMillis) {
+  private void conclude(Round round, Collection<Call<StatusReport>> answers, long leaseMillis) {
     long least = leaseMillis;
-    for (Call<StatusReport> call : round.questions()) {
-      StatusReport report = call.value();
-      superseded |= report != null && report.epoch() > epoch;
+    for (Call<StatusReport> call : answers) {
+      StatusReport report = requireNonNull(call.value());
       // A sidecar that has yet to read a term will wait a whole lease once it does. Its last run
       // cannot have claimed, if it ended while our lease still ran.
-      boolean yetToRead = report != null && report.epoch() == 0 && call.endedAt() < validUntil;
+      boolean yetToRead = report.epoch() == 0 && call.endedAt() < validUntil;
       if (!yetToRead) {
-        least =
-            report != null && report.epoch() == epoch ? Math.min(least, report.waitMillis()) : 0;
+        least = report.epoch() == epoch ? Math.min(least, report.waitMillis()) : 0;
       }
     }
     if (least > 0) {
