@@ -120,7 +120,11 @@ public final class Sidecar {
     inBackground("warm-up", () -> WarmUp.run(controller, self));
     Effect.Exit exit = controller.awaitExit();
     gate.stop();
-    LOG.log(exit.failure() ? Level.ERROR : Level.INFO, "{}", exit.reason().text());
+    String why = exit.reason().text();
+    // The controller has logged its last reason itself.
+    if (exit.failure() || !why.equals(controller.controllerStatus().report().reason())) {
+      LOG.log(exit.failure() ? Level.ERROR : Level.INFO, "{}", why);
+    }
     return exit.failure() ? 1 : 0;
   }
 

@@ -77,6 +77,21 @@ final class OperatorStoriesTest {
   }
 
   @Test
+  void anOutageThatNobodySawBeginIsGivenNoLength() {
+    Story story = Story.of(Scenario.of("a", "b"));
+    story.strike(Fault.HOST_LOSES_POWER, "a");
+    story.strike(Fault.HOST_LOSES_POWER, "b");
+    story.runFor(ofSeconds(60));
+
+    story.cluster.hosts().forEach(Host::boot);
+    story.until("an active", () -> !story.acting().isEmpty());
+    story.runFor(ofSeconds(1));
+
+    assertThat(story.lastPromotion().epoch()).isEqualTo(story.cluster.term().epoch());
+    assertThat(story.lastPromotion().outageMillis()).isNull();
+  }
+
+  @Test
   void aSidecarThatStartsDuringAnOutageKnowsItsLengthToo() {
     Story story = Story.of(Scenario.of("a", "b"));
     story.strike(Fault.SIDECAR_CRASHES, "b");

@@ -35,6 +35,7 @@ public final class LocalService {
 
   private long silentSince;
   private long stoppedServingAt = Long.MAX_VALUE;
+  private boolean everServed;
   private long floor;
   private @Nullable Reading reading;
   private @Nullable Reading gateReading;
@@ -81,6 +82,7 @@ public final class LocalService {
     report = next;
     excused = null;
     boolean serves = lockedOut() || role() == Role.ACTIVE;
+    everServed |= serves;
     stoppedServingAt = serves ? Long.MAX_VALUE : Math.min(stoppedServingAt, next.askedAt());
     if (next.status() != null && next.askedAt() >= changedAt) {
       identified(next.status(), next.process());
@@ -215,6 +217,11 @@ public final class LocalService {
   /** When the first poll was sent that found it not active; far ahead while it is. */
   public long stoppedServingAt() {
     return stoppedServingAt;
+  }
+
+  /** If not, it stopped before this sidecar started, and nobody knows when. */
+  public boolean everServed() {
+    return everServed;
   }
 
   public long floor() {

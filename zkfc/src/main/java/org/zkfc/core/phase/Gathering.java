@@ -23,6 +23,7 @@ import org.zkfc.elector.state.MemberRecord;
 import org.zkfc.elector.state.RecordedQuorum;
 import org.zkfc.health.Position;
 import org.zkfc.health.Role;
+import org.zkfc.health.ServiceStatus;
 
 /**
  * With quorum replication, in place of {@link Comparing}, and before {@link Proving}. Waits until
@@ -79,6 +80,10 @@ final class Gathering extends Holding {
               : ReasonCode.DETACHING.with(absent);
     } else {
       return choose(quorum, reports, proof, needed);
+    }
+    ServiceStatus status = service.status();
+    if (own == null && late && status != null && status.obstacle() != null) {
+      reason = ReasonCode.UNFIT.with(status.obstacle());
     }
     return this;
   }

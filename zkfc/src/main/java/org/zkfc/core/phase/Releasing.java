@@ -57,9 +57,7 @@ final class Releasing extends Holding {
             Turn.millis(turn.now() - startedAt),
             null,
             hasTarget ? self : before.returnTo(),
-            wasActive
-                ? facts.outageSince(Math.min(startedAt, service.stoppedServingAt()))
-                : before.outage());
+            wasActive ? outage() : before.outage());
     held.note(term.withSuccession(succession));
     if (own != null && !own.presumed() && own.epoch() == held.epoch()) {
       Suspect left = own.abandoned(Turn.millis(service.silentFor()), demotion.processMayRun());
@@ -82,6 +80,12 @@ final class Releasing extends Holding {
       }
     }
     return new Resigning(claim, resignation);
+  }
+
+  private Succession.@Nullable Outage outage() {
+    return service.everServed()
+        ? facts.outageSince(Math.min(startedAt, service.stoppedServingAt()))
+        : null;
   }
 
   private String instance(Term term) {
