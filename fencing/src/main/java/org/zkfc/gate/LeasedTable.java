@@ -21,6 +21,9 @@ public final class LeasedTable {
   /** The kernel rounds a timeout down to its ticks, and takes none for "never". */
   private static final long SHORTEST_TIMER_MILLIS = 20;
 
+  /** Rules can be looked for only by a listing, which also reads every set of the table. */
+  private static final long INSPECTION_MILLIS = 4000;
+
   private interface Work {
     void run() throws IOException;
   }
@@ -36,6 +39,7 @@ public final class LeasedTable {
   private int installation;
 
   private boolean installed;
+  private long inspectAt;
 
   /** The table was put back for some other change, and its lease is yet to follow. */
   private boolean leaseLost;
@@ -68,6 +72,7 @@ public final class LeasedTable {
     commands.addAll(rules.get());
     send(commands);
     installed = true;
+    inspectAt = BootClock.now() + INSPECTION_MILLIS;
   }
 
   /**
@@ -139,16 +144,18 @@ public final class LeasedTable {
   }
 
   public synchronized void remove() throws IOException {
+    inspectAt = Long.MAX_VALUE;
     change(List.of("delete table $T"));
     installed = false;
   }
 
-  /** Whether the last lease is still there. This changes nothing, so it costs little. */
+  /** Whether the last lease is still there. */
   synchronized boolean inPlace() {
     try {
-      send(List.of("get element $T installation { " + installation + " }"));
+      // A question would have nft read every set on the host, and an empty change does not.
+      change(List.of());
       return !leaseLost;
-    } catch (IOException missing) {
+    } catch (IOException unknown) {
       return false;
     }
   }
@@ -171,6 +178,7 @@ public final class LeasedTable {
     if (installed) {
       try {
         work.run();
+        inspectIfDue();
         return;
       } catch (ServiceRefusedException e) {
         throw e;
@@ -182,6 +190,16 @@ public final class LeasedTable {
     leaseLost = true;
     install();
     work.run();
+  }
+
+  /** {@code nft flush table} leaves the sets and the empty chains, so every change still lands. */
+  private void inspectIfDue() throws IOException {
+    if (BootClock.now() >= inspectAt) {
+      inspectAt = BootClock.now() + INSPECTION_MILLIS;
+      if (!send(List.of("list chain $T shut")).contains("drop")) {
+        throw new IOException("its rules are gone");
+      }
+    }
   }
 
   private void sendIfOurs(List<String> commands) throws IOException {

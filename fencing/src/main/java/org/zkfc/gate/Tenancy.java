@@ -78,6 +78,7 @@ public final class Tenancy {
 
   private long upkeepAt;
   private long lookAt;
+  private long quietUntil = Long.MIN_VALUE;
 
   public Tenancy(Gate gate) {
     this.gate = gate;
@@ -270,13 +271,18 @@ public final class Tenancy {
         gate.keepOpen();
       } else if (shut()) {
         gate.shut(now);
-      } else if (granted != 0 || flushed) {
+      } else if (granted != 0) {
         renewOrShut(now);
+      } else if (flushed) {
+        // An inherited note grants nothing.
+        gate.shut(now);
       }
     } catch (IOException e) {
       upkeepAt = gate.now() + UPKEEP_MILLIS;
-      lookAt = upkeepAt;
-      gate.sayFailed(e);
+      if (gate.now() >= quietUntil) {
+        quietUntil = upkeepAt;
+        gate.sayFailed(e);
+      }
     }
   }
 

@@ -62,6 +62,7 @@ final class GateCases {
     fresh().aGrantThatIsHeldUpGivesNoTime();
     fresh().aFlushIsMendedByTheNextGrant();
     fresh().aFlushIsMendedByAPoll();
+    fresh().emptiedChainsAreFilledAgain();
     // These mostly wait. Side by side, they also show that one host's gates leave each other alone.
     together(
         () -> fresh().aReplyAfterTheLeaseIsNeverDelivered(),
@@ -193,6 +194,17 @@ final class GateCases {
         () -> {
           service.poll(LIMIT);
           return sh("nft list ruleset").contains("@timers");
+        });
+  }
+
+  private void emptiedChainsAreFilledAgain() throws Exception {
+    activate(LONG);
+    sh("nft list tables | while read -r table; do nft flush $table; done");
+    until(
+        () -> {
+          service.poll(LIMIT);
+          String rules = sh("nft list ruleset");
+          return rules.contains("@timers") && rules.contains("jump lease");
         });
   }
 
