@@ -47,15 +47,14 @@ public final class Quorums {
 
   /**
    * What must be on record before this active goes by {@code next}. It holds of every earlier
-   * write, and of every later one. That is {@code known} itself if it can be.
+   * write, of every later one, and of one in between, which may go by the members of one quorum and
+   * the count of the other. That is {@code known} itself if it can be.
    */
   public static Quorum covering(Quorum known, Quorum next, String active) {
-    long strangers =
-        next.members().stream()
-            .filter(id -> !id.equals(active) && !known.members().contains(id))
-            .count();
-    long surelyKnown = 1 + Math.max(0, next.copies() - 1 - strangers);
-    if (known.members().contains(active) && surelyKnown >= known.copies() && known.copies() > 1) {
+    if (known.members().contains(active)
+        && known.members().containsAll(next.members())
+        && next.copies() >= known.copies()
+        && known.copies() > 1) {
       return known;
     }
     int copies = Math.min(known.copies(), next.copies());

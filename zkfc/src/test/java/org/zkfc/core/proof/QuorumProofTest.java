@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -63,7 +64,7 @@ class QuorumProofTest {
 
   /** Every pair of quorums of five members, and every set of them that could confirm a write. */
   @Test
-  void whatIsRecordedBeforeAChangeHoldsOfWritesUnderBoth() {
+  void whatIsRecordedBeforeAChangeHoldsOfWritesUnderBothOrAMixture() {
     List<Quorum> quorums = new ArrayList<>();
     for (List<String> members : subsets()) {
       IntStream.rangeClosed(1, members.size())
@@ -72,8 +73,12 @@ class QuorumProofTest {
     for (Quorum known : quorums) {
       for (Quorum next : quorums) {
         Quorum recorded = Quorums.covering(known, next, "a");
+        Quorum halfway =
+            new Quorum(
+                Stream.concat(known.members().stream(), next.members().stream()).toList(),
+                Math.min(known.copies(), next.copies()));
         for (List<String> holders : subsets()) {
-          if (meets(holders, known) || meets(holders, next)) {
+          if (meets(holders, halfway)) {
             assertThat(meets(holders, recorded))
                 .as("%s, from %s to %s", holders, known, next)
                 .isTrue();
