@@ -58,6 +58,7 @@ final class Steering implements AutoCloseable {
   private volatile @Nullable Mandated mandated;
   private volatile Deadline handover = Deadline.seconds(0);
   private long stepDowns;
+  private long callOffs;
 
   Steering(Server server) {
     this.server = server;
@@ -175,6 +176,10 @@ final class Steering implements AutoCloseable {
 
   /** So that the shutdown's own checkpoint has little left to write. */
   void prepareHandover(Duration timeout) throws IOException {
+    long callOffsBefore;
+    synchronized (this) {
+      callOffsBefore = callOffs;
+    }
     try {
       server.postmaster.rememberOptions();
       Deadline deadline = new Deadline(timeout);
@@ -185,11 +190,16 @@ final class Steering implements AutoCloseable {
         server.checkpoint(deadline);
       } while (quick.passed() && ++rounds < 3);
     } finally {
-      handover = new Deadline(timeout.multipliedBy(2));
+      synchronized (this) {
+        if (callOffs == callOffsBefore) {
+          handover = new Deadline(timeout.multipliedBy(2));
+        }
+      }
     }
   }
 
-  void callOffHandover() {
+  synchronized void callOffHandover() {
+    callOffs++;
     handover = Deadline.seconds(0);
   }
 
