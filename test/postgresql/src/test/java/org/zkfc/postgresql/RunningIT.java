@@ -65,16 +65,18 @@ class RunningIT extends ClusterCase {
   void aStandbyThatCannotJoinANewEpochSaysSoAndJoinsOnceItCan() throws Exception {
     String epoch = primary.status("epoch");
     String started = primary.startedAt();
-    String login = "replication=database " + primary.conninfo();
     List<Child> senders = new ArrayList<>();
     String free =
         "SELECT current_setting('max_wal_senders')::int - count(*) FROM pg_stat_replication";
-    while (!primary.ask(free).equals("0") && senders.size() < 20) {
-      Child sender = cluster.rig().start("sender", primary.tool("psql", "-X", login));
-      sender.send("SELECT 'held';");
-      Await.until("a WAL sender", () -> !sender.isAlive() || sender.log().contains("held"));
-      senders.add(sender);
-    }
+    // The sidecars' brief sessions are senders too, and leave room when they end.
+    Await.until(
+        "every WAL sender to be held",
+        () -> {
+          if (!primary.ask(free).equals("0")) {
+            senders.add(holdSender());
+          }
+          return primary.ask(free + " WHERE backend_start < now() - interval '2s'").equals("0");
+        });
     // ZooKeeper's data is lost, and the primary is adopted again.
     cluster.zookeeper().wipe();
     cluster.zookeeper().start();
@@ -87,6 +89,14 @@ class RunningIT extends ClusterCase {
       sender.kill();
     }
     assertThat(cluster.awaitSteady().startedAt()).isEqualTo(started);
+  }
+
+  private Child holdSender() throws Exception {
+    String login = "replication=database " + primary.conninfo();
+    Child sender = cluster.rig().start("sender", primary.tool("psql", "-X", login));
+    sender.send("SELECT 'held';");
+    Await.until("a WAL sender", () -> !sender.isAlive() || sender.log().contains("held"));
+    return sender;
   }
 
   @Test
@@ -178,10 +188,8 @@ class RunningIT extends ClusterCase {
     String started = second.startedAt();
     first.crash();
     first.start();
-    Await.until(
-        "a wait for it",
-        () ->
-            cluster.members().stream().anyMatch(it -> it.status("code").equals("TOO_FEW_COPIES")));
+    // A standby that has claimed meanwhile cannot detach, and makes way.
+    first.awaitStatus("code", "TOO_FEW_COPIES");
     second.awaitReason("max_prepared_transactions is 0; set it to 3");
     assertThat(second.startedAt()).isEqualTo(started);
     for (Postgres behind : List.of(second, primary)) {

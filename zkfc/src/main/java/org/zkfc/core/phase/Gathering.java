@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 import org.zkfc.core.candidate.Comparison;
 import org.zkfc.core.candidate.Ranking;
 import org.zkfc.core.cluster.Freshness;
@@ -45,14 +46,14 @@ final class Gathering extends Holding {
     RecordedQuorum quorum = requireNonNull(held.term().quorum());
     Map<String, Detached> reports = reports(quorum);
     Detached own = reports.get(self);
-    if (setback == null && own == null && overdue()) {
-      setback = Resignation.blameless(timedOut("detaching"));
+    boolean late = turn.reached(startedAt + turn.timing().leaseNanos());
+    if (setback == null && own == null && late) {
+      setback = hindrance();
     }
     if (setback != null) {
       return new Resigning(claim, setback);
     }
     QuorumProof proof = QuorumProof.of(quorum, reports);
-    boolean late = turn.reached(startedAt + turn.timing().leaseNanos());
     if (own != null && claim.grounds().forced()) {
       boolean waited =
           proof.needed() != null || turn.reached(startedAt + turn.timing().renewalInterval());
@@ -81,11 +82,17 @@ final class Gathering extends Holding {
     } else {
       return choose(quorum, reports, proof, needed);
     }
-    ServiceStatus status = service.status();
-    if (own == null && late && status != null && status.obstacle() != null) {
-      reason = ReasonCode.UNFIT.with(status.obstacle());
-    }
     return this;
+  }
+
+  /** Why a claimant that has yet to detach should make way; null while it may still do so. */
+  private @Nullable Resignation hindrance() {
+    ServiceStatus status = service.status();
+    String obstacle = status == null ? null : status.obstacle();
+    if (obstacle != null) {
+      return Resignation.blameless(ReasonCode.UNFIT.with(obstacle));
+    }
+    return overdue() ? Resignation.blameless(timedOut("detaching")) : null;
   }
 
   private Map<String, Detached> reports(RecordedQuorum quorum) {
