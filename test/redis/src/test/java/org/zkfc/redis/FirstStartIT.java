@@ -37,11 +37,13 @@ class FirstStartIT {
 
       group.startSidecars();
 
-      Await.until(
-          "a decision",
-          () ->
-              group.servers.stream().anyMatch(Server::isMaster)
-                  || b.status("code").equals("DIVERGED"));
+      for (Server member : group.servers) {
+        Await.until(
+            "a decision",
+            () ->
+                group.servers.stream().anyMatch(Server::isMaster)
+                    || member.status("code").equals("DIVERGED"));
+      }
       assertThat(group.servers).noneMatch(Server::isMaster);
       b.awaitReason("a has 1001 keys");
       b.awaitReason("--forceactive");
