@@ -75,7 +75,9 @@ final class Exchange<R> {
         reply -> {
           SimService service = to.listener();
           if (service == null) {
-            reply.accept(refused());
+            if (to == host || !to.has(Quirk.SLOW_TEARDOWN)) {
+              reply.accept(refused());
+            }
           } else if (shutOutBy(to)) {
             reply.accept(new Outcome.Failed<>("connection reset", false));
           } else {

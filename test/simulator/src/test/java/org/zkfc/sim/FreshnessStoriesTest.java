@@ -44,6 +44,16 @@ final class FreshnessStoriesTest {
   }
 
   @Test
+  void nobodyWaitsForThePortOfAServiceThatHasExited() {
+    Story story = Story.of(Scenario.of("a", "b").replicating());
+    story.host("a").give(Quirk.SLOW_TEARDOWN);
+
+    story.strike(Fault.SERVICE_CRASHES, "a");
+
+    assertThat(story.untilActs("b").toNanos()).isLessThan(story.cluster.scenario.timing.moment());
+  }
+
+  @Test
   void priorityAndThenIdBreakATie() {
     Story story = Story.of(Scenario.of("a", "b", "c", "d").priority("c", 200).priority("d", 200));
 

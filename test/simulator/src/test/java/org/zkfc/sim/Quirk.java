@@ -10,6 +10,8 @@ enum Quirk {
   /** It answers no health call during a transition. */
   BLOCKS_HEALTH,
   SLOW_RECOVERY,
+  /** After an exit its port still takes connections. Only its own sidecar knows better. */
+  SLOW_TEARDOWN,
   ACTIVATION_FAILS,
   DEMOTION_FAILS,
   /** A firewall drops connections to its status server, while its own get out. */

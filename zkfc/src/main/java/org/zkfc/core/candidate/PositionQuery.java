@@ -6,7 +6,6 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.local.Facts;
 import org.zkfc.core.turn.Call;
-import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.core.turn.Request;
 import org.zkfc.core.turn.StatusReport;
 import org.zkfc.core.turn.Timing;
@@ -115,8 +114,8 @@ public final class PositionQuery {
         if (question == null && turn.reached(startedAt + facts.timing().moment() / 32)) {
           askSidecar();
         }
-        StatusReport report = question == null ? null : question.value();
-        if (report != null && report.code().equals(ReasonCode.AILING.name())) {
+        // Its own sidecar has asked it just now, in vain.
+        if (question != null && question.succeeded()) {
           return true;
         }
       }
