@@ -117,6 +117,10 @@ final class ClientFaults {
 
   /** There a master does not serve on with no sidecar, and is replaced though it lets nobody in. */
   static Fault behindAGate(Fault fault) {
+    if (fault.name().equals("stop-sidecar-without-standbys")) {
+      // A restart that outlasts the lease ends in a new promotion.
+      return paced(fault.name(), EITHER, fault.injection());
+    }
     return !fault.name().equals(FULL_AND_ALONE)
         ? fault
         : paced(
