@@ -58,6 +58,7 @@ final class WordFaults {
     if (!quorum) {
       scene.third.sidecar().kill();
     }
+    long troubledAt = System.nanoTime();
     trouble.injection().inject(scene);
     Thread.sleep(UntrueStatus.SETTLING.toMillis() * scene.cluster.site.slack);
     if (trusted.stream().noneMatch(scene::saysCandidate)) {
@@ -66,16 +67,25 @@ final class WordFaults {
       scene.revive(scene.standby);
       Await.await("the standby to say that it could take over")
           .pollInterval(Duration.ofMillis(10))
-          .until(() -> trusted.stream().anyMatch(scene::saysCandidate));
+          .until(
+              () ->
+                  trusted.stream().anyMatch(scene::saysCandidate)
+                      || seenActive(scene, trusted, troubledAt));
+    }
+    // With a sidecar down, trouble with ZooKeeper ends a lease that binds the service.
+    if (seenActive(scene, trusted, troubledAt)) {
+      return;
     }
     scene.crash(scene.active);
     long killedAt = System.nanoTime();
     Await.await("untrue status: a standby said that it could take over")
         .atMost(Cluster.LEASE.multipliedBy(3 * scene.cluster.site.slack))
-        .until(
-            () ->
-                trusted.stream()
-                    .flatMap(member -> scene.cluster.recorder.lastLookAt(member).stream())
-                    .anyMatch(look -> look.is(Look.Role.ACTIVE) && look.at() > killedAt));
+        .until(() -> seenActive(scene, trusted, killedAt));
+  }
+
+  private static boolean seenActive(Scene scene, List<Member> members, long since) {
+    return members.stream()
+        .flatMap(member -> scene.cluster.recorder.lastLookAt(member).stream())
+        .anyMatch(look -> look.is(Look.Role.ACTIVE) && look.at() > since);
   }
 }

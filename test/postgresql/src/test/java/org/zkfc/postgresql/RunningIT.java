@@ -184,7 +184,9 @@ class RunningIT extends ClusterCase {
     first.start();
     cluster.awaitSteady();
     cluster.haadmin("-failover", first.id()).output();
-    second.awaitReason("max_prepared_transactions is 0; set it to 3");
+    for (Postgres behind : List.of(second, primary)) {
+      behind.awaitReason("max_prepared_transactions is 0; set it to 3");
+    }
     String started = second.startedAt();
     first.crash();
     first.start();
