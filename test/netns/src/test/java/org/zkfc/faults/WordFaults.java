@@ -12,6 +12,9 @@ import org.zkfc.rig.Await;
  * Takes a standby at its word: as soon as it says that it could take over, the active is killed.
  */
 final class WordFaults {
+  /** With a sidecar down too, the active can renew by neither path. */
+  private static final String MAY_END_A_LEASE = "freeze-zookeeper-leader";
+
   /** Those that trouble a standby or ZooKeeper, and leave the active alone. */
   private static final Set<String> TROUBLES =
       Set.of(
@@ -21,7 +24,7 @@ final class WordFaults {
           "isolate-standby-host",
           "cut-standby-from-zookeeper",
           "kill-zookeeper",
-          "freeze-zookeeper-leader",
+          MAY_END_A_LEASE,
           "lag-standby",
           "restart-standby-empty",
           "long-script-on-standby",
@@ -45,7 +48,9 @@ final class WordFaults {
             fault ->
                 Fault.paced(
                     fault.name() + "-and-trust-it",
-                    Fault.Outcome.EITHER,
+                    fault.name().equals(MAY_END_A_LEASE)
+                        ? Fault.Outcome.TWICE
+                        : Fault.Outcome.EITHER,
                     scene -> killOnItsWord(scene, fault)))
         .toList();
   }
@@ -72,7 +77,6 @@ final class WordFaults {
                   trusted.stream().anyMatch(scene::saysCandidate)
                       || seenActive(scene, trusted, troubledAt));
     }
-    // With a sidecar down, trouble with ZooKeeper ends a lease that binds the service.
     if (seenActive(scene, trusted, troubledAt)) {
       return;
     }
