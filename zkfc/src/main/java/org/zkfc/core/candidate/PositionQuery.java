@@ -10,6 +10,7 @@ import org.zkfc.core.turn.Request;
 import org.zkfc.core.turn.StatusReport;
 import org.zkfc.core.turn.Timing;
 import org.zkfc.core.turn.Turn;
+import org.zkfc.elector.state.Term;
 import org.zkfc.health.Position;
 import org.zkfc.health.ServiceStatus;
 
@@ -110,7 +111,7 @@ public final class PositionQuery {
     Call<?> last = requireNonNull(reachable ? probe : question);
     if (last.pending()) {
       // The port of a process that has stopped takes connections until its memory is freed.
-      if (reachable && facts.peers().saidToBeDown(member)) {
+      if (reachable && wasActive() && facts.peers().saidToBeDown(member)) {
         if (question == null && turn.reached(startedAt + facts.timing().moment() / 32)) {
           askSidecar();
         }
@@ -145,6 +146,12 @@ public final class PositionQuery {
       }
     }
     return false;
+  }
+
+  /** A standby that only locks its own sidecar out may have the most data, and tell us so. */
+  private boolean wasActive() {
+    Term term = facts.cluster().lastTerm();
+    return term != null && member.equals(term.succession().previous());
   }
 
   /** A shut gate looks like a closed port, though the service behind it has all of its data. */
