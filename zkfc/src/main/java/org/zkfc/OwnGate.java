@@ -22,6 +22,9 @@ final class OwnGate {
   private static final Logger LOG = LogManager.getLogger(OwnGate.class);
   private static final long LOOK_EVERY = TimeUnit.SECONDS.toNanos(10);
 
+  /** A look takes milliseconds of CPU, which the failover that an ailment starts must not lose. */
+  private static final long FIRST_LOOK_AFTER = TimeUnit.SECONDS.toNanos(1);
+
   private final Member self;
   private final ZKFailoverController controller;
   private final @Nullable Netfence netfence;
@@ -83,6 +86,7 @@ final class OwnGate {
   private void explainAilment(ControllerStatus status) {
     if (status.report().healthy()) {
       told = false;
+      lookAt = System.nanoTime() + FIRST_LOOK_AFTER;
     } else if (!told && status.polledAt() != Turn.LONG_AGO && System.nanoTime() - lookAt >= 0) {
       lookAt = System.nanoTime() + LOOK_EVERY;
       Daemons.start("port-check", this::nameShutLeftover);

@@ -180,11 +180,17 @@ public final class ActiveStandbyElector {
     }
   }
 
-  /** A transaction that changes nothing, and the read that follows any other. */
+  /** A transaction with every kind of step, which leaves nothing, and the watch that it fires. */
   public void exercise() {
     if (connected) {
+      String scratch = layout.scratch(candidacy.self());
+      watch(scratch);
       znodes.multi(
-          List.of(new Znodes.Check(layout.member(candidacy.self()), -1)),
+          List.of(
+              new Znodes.Create(scratch, new byte[0], true),
+              new Znodes.Check(scratch, 0),
+              new Znodes.Update(scratch, new byte[0], 0),
+              new Znodes.Delete(scratch, 1)),
           code -> cache.written(layout.term()));
     }
   }

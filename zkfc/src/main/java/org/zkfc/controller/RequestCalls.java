@@ -153,10 +153,11 @@ final class RequestCalls {
     return local.ability(QuorumReplication.class).orElseThrow();
   }
 
-  /** Requests that only ask, and only this sidecar. */
+  /** Requests that only ask, and only this sidecar. A fresh answer would run a script each time. */
   List<Request<?>> harmless(Duration timeout) {
     return List.of(
-        new Request.AskPeer(self, false, timeout), new Request.AwaitExit("", Duration.ZERO));
+        new Request.AskPeer(self, !local.traits().scripted(), timeout),
+        new Request.AwaitExit("", Duration.ZERO));
   }
 
   private static Member member(Setup setup, String id) throws IOException {

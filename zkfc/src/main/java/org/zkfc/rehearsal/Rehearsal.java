@@ -18,7 +18,7 @@ import org.zkfc.elector.zookeeper.Znodes;
  */
 final class Rehearsal {
   private static final List<String> MEMBERS = List.of("a", "b", "c");
-  static final int ROUNDS = 4;
+  static final int ROUNDS = 10;
 
   /** Many times what a scene takes. */
   private static final int MAX_STEPS = 20_000;

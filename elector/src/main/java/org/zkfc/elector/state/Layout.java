@@ -25,6 +25,11 @@ public record Layout(String base) {
     return members() + "/" + id;
   }
 
+  /** It exists only within a transaction of that member's. */
+  public String scratch(String id) {
+    return base + "/scratch-" + id;
+  }
+
   public String control() {
     return base + "/control";
   }

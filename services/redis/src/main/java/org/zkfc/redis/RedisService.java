@@ -207,6 +207,7 @@ final class RedisService
     Connection connection = endpoint.connect(deadline);
     List<Reply> replies = connection.send(Observer.ask(new Batch()), deadline);
     promotion(new Endpoint.Exchange(connection, replies)).close();
+    Batch unused = endpoint.accounts().becomeActivator();
   }
 
   private void run(List<String> command, Duration timeout) throws IOException {
