@@ -76,9 +76,16 @@ public final class RedisBench {
       Samples floor = ZooKeeperLimits.bareElection(group.zookeeper);
       report.times("ZooKeeper alone: delete, watch, create", floor);
       Failovers later = new Failovers();
+      Samples bare = new Samples();
+      Server alone = new Server(group.rig, "alone");
       for (int i = 0; i < trials; i++) {
         crash(group, later);
+        group.awaitSteady();
+        bare.add(
+            ZooKeeperLimits.bareFailover(
+                group.zookeeper, alone.startPlain().service(), alone.port));
       }
+      report.times("ZooKeeper alone, after a kill -9", bare);
       report.bar(CRASH, "zkfc", later);
       usual = later.median();
       report.atMost("crash, as a multiple of ZooKeeper alone", usual / floor.median(), 10);

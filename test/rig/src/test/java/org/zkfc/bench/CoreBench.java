@@ -77,9 +77,15 @@ public final class CoreBench {
     http.crash(new Failovers());
     http.crash(new Failovers());
     Failovers crashes = new Failovers();
+    Samples bare = new Samples();
     for (int i = 0; i < trials; i++) {
       http.crash(crashes);
+      if (i % 2 == 0) {
+        http.cluster.awaitSteady();
+        bare.add(http.bareFailover());
+      }
     }
+    report.times("ZooKeeper alone, after a kill -9", bare);
     report.bar("HTTP service, kill -9", "zkfc", crashes);
     report.atMost("crash, as a multiple of ZooKeeper alone", crashes.median() / floor.median(), 10);
     report.atMost("crash, p95 in ms", crashes.p95(), 50);

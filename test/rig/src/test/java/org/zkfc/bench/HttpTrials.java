@@ -19,6 +19,7 @@ import org.zkfc.rig.Child;
 import org.zkfc.rig.Cluster;
 import org.zkfc.rig.Host;
 import org.zkfc.rig.Journal;
+import org.zkfc.rig.JournalingService;
 import org.zkfc.rig.Ports;
 import org.zkfc.rig.Web;
 import org.zkfc.rig.ZooKeeperProcess;
@@ -69,6 +70,15 @@ final class HttpTrials implements AutoCloseable {
     Thread.sleep(lease().toMillis() / 2);
   }
 
+  /** Of a service like the members', with no sidecar. */
+  double bareFailover() throws Exception {
+    int port = Ports.free();
+    Journal journal = new Journal(cluster.rig().dir().resolve("journal-alone"));
+    Child alone = cluster.rig().start("alone", JournalingService.command("alone", port, journal));
+    age(port);
+    return ZooKeeperLimits.bareFailover(cluster.zookeeper(), alone, port);
+  }
+
   /** The active alone gets this knob of the service, as the standby would be on another host. */
   void crashWith(String knob, Failovers trials) throws IOException, InterruptedException {
     cluster.awaitSteady().turn(knob);
@@ -116,7 +126,7 @@ final class HttpTrials implements AutoCloseable {
     Host active = cluster.awaitSteady();
     for (Host host : cluster.hosts()) {
       if (aged.add(host.service())) {
-        age(host);
+        age(host.servicePort());
       }
     }
     Pace.randomMoment(SPREAD);
@@ -124,9 +134,9 @@ final class HttpTrials implements AutoCloseable {
   }
 
   /** Each trial restarts a service. This gives it the health checks of its first two minutes. */
-  private static void age(Host host) {
+  private static void age(int port) {
     for (int i = 0; i < 480; i++) {
-      assertThat(Web.get(Ports.HOST, host.servicePort(), "/ha/status").code()).isEqualTo(200);
+      assertThat(Web.get(Ports.HOST, port, "/ha/status").code()).isEqualTo(200);
     }
   }
 

@@ -34,6 +34,14 @@ public final class Pace {
    */
   public static Instant kill(Child victim, int port, Failovers trials)
       throws IOException, InterruptedException {
+    Instant fault = killUntilClosed(victim, port);
+    trials.teardown.add(Samples.millis(fault, Instant.now()));
+    handsOff();
+    return fault;
+  }
+
+  /** Returns as soon as the victim's sockets have closed, with the time of the SIGKILL. */
+  static Instant killUntilClosed(Child victim, int port) throws IOException, InterruptedException {
     ProcessHandle process = ProcessHandle.of(victim.pid()).orElseThrow();
     Instant fault;
     try (Socket idle = new Socket(InetAddress.getLoopbackAddress(), port)) {
@@ -42,9 +50,7 @@ public final class Pace {
       fault = Instant.now();
       process.destroyForcibly();
       assertThat(idle.getInputStream().read()).isNegative();
-      trials.teardown.add(Samples.millis(fault, Instant.now()));
     }
-    handsOff();
     return fault;
   }
 

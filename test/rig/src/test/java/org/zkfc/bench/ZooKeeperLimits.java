@@ -2,8 +2,10 @@ package org.zkfc.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -12,6 +14,7 @@ import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.Op;
 import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.ZooKeeper;
+import org.zkfc.rig.Child;
 import org.zkfc.rig.ZooKeeperProcess;
 
 /** What ZooKeeper itself can do, with no controller. */
@@ -45,17 +48,41 @@ public final class ZooKeeperLimits {
     try (ZooKeeper holder = server.connect();
         ZooKeeper rival = server.connect()) {
       for (int i = 0; i < ELECTIONS; i++) {
-        create(holder);
-        CountDownLatch deleted = new CountDownLatch(1);
-        rival.exists(PATH, event -> deleted.countDown());
-        Instant start = Instant.now();
-        holder.delete(PATH, -1);
-        assertThat(deleted.await(1, TimeUnit.MINUTES)).as("the watch fires").isTrue();
-        create(rival);
-        millis.add(Samples.millis(start, Instant.now()));
-        rival.delete(PATH, -1);
+        millis.add(elect(holder, rival, Instant::now));
       }
     }
+    return millis;
+  }
+
+  /**
+   * The least that any controller does: the same, once, after a quiet second, when the kernel has
+   * closed the sockets of a service that was killed. It proves nothing, and activates nothing.
+   */
+  public static double bareFailover(ZooKeeperProcess server, Child victim, int port)
+      throws Exception {
+    try (ZooKeeper holder = server.connect();
+        ZooKeeper rival = server.connect()) {
+      return elect(
+          holder,
+          rival,
+          () -> {
+            Pace.randomMoment(Duration.ofMillis(250));
+            return Pace.killUntilClosed(victim, port);
+          });
+    }
+  }
+
+  private static double elect(ZooKeeper holder, ZooKeeper rival, Callable<Instant> fault)
+      throws Exception {
+    create(holder);
+    CountDownLatch deleted = new CountDownLatch(1);
+    rival.exists(PATH, event -> deleted.countDown());
+    Instant start = fault.call();
+    holder.delete(PATH, -1);
+    assertThat(deleted.await(1, TimeUnit.MINUTES)).as("the watch fires").isTrue();
+    create(rival);
+    double millis = Samples.millis(start, Instant.now());
+    rival.delete(PATH, -1);
     return millis;
   }
 
