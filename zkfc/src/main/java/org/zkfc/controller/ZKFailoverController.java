@@ -58,6 +58,7 @@ public final class ZKFailoverController implements StatusSource {
   private final CompletableFuture<Effect.Exit> exit = new CompletableFuture<>();
   private final Object newPoll = new Object();
   private final Consumer<Event> turns = this::turn;
+  private final Bystander bystander = new Bystander();
   private final ControllerConfigs configs;
   private final ZooKeeperZnodes client;
   private final Controller controller;
@@ -99,7 +100,7 @@ public final class ZKFailoverController implements StatusSource {
               post(new Event.Polled(report));
               metrics.polled(report);
             });
-    client = ZooKeeperZnodes.forSidecar(setup.zookeeper(), this::enqueue);
+    client = ZooKeeperZnodes.forSidecar(setup.zookeeper(), this::enqueue, bystander::beforeWatch);
     znodes = metrics.timed(client);
     elector = new ActiveStandbyElector(znodes, configs.candidacy(setup), this::observe);
     calls = new RequestCalls(self, monitor);
@@ -181,6 +182,7 @@ public final class ZKFailoverController implements StatusSource {
   @Override
   public ControllerStatus freshControllerStatus(Duration limit) throws InterruptedException {
     long askedAt = System.nanoTime();
+    bystander.needed();
     monitor.pollNow();
     synchronized (newPoll) {
       long left = limit.toNanos();
@@ -306,6 +308,7 @@ public final class ZKFailoverController implements StatusSource {
     }
     snapshot = seen;
     turn(new Event.Observed(seen));
+    bystander.observe(seen, controller.config());
   }
 
   private void turn(Event event) {

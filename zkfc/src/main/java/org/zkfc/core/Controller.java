@@ -99,6 +99,10 @@ public final class Controller {
     service.gateClock(clock, now);
   }
 
+  public ControllerConfig config() {
+    return turn.config();
+  }
+
   public long wakeAt() {
     return turn.wakeAt();
   }

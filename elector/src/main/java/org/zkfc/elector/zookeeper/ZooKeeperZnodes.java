@@ -31,6 +31,7 @@ public final class ZooKeeperZnodes implements Znodes {
 
   private final boolean sidecar;
   private final Executor callbacks;
+  private final Runnable beforeWatch;
   private final Answers answers = new Answers();
   private final Session.Observer observer = new SessionObserver();
 
@@ -57,15 +58,22 @@ public final class ZooKeeperZnodes implements Znodes {
   private Duration grantedSession = Duration.ZERO;
 
   public ZooKeeperZnodes(ZooKeeperSettings settings, Executor callbacks) {
-    this(settings, callbacks, false);
+    this(settings, callbacks, false, () -> {});
   }
 
-  /** It prefers the server on its own host, and once connected, brings the ACLs up to date. */
-  public static ZooKeeperZnodes forSidecar(ZooKeeperSettings settings, Executor callbacks) {
-    return new ZooKeeperZnodes(settings, callbacks, true);
+  /**
+   * It prefers the server on its own host, and once connected, brings the ACLs up to date.
+   *
+   * @param beforeWatch runs on ZooKeeper's event thread, and may hold that up for a moment
+   */
+  public static ZooKeeperZnodes forSidecar(
+      ZooKeeperSettings settings, Executor callbacks, Runnable beforeWatch) {
+    return new ZooKeeperZnodes(settings, callbacks, true, beforeWatch);
   }
 
-  private ZooKeeperZnodes(ZooKeeperSettings settings, Executor callbacks, boolean sidecar) {
+  private ZooKeeperZnodes(
+      ZooKeeperSettings settings, Executor callbacks, boolean sidecar, Runnable beforeWatch) {
+    this.beforeWatch = beforeWatch;
     this.sidecar = sidecar;
     this.settings = settings;
     this.access = new Access(settings);
@@ -321,6 +329,7 @@ public final class ZooKeeperZnodes implements Znodes {
 
     @Override
     public void changed(Session from, String path, EventType how) {
+      beforeWatch.run();
       if (how == EventType.NodeChildrenChanged) {
         ifCurrent(from, () -> requireNonNull(listener).childrenChanged(path));
         return;

@@ -199,7 +199,7 @@ class RotationTest {
 
     Sidecar(ZooKeeperSettings settings) {
       this.settings = settings;
-      znodes = ZooKeeperZnodes.forSidecar(settings, thread);
+      znodes = ZooKeeperZnodes.forSidecar(settings, thread, () -> {});
       sidecars.add(this);
       znodes.start(this);
       awaitConnection();
