@@ -6,6 +6,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.zkfc.core.candidate.Ranking;
 import org.zkfc.core.turn.ControllerConfig;
+import org.zkfc.core.turn.Turn;
 import org.zkfc.elector.Snapshot;
 import org.zkfc.elector.state.Term;
 
@@ -18,15 +19,15 @@ final class Bystander {
   private static final int AHEAD = 2;
 
   private volatile long lateBy;
-  private volatile long neededAt = System.nanoTime();
+  private volatile long neededAt = Turn.LONG_AGO;
   private volatile CountDownLatch wakeUp = new CountDownLatch(0);
-  private long caughtUpAt = System.nanoTime();
+  private long caughtUpAt = Turn.LONG_AGO;
 
   void observe(Snapshot seen, ControllerConfig config) {
     lateBy = standsAside(seen, config) ? config.timing().moment() : 0;
   }
 
-  private static boolean standsAside(Snapshot seen, ControllerConfig config) {
+  static boolean standsAside(Snapshot seen, ControllerConfig config) {
     Term term = seen.term();
     String active = term == null ? null : term.active();
     // With a quorum, a successor waits for every member to detach.
