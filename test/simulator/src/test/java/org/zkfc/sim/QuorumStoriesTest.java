@@ -3,7 +3,9 @@ package org.zkfc.sim;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.zkfc.core.turn.Request;
 
 /** A service that replicates by quorum, as PostgreSQL does, with no fence method. */
 class QuorumStoriesTest {
@@ -27,6 +29,26 @@ class QuorumStoriesTest {
     story.untilActs("c");
     story.until(
         "c to say why", () -> story.cluster.term().succession().proof().startsWith("detached"));
+  }
+
+  @Test
+  void aPromotionThatFailsLeavesTheNextWaitingForNoMoreMembers() {
+    Story story = of(1, "a", "b", "c", "d", "e");
+    List.of("c", "d", "e").forEach(id -> story.strike(Fault.HOST_LOSES_POWER, id));
+    story.until(
+        "a quorum of two", () -> story.cluster.term().quorum().members().equals(List.of("a", "b")));
+    story.runFor(ofSeconds(15));
+    story.when(
+        "b",
+        Request.Activate.class::isInstance,
+        () -> story.strike(Fault.SERVICE_RESTARTS_AT_ONCE, "b"));
+    long epoch = story.epoch();
+
+    story.strike(Fault.SERVICE_RESTARTS_AT_ONCE, "a");
+
+    story.until(
+        "an active, after the promotion that failed",
+        () -> story.epoch() > epoch + 1 && story.cluster.term().active() != null);
   }
 
   @Test

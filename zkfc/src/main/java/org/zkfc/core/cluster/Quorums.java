@@ -46,6 +46,22 @@ public final class Quorums {
   }
 
   /**
+   * What a promotion starts with. Members that the last quorum left out join only once they follow:
+   * they may never have had a copy, and should the promotion fail, the next would wait for them.
+   */
+  public static Quorum first(
+      RecordedQuorum last, List<String> members, int minCopies, String active) {
+    List<String> kept = members.stream().filter(last.members()::contains).toList();
+    Quorum full = full(members, minCopies);
+    boolean willDo =
+        !last.presumed()
+            && last.copies() > 1
+            && kept.contains(active)
+            && kept.size() >= Math.max(last.copies(), least(members, minCopies));
+    return willDo ? new Quorum(kept, Math.min(full.copies(), kept.size())) : full;
+  }
+
+  /**
    * What must be on record before this active goes by {@code next}. It holds of every earlier
    * write, of every later one, and of one in between, which may go by the members of one quorum and
    * the count of the other. That is {@code known} itself if it can be.

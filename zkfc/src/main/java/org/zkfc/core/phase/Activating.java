@@ -163,9 +163,9 @@ final class Activating extends Holding {
     // Of a service that is adopted, all that is known is that it has its own writes.
     Quorum known = new Quorum(List.of(self), 1);
     if (warrant != null) {
-      Quorum full = Quorums.full(turn.config().members(), status.minCopies());
-      known = Quorums.covering(before, full, self);
-      mandate = new QuorumReplication.Mandate(full, ++dataEpoch, warrant.proven());
+      Quorum first = Quorums.first(before, turn.config().members(), status.minCopies(), self);
+      known = Quorums.covering(before, first, self);
+      mandate = new QuorumReplication.Mandate(first, ++dataEpoch, warrant.proven());
     }
     held.note(
         held.term()
