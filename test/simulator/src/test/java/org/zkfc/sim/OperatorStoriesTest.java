@@ -285,6 +285,24 @@ final class OperatorStoriesTest {
   }
 
   @Test
+  void theLongerLeaseOfAnUpgradeEndsWithAHandover() {
+    Story story = Story.of(Scenario.of("a", "b", "c").kind(Kind.LEASE_ENFORCING));
+    Runnable resume = story.strike(Fault.OPERATOR_PAUSES, "a");
+    story.runFor(ofSeconds(1));
+    story.strike(Fault.SIDECAR_IS_STOPPED, "a");
+    story.runFor(ofSeconds(1));
+    story.host("a").startSidecar();
+    resume.run();
+    story.runFor(ofSeconds(1));
+    story.failover("b", false);
+    story.settlesOn("b");
+
+    story.strike(Fault.HOST_FREEZES, "b");
+
+    assertThat(story.untilActs("a")).isLessThan(ofMillis(3100));
+  }
+
+  @Test
   void aRestartedSidecarCarriesOnAtOnceDespiteItsOldSession() {
     Story story = Story.of(Scenario.of("a", "b").kind(Kind.LEASE_ENFORCING));
 

@@ -58,7 +58,7 @@ public final class HolderWatch {
   public HolderWatch(Facts facts) {
     turn = facts.turn();
     cluster = facts.cluster();
-    wait = new LeaseWait(turn);
+    wait = new LeaseWait(turn, cluster);
     service = facts.service();
     peers = facts.peers();
     unattended = new UnattendedActive(turn, service);
@@ -66,7 +66,7 @@ public final class HolderWatch {
 
   public void observe(Snapshot snapshot) {
     if (cluster.observe(snapshot)) {
-      wait.restart(requireNonNull(cluster.term()).longestLeaseMillis());
+      wait.restart(requireNonNull(cluster.term()));
     }
   }
 
