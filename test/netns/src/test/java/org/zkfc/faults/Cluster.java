@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,6 +41,7 @@ final class Cluster implements AutoCloseable {
   final Service service;
   final List<Member> members = new ArrayList<>();
   final Recorder recorder;
+  final Map<String, Long> extendedUntil = new HashMap<>();
   private final Path config;
   private final List<Daemon> sshds = new ArrayList<>();
 

@@ -28,6 +28,9 @@ public final class Scene {
     void run() throws IOException, InterruptedException;
   }
 
+  /** See "While paused" in docs/guarantees.md. */
+  private static final Duration RESTART_ALLOWANCE = Duration.ofSeconds(30);
+
   public final Member active;
 
   /** The standby that the seed picked. Its priority is not 0. */
@@ -198,6 +201,7 @@ public final class Scene {
               said -> said.field("paused").equals("true") && said.field("healthy").equals("true"));
     }
     haadmin("-resume");
+    cluster.extendedUntil.put(active.id(), System.nanoTime() + RESTART_ALLOWANCE.toNanos());
   }
 
   /** Stalls a standby's replication, and lets the active get ahead. */

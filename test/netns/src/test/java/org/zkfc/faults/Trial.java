@@ -5,6 +5,7 @@ import java.time.LocalTime;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.awaitility.core.ConditionTimeoutException;
 import org.zkfc.faults.history.Episode;
@@ -71,7 +72,14 @@ final class Trial {
     } catch (ConditionTimeoutException | AssertionError | IOException stuck) {
       violations.add(stuck.getMessage());
     }
-    Episode episode = new Episode(name, settledAt, System.nanoTime(), allowed, outages.get());
+    Episode episode =
+        new Episode(
+            name,
+            settledAt,
+            System.nanoTime(),
+            allowed,
+            outages.get(),
+            Map.copyOf(cluster.extendedUntil));
     settledAt = episode.to();
     History history = cluster.recorder.cut(promises, episode);
     violations.addAll(0, history.violations());

@@ -31,6 +31,7 @@ class HistoryTest {
   private final List<Claim> claims = new ArrayList<>();
   private final List<Outage> outages = new ArrayList<>();
   private final List<Promotion> activations = new ArrayList<>();
+  private Map<String, Long> extendedUntil = Map.of();
   private boolean synchronous;
   private boolean quorum;
   private int allowed = 1;
@@ -166,6 +167,16 @@ class HistoryTest {
     look(2, "a", STANDBY, "", 1);
 
     assertOnly("stopped for nobody: a was demoted at 2000 ms");
+  }
+
+  @Test
+  void aSuccessorMayWaitOutTheExtendedLeaseOfThatActiveAlone() {
+    look(2, "a", STANDBY, "", 1);
+
+    extendedUntil = Map.of("b", at(30));
+    assertOnly("stopped for nobody: a was demoted");
+    extendedUntil = Map.of("a", at(30));
+    assertSound();
   }
 
   @Test
@@ -392,7 +403,7 @@ class HistoryTest {
             quorum,
             1,
             Map.of("a", SETTINGS, "b", SETTINGS, "c", SETTINGS)),
-        new Episode("the fault", 0, at(100), allowed, outages),
+        new Episode("the fault", 0, at(100), allowed, outages, extendedUntil),
         acks,
         looks,
         claims,

@@ -45,10 +45,14 @@ final class StoppedForNobody {
   }
 
   private static boolean replaced(History history, Look active, Look stopped) {
+    long free =
+        Math.max(
+            stopped.at(),
+            history.episode().extendedUntil().getOrDefault(active.member(), stopped.at()));
     return history.promotions().stream()
         .filter(next -> !next.began(active))
         .filter(next -> next.at() > active.askedAt() || outlasts(history, next, stopped))
-        .filter(next -> next.at() - stopped.at() <= limit(history).toNanos())
+        .filter(next -> next.at() - free <= limit(history).toNanos())
         .anyMatch(next -> wasUp(history, next.member(), Math.min(stopped.at(), next.at())));
   }
 
