@@ -10,7 +10,7 @@ import org.zkfc.elector.state.Term;
 /**
  * This member's promise not to take the holder's lease for expired. The holder may be counting on
  * whatever remains of it, so nothing ever shortens it. A member that was granted more than the
- * term's lease is owed that too, but only while it is a suspect.
+ * term's lease is owed that too, but only while the term names it.
  */
 public final class LeaseWait {
   private final Turn turn;
@@ -49,7 +49,9 @@ public final class LeaseWait {
     long end = leaseEndsAt;
     for (Map.Entry<String, Long> grant : grantsEndAt.entrySet()) {
       String member = grant.getKey();
-      if (term == null || term.suspect(member) != null) {
+      // A term that was restored from a backup may predate its holder's activation.
+      boolean holds = term != null && term.heldBy(member) && !member.equals(turn.config().self());
+      if (term == null || holds || term.suspect(member) != null) {
         end = Math.max(end, grant.getValue());
       }
     }
