@@ -101,8 +101,10 @@ final class Exchange<R> {
     reachService(
         to,
         (service, reply) -> {
-          if (to.has(Quirk.LOCKED_OUT)) {
+          if (to.has(Quirk.LOCKED_OUT) || (to == host && to.has(Quirk.STALE_PASSWORD))) {
             reply.accept(lockedOut(to));
+          } else if (to.has(Quirk.STALE_PASSWORD)) {
+            service.thread.after(30 * World.MILLISECOND, () -> handler.accept(service, reply));
           } else if (service.blocked()) {
             reply.accept(new Outcome.Busy<>("busy"));
           } else {

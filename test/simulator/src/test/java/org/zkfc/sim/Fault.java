@@ -136,7 +136,7 @@ enum Fault {
         });
   }
 
-  private static Runnable ailing(Host host, Runnable end) {
+  static Runnable ailing(Host host, Runnable end) {
     host.trouble.begin();
     return all(end, host.trouble::end);
   }

@@ -54,6 +54,28 @@ final class FreshnessStoriesTest {
   }
 
   @Test
+  void aStandbyThatLocksOutOnlyItsOwnSidecarIsCopiedFrom() {
+    Story story = Story.of(Scenario.of("a", "b", "c").replicating());
+    story.strike(Fault.REPLICA_LAGS, "b");
+    story.host("c").give(Quirk.STALE_PASSWORD);
+    story.runFor(ofSeconds(2));
+
+    story.strike(Fault.SERVICE_CRASHES, "a");
+
+    story.until("b to copy", () -> story.reason("b").contains("copying writes that only c has"));
+  }
+
+  @Test
+  void anActiveThatLocksOutOnlyItsOwnSidecarIsCopiedFrom() {
+    Story story = Story.of(Scenario.of("a", "b").kind(Kind.LEASE_ENFORCING).replicating());
+    story.strike(Fault.REPLICA_LAGS, "b");
+
+    Fault.ailing(story.host("a"), story.host("a").give(Quirk.STALE_PASSWORD));
+
+    story.until("b to copy", () -> story.reason("b").contains("copying writes that only a has"));
+  }
+
+  @Test
   void priorityAndThenIdBreakATie() {
     Story story = Story.of(Scenario.of("a", "b", "c", "d").priority("c", 200).priority("d", 200));
 

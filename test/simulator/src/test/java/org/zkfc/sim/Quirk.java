@@ -20,6 +20,8 @@ enum Quirk {
   HIDES_LAPSE,
   /** It serves its clients, but lets no sidecar in. */
   LOCKED_OUT,
+  /** It turns only its own sidecar away, and takes 30 ms to let the others in. */
+  STALE_PASSWORD,
   /** It is healthy, but says that an activation would fail, and it would. */
   OBSTACLE,
   /** Its sidecar's grants are held up on their way to the kernel. */

@@ -239,7 +239,7 @@ final class SimCalls {
     exchange.reachService(
         host,
         (service, reply) -> {
-          if (host.has(Quirk.LOCKED_OUT)) {
+          if (host.has(Quirk.LOCKED_OUT) || host.has(Quirk.STALE_PASSWORD)) {
             reply.accept(exchange.lockedOut(host));
           } else if (service.blocked()) {
             // A busy service gets as long as a silent one.

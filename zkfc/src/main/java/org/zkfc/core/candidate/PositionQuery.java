@@ -6,6 +6,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.core.local.Facts;
 import org.zkfc.core.turn.Call;
+import org.zkfc.core.turn.ReasonCode;
 import org.zkfc.core.turn.Request;
 import org.zkfc.core.turn.StatusReport;
 import org.zkfc.core.turn.Timing;
@@ -111,7 +112,7 @@ public final class PositionQuery {
     Call<?> last = requireNonNull(reachable ? probe : question);
     if (last.pending()) {
       // The port of a process that has stopped takes connections until its memory is freed.
-      if (reachable && wasActive() && facts.peers().saidToBeDown(member)) {
+      if (reachable && leftAsSilent() && facts.peers().saidToBeDown(member)) {
         if (question == null && turn.reached(startedAt + facts.timing().moment() / 32)) {
           askSidecar();
         }
@@ -148,10 +149,12 @@ public final class PositionQuery {
     return false;
   }
 
-  /** A standby that only locks its own sidecar out may have the most data, and tell us so. */
-  private boolean wasActive() {
+  /** A service that only locks its own sidecar out may have the most data, and tell us so. */
+  private boolean leftAsSilent() {
     Term term = facts.cluster().lastTerm();
-    return term != null && member.equals(term.succession().previous());
+    return term != null
+        && member.equals(term.succession().previous())
+        && ReasonCode.SERVICE_SILENT.name().equals(term.succession().causeCode());
   }
 
   /** A shut gate looks like a closed port, though the service behind it has all of its data. */
