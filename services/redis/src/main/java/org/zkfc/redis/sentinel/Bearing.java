@@ -20,7 +20,7 @@ record Bearing(@Nullable String active, long epoch, @Nullable String lost, boole
     boolean leaseRuns = now < status.leaseEndsAt();
     String lost = null;
     if (!status.turning(now)) {
-      lost = "it is stuck";
+      lost = "it has stood still for half a lease";
     } else if (!leaseRuns && report.id().equals(report.active())) {
       lost = LAPSED;
     } else if (!leaseRuns && !report.zookeeper()) {
