@@ -155,6 +155,14 @@ public final class ProcFs {
     return threads == null ? List.of() : Arrays.stream(threads).map(Long::valueOf).toList();
   }
 
+  /** What the kernel has started itself, which on a large host is most of /proc. May be partial. */
+  List<Long> kernelTasks() throws IOException {
+    // In a PID namespace, process 2 is an ordinary one.
+    Stat starter = stat(2);
+    String children = starter != null && starter.kernelThread() ? read(2, "task/2/children") : "";
+    return BLANKS.splitAsStream(children).filter(pid -> !pid.isEmpty()).map(Long::valueOf).toList();
+  }
+
   boolean threadRuns(long pid, long thread) {
     String folder = "task/" + thread;
     String line = read(pid, folder + "/stat");

@@ -67,7 +67,7 @@ final class Teardown {
   }
 
   private static boolean scan(ProcFs proc, PortOwner owner) throws IOException {
-    Set<Long> done = new HashSet<>();
+    Set<Long> done = new HashSet<>(proc.kernelTasks());
     owner.process().tasks().forEach(task -> done.add(task.pid()));
     int descriptors = 0;
     // A worker could pass the socket on to a child, and exit before its turn.

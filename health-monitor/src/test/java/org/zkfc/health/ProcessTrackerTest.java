@@ -303,6 +303,19 @@ class ProcessTrackerTest {
     assertThat(state(tracker, process)).isEqualTo(RUNNING);
   }
 
+  @ParameterizedTest
+  @CsvSource({"0x400000, RUNNING", "0x200000, EXITED"})
+  void theChildrenOfProcessTwoArePassedOverOnlyIfThatIsTheKernels(int flags, ProcessState expected)
+      throws Exception {
+    String process = identify();
+    thread(PID, true);
+    hold(PID + 1, "worker", 1);
+    write("2/stat", "2 (starter) S 0 0 0 0 0 %d %s1 0 5 0\n".formatted(flags, "0 ".repeat(10)));
+    write("2/task/2/children", (PID + 1) + " ");
+
+    assertThat(state(tracker, process)).isEqualTo(expected);
+  }
+
   private void thread(long id, boolean exiting) throws IOException {
     write(PID + "/task/" + id + "/stat", exiting(id, exiting));
     if (id == PID) {
