@@ -75,6 +75,8 @@ final class HttpTrials implements AutoCloseable {
     int port = Ports.free();
     Journal journal = new Journal(cluster.rig().dir().resolve("journal-alone"));
     Child alone = cluster.rig().start("alone", JournalingService.command("alone", port, journal));
+    Await.until(
+        "the service to answer", () -> Web.get(Ports.HOST, port, "/ha/status").code() == 200);
     age(port);
     return ZooKeeperLimits.bareFailover(cluster.zookeeper(), alone, port);
   }
