@@ -1,5 +1,8 @@
 package org.zkfc.health;
 
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What the controller may rely on for a kind of service.
  *
@@ -39,6 +42,21 @@ public record Traits(Binding binding, boolean storageFences, Address address, bo
      * fence method brought it about.
      */
     SENDER
+  }
+
+  /** By hand, as the JVM takes a tenth of a command's time to generate a record's own. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Traits that && parts().equals(that.parts());
+  }
+
+  @Override
+  public int hashCode() {
+    return parts().hashCode();
+  }
+
+  private List<Object> parts() {
+    return List.of(binding, storageFences, address, quorum);
   }
 
   public boolean hasFloatingIp() {

@@ -13,7 +13,6 @@ import org.zkfc.config.Setup;
 import org.zkfc.core.turn.StatusReport;
 import org.zkfc.elector.state.MemberRecord;
 import org.zkfc.elector.state.Term;
-import org.zkfc.health.Traits;
 import org.zkfc.plumbing.Daemons;
 
 /** {@code bin/haadmin}. */
@@ -31,9 +30,6 @@ public final class HaAdmin {
     for (Class<?> type : List.of(Term.class, MemberRecord.class, StatusReport.class)) {
       Object unused = json.getAdapter(type);
     }
-    // The first comparison of records takes 10 ms, and reading a configuration makes one.
-    Traits any = new Traits(Traits.Binding.EXIT, false);
-    boolean unused = any.equals(new Traits(Traits.Binding.EXIT, true));
   }
 
   static int run(List<String> arguments, Map<String, String> environment, Terminal terminal) {

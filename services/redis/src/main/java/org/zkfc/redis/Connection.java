@@ -22,7 +22,6 @@ import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.SSLSocketFactory;
 import org.apache.logging.log4j.LogManager;
-import org.apache.logging.log4j.Logger;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.health.LockedOutException;
 import org.zkfc.health.ServiceRefusedException;
@@ -39,7 +38,6 @@ import redis.clients.jedis.util.RedisOutputStream;
  * itself, which would let an activation reach a later process, so only its codec is used.
  */
 final class Connection implements AutoCloseable {
-  private static final Logger LOG = LogManager.getLogger(Connection.class);
   private static final int MAX_ANSWER_BYTES = 1 << 20;
 
   /** All that a full Redis can say over TLS, and all that a forwarder to a dead one says. */
@@ -232,7 +230,8 @@ final class Connection implements AutoCloseable {
     try {
       tcp.close();
     } catch (IOException e) {
-      LOG.debug("closing the connection to {} failed: {}", address, e.getMessage());
+      LogManager.getLogger(Connection.class)
+          .debug("closing the connection to {} failed: {}", address, e.getMessage());
     }
   }
 

@@ -8,7 +8,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.logging.log4j.LogManager;
-import org.apache.logging.log4j.Logger;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.health.Position;
 import org.zkfc.health.ServiceRefusedException;
@@ -20,7 +19,6 @@ import org.zkfc.health.ServiceRefusedException;
  * <p>All of this runs as the activator, so a promotion or a new upstream cancels it.
  */
 final class CopySource implements AutoCloseable {
-  private static final Logger LOG = LogManager.getLogger(CopySource.class);
   private static final Duration CLEAN_UP = Duration.ofSeconds(5);
 
   private final Endpoint endpoint;
@@ -122,7 +120,8 @@ final class CopySource implements AutoCloseable {
         endpoint.giveBack(exchange.connection(), deadline);
       }
     } catch (IOException e) {
-      LOG.debug("cannot take {} off its stand-in master: {}", endpoint.address(), e.getMessage());
+      LogManager.getLogger(CopySource.class)
+          .debug("cannot take {} off its stand-in master: {}", endpoint.address(), e.getMessage());
     }
   }
 

@@ -3,13 +3,11 @@ package org.zkfc.redis;
 import java.io.IOException;
 import java.util.concurrent.TimeUnit;
 import org.apache.logging.log4j.LogManager;
-import org.apache.logging.log4j.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** Tries, or holds ready, all that an activation and a later demotion need of the local server. */
 final class Readiness {
   private static final String PRIORITY = "its replica-priority is 0, which forbids a promotion";
-  private static final Logger LOG = LogManager.getLogger(Readiness.class);
   private static final long INSPECT_EVERY = TimeUnit.SECONDS.toNanos(2);
 
   /** An activation takes one away, and polls must go on. */
@@ -74,7 +72,8 @@ final class Readiness {
 
   private void makeReadOnly(Deadline deadline) throws IOException {
     if (endpoint.send(new Batch().add(Demotion.READ_ONLY), deadline).get(0).error().isEmpty()) {
-      LOG.warn("{} took writes as a standby; turned replica-read-only on", endpoint.address());
+      LogManager.getLogger(Readiness.class)
+          .warn("{} took writes as a standby; turned replica-read-only on", endpoint.address());
     }
   }
 

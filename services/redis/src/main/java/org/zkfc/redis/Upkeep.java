@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.apache.logging.log4j.LogManager;
-import org.apache.logging.log4j.Logger;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.plumbing.Daemons;
 
@@ -16,7 +15,6 @@ import org.zkfc.plumbing.Daemons;
  * <p>It writes on a thread of its own, because a pause of writes must not hold up a health check.
  */
 final class Upkeep implements AutoCloseable {
-  private static final Logger LOG = LogManager.getLogger(Upkeep.class);
   private static final Duration TIMEOUT = Duration.ofSeconds(5);
   private static final long OFFSET_EVERY = TimeUnit.SECONDS.toNanos(1);
   private static final int FAILURES_WORTH_A_WARNING = 3;
@@ -106,7 +104,8 @@ final class Upkeep implements AutoCloseable {
     failures = failure.isEmpty() ? 0 : failures + 1;
     // A single failure is usual: every transition closes the connection.
     if (failures == FAILURES_WORTH_A_WARNING) {
-      LOG.warn("cannot refresh the epoch marker on {}: {}", endpoint.address(), failure);
+      LogManager.getLogger(Upkeep.class)
+          .warn("cannot refresh the epoch marker on {}: {}", endpoint.address(), failure);
     }
   }
 
