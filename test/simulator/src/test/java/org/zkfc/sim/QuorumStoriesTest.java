@@ -52,6 +52,22 @@ class QuorumStoriesTest {
   }
 
   @Test
+  void anActiveWithNoFollowerOutlastsAStallOfItsSidecar() {
+    Story story = of(0, "a", "b");
+    story.strike(Fault.HOST_LOSES_POWER, "b");
+    story.runFor(ofSeconds(5));
+    long epoch = story.epoch();
+
+    Runnable unstick = story.strike(Fault.CONTROL_LOOP_STICKS, "a");
+    story.runFor(ofSeconds(4));
+    unstick.run();
+    story.runFor(ofSeconds(5));
+
+    assertThat(story.report("a").code()).isEqualTo("WRITES_WAIT");
+    assertThat(story.epoch()).isEqualTo(epoch);
+  }
+
+  @Test
   void aStandbyThatWouldBeLeftAloneSoonSaysSoAndSparesTheActive() {
     Story story = of(0, "a", "b", "c");
     story.strike(Fault.SIDECAR_CRASHES, "c");

@@ -30,6 +30,7 @@ public final class QuorumKeeper {
   private @Nullable Quorum asked;
   private @Nullable Call<Request.Done> change;
   private OptionalLong shortSince = OptionalLong.empty();
+  private OptionalLong desertedSince = OptionalLong.empty();
 
   QuorumKeeper(Facts facts, HeldTerm held) {
     this.facts = facts;
@@ -96,6 +97,16 @@ public final class QuorumKeeper {
    * It can acknowledge nothing, but clients would read old data from it, and wait there.
    */
   public boolean deserted() {
+    if (!seemsDeserted()) {
+      desertedSince = OptionalLong.empty();
+      return false;
+    }
+    // A sidecar that has stood still may be one renewal away from its lease.
+    desertedSince = OptionalLong.of(desertedSince.orElse(turn.now()));
+    return turn.reached(desertedSince.getAsLong() + turn.timing().moment());
+  }
+
+  private boolean seemsDeserted() {
     QuorumStatus status = status();
     return status != null
         && live(status).size() < recorded().copies()
