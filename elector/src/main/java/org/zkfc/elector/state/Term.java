@@ -144,15 +144,6 @@ public record Term(
     return null;
   }
 
-  /** The longest that anything granted under this term can last after it was written. */
-  public long longestLeaseMillis() {
-    long longest = leaseMillis;
-    for (Suspect suspect : suspects) {
-      longest = Math.max(longest, suspect.leaseMillis());
-    }
-    return longest;
-  }
-
   public Term heldAs(long newEpoch, Holder newHolder, Stage newStage, long newLeaseMillis) {
     Draft draft = new Draft(this);
     draft.epoch = newEpoch;

@@ -31,7 +31,11 @@ final class Grants {
 
   void written(Term term) {
     if (term != null) {
-      long until = world.now() + term.longestLeaseMillis() * World.MILLISECOND;
+      long longest =
+          term.suspects().stream()
+              .mapToLong(Suspect::leaseMillis)
+              .reduce(term.leaseMillis(), Math::max);
+      long until = world.now() + longest * World.MILLISECOND;
       writtenUntil.merge(term.epoch(), until, Math::max);
       lastWritten.put(term.epoch(), term);
       longestLease.merge(term.epoch(), term.leaseMillis() * World.MILLISECOND, Math::max);

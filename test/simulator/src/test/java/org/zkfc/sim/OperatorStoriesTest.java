@@ -268,15 +268,19 @@ final class OperatorStoriesTest {
     assertThat(story.untilActs("b")).isLessThan(ofMillis(3100));
   }
 
-  @Test
-  void theLongerLeaseOfAnUpgradeIsWaitedOut() {
-    Story story = Story.of(Scenario.of("a", "b").kind(Kind.LEASE_ENFORCING));
+  private static void upgradeTheActive(Story story) {
     Runnable resume = story.strike(Fault.OPERATOR_PAUSES, "a");
     story.runFor(ofSeconds(1));
     story.strike(Fault.SIDECAR_IS_STOPPED, "a");
     story.runFor(ofSeconds(1));
     story.host("a").startSidecar();
     resume.run();
+  }
+
+  @Test
+  void theLongerLeaseOfAnUpgradeIsWaitedOut() {
+    Story story = Story.of(Scenario.of("a", "b").kind(Kind.LEASE_ENFORCING));
+    upgradeTheActive(story);
     story.runFor(ofSeconds(2));
 
     story.strike(Fault.HOST_FREEZES, "a");
@@ -287,12 +291,7 @@ final class OperatorStoriesTest {
   @Test
   void theLongerLeaseOfAnUpgradeEndsWithAHandover() {
     Story story = Story.of(Scenario.of("a", "b", "c").kind(Kind.LEASE_ENFORCING));
-    Runnable resume = story.strike(Fault.OPERATOR_PAUSES, "a");
-    story.runFor(ofSeconds(1));
-    story.strike(Fault.SIDECAR_IS_STOPPED, "a");
-    story.runFor(ofSeconds(1));
-    story.host("a").startSidecar();
-    resume.run();
+    upgradeTheActive(story);
     story.runFor(ofSeconds(1));
     story.failover("b", false);
     story.settlesOn("b");
