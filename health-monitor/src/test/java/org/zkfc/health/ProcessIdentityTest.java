@@ -98,7 +98,8 @@ class ProcessIdentityTest {
 
     unstarted(new FakeService(HOST, server.port)).kill(process, LONG);
 
-    assertThat(elsewhere.awaitExit(process, Duration.ZERO)).isEqualTo(EXITED);
+    // Only the monitor that knows the process sees its exit before the kernel closes the port.
+    assertThat(elsewhere.awaitExit(process, LONG)).isEqualTo(EXITED);
   }
 
   @Test
