@@ -2,7 +2,9 @@ package org.zkfc.sim;
 
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import org.zkfc.elector.state.RecordedQuorum;
 import org.zkfc.elector.state.Term;
 import org.zkfc.health.QuorumReplication;
@@ -15,6 +17,7 @@ final class Commits {
   private final SimCluster cluster;
   private final World world;
   private final Set<Long> dataEpochs = new HashSet<>();
+  private final TreeMap<Long, Data> acknowledgedIn = new TreeMap<>();
   private Data acknowledged = Data.EMPTY;
   private long promotedAt;
 
@@ -53,6 +56,7 @@ final class Commits {
               + lastEpoch);
     }
     acknowledged = confirmed;
+    acknowledgedIn.put(service.epoch, confirmed);
     Term term = cluster.term();
     if (term != null && term.quorum() != null && cluster.stability.termLostAt < promotedAt) {
       RecordedQuorum recorded = term.quorum();
@@ -86,7 +90,10 @@ final class Commits {
       }
     }
     // What a forced successor has is all that counts from now on.
-    acknowledged = mandate.proven() ? acknowledged : Data.EMPTY;
+    if (!mandate.proven()) {
+      acknowledged = Data.EMPTY;
+      acknowledgedIn.clear();
+    }
     // A number that is lost with the term, and on no disk, is free again.
     boolean inUse =
         cluster.hosts().stream().anyMatch(host -> host.data.epoch() >= mandate.dataEpoch());
@@ -98,10 +105,13 @@ final class Commits {
     promotedAt = world.now();
   }
 
-  void rewinding(Host host, Data to) {
-    if (host.data.continues(acknowledged) && !to.continues(acknowledged)) {
+  /** A standby with a stale term may give up writes of later epochs, as it confirmed none. */
+  void rewinding(Host host, Data to, long epoch) {
+    Map.Entry<Long, Data> until = acknowledgedIn.floorEntry(Math.max(epoch, host.promises.epoch));
+    Data due = until == null ? Data.EMPTY : until.getValue();
+    if (host.data.continues(due) && !to.continues(due)) {
       throw new Violation(
-          "P8", host + " is rewound to " + to + ", though " + acknowledged + " was acknowledged");
+          "P8", host + " is rewound to " + to + ", though " + due + " was acknowledged");
     }
   }
 }

@@ -60,10 +60,12 @@ final class Grants {
     }
     Term term = lastWritten.get(peer.seenEpoch);
     if (term != null) {
-      vouchedUntil.merge(
-          new Voucher(peer.host.id, term.epoch()),
-          world.now() + term.leaseMillis() * World.MILLISECOND,
-          Math::max);
+      // A restore may have put back a shorter lease than the peer is still waiting out.
+      long lease =
+          cluster.stability.termLostAt == Long.MIN_VALUE
+              ? term.leaseMillis() * World.MILLISECOND
+              : longestLease.get(term.epoch());
+      vouchedUntil.merge(new Voucher(peer.host.id, term.epoch()), world.now() + lease, Math::max);
     }
   }
 

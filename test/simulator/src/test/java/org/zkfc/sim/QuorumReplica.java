@@ -257,7 +257,7 @@ final class QuorumReplica extends Replica {
       }
       world.log(service, "is rewound from " + host.data + " to " + theirs);
       world.coverage.count(Coverage.Event.REWOUND);
-      cluster.commits.rewinding(host, theirs);
+      cluster.commits.rewinding(host, theirs, wish.epoch());
       host.data = theirs;
       busyUntil = world.now() + (host.has(Quirk.SLOW_COPIES) ? cluster.slowTime() : 0);
     }
