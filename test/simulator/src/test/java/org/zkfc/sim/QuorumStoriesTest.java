@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.zkfc.core.turn.Request;
 
 /** A service that replicates by quorum, as PostgreSQL does, with no fence method. */
@@ -51,15 +53,17 @@ class QuorumStoriesTest {
         () -> story.epoch() > epoch + 1 && story.cluster.term().active() != null);
   }
 
-  @Test
-  void anActiveWithNoFollowerOutlastsAStallOfItsSidecar() {
+  @ParameterizedTest
+  @EnumSource(names = {"CONTROL_LOOP_STICKS", "SIDECAR_FREEZES"})
+  void anActiveWithNoFollowerOutlastsAStallOfItsSidecar(Fault stall) {
     Story story = of(0, "a", "b");
     story.strike(Fault.HOST_LOSES_POWER, "b");
     story.runFor(ofSeconds(5));
     long epoch = story.epoch();
 
-    Runnable unstick = story.strike(Fault.CONTROL_LOOP_STICKS, "a");
-    story.runFor(ofSeconds(4));
+    Runnable unstick = story.strike(stall, "a");
+    // A freeze outlasts the session, so the renewal has to wait for a new one.
+    story.runFor(ofSeconds(stall == Fault.SIDECAR_FREEZES ? 30 : 4));
     unstick.run();
     story.runFor(ofSeconds(5));
 

@@ -26,17 +26,18 @@ public final class QuorumKeeper {
   private final Facts facts;
   private final Turn turn;
   private final HeldTerm held;
-  private final long wonAt;
+  private long awakeSince;
+  private long lastTurnAt;
   private @Nullable Quorum asked;
   private @Nullable Call<Request.Done> change;
   private OptionalLong shortSince = OptionalLong.empty();
-  private OptionalLong desertedSince = OptionalLong.empty();
 
   QuorumKeeper(Facts facts, HeldTerm held) {
     this.facts = facts;
     this.held = held;
     turn = facts.turn();
-    wonAt = turn.now();
+    awakeSince = turn.now();
+    lastTurnAt = awakeSince;
   }
 
   /** For each turn in which the service is meant to be active. */
@@ -94,25 +95,21 @@ public final class QuorumKeeper {
 
   /**
    * Whether the service has probably been replaced: its lease has run out, and too few follow it.
-   * It can acknowledge nothing, but clients would read old data from it, and wait there.
+   * It can acknowledge nothing, but clients would read old data from it, and wait there. Ask in
+   * each turn.
    */
   public boolean deserted() {
-    if (!seemsDeserted()) {
-      desertedSince = OptionalLong.empty();
-      return false;
+    // A sidecar that has stood still may need a new session before it can renew.
+    if (turn.now() - lastTurnAt > turn.timing().halfLease()) {
+      awakeSince = turn.now();
     }
-    // A sidecar that has stood still may be one renewal away from its lease.
-    desertedSince = OptionalLong.of(desertedSince.orElse(turn.now()));
-    return turn.reached(desertedSince.getAsLong() + turn.timing().moment());
-  }
-
-  private boolean seemsDeserted() {
+    lastTurnAt = turn.now();
     QuorumStatus status = status();
     return status != null
         && live(status).size() < recorded().copies()
         && !held.lease.valid()
         && !facts.cluster().paused()
-        && turn.reached(wonAt + turn.timing().leaseNanos());
+        && turn.reached(awakeSince + turn.timing().leaseNanos());
   }
 
   /** What an operator should know of the writes; null if they get all their copies. */
