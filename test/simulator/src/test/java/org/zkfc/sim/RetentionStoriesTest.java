@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.zkfc.core.turn.Event;
 import org.zkfc.core.turn.Request;
 import org.zkfc.elector.state.HistoryEntry;
@@ -378,11 +380,12 @@ final class RetentionStoriesTest {
     assertThat(story.host("b").data.lacks(confirmed)).isZero();
   }
 
-  @Test
-  void aStandbyThatStrayedWhileItLockedItsSidecarOutIsNoCandidateAfterwards() {
+  @ParameterizedTest
+  @EnumSource(names = {"REPLICA_IS_DETACHED", "SERVICE_RESTARTS_AT_ONCE"})
+  void aStandbyThatStrayedWhileItLockedItsSidecarOutIsNoCandidateAfterwards(Fault stray) {
     Story story = Story.of(Scenario.redis("a", "b"));
     Runnable letIn = story.strike(Fault.SIDECARS_ARE_LOCKED_OUT, "b");
-    story.strike(Fault.REPLICA_IS_DETACHED, "b");
+    story.strike(stray, "b");
     story.runFor(ofSeconds(3));
 
     letIn.run();

@@ -50,6 +50,7 @@ public final class UpstreamFollower {
   private long flawedSince;
   private String lastInstance = "";
   private boolean outOfSight;
+  private boolean lockedOut;
   private @Nullable Call<Request.Done> offer;
 
   public UpstreamFollower(Facts facts) {
@@ -246,8 +247,14 @@ public final class UpstreamFollower {
     Term term = cluster.lastTerm();
     ServiceStatus status = service.status();
     // What a process did while it gave us no answer may have been wrong all along.
-    boolean backInSight = outOfSight && status != null && status.instance().equals(lastInstance);
+    boolean ranUnseen =
+        status != null
+            && (lockedOut
+                || (outOfSight
+                    && !lastInstance.isEmpty()
+                    && lastInstance.equals(status.instance())));
     outOfSight = status == null;
+    lockedOut = service.lockedOut();
     lastInstance = status == null ? lastInstance : status.instance();
     if (status != null && status.role() != Role.STANDBY) {
       flaw = null;
@@ -258,7 +265,7 @@ public final class UpstreamFollower {
     }
     String found = active.equals(facts.self()) ? null : flawIn(status, active, term);
     if (flaw == null) {
-      flawedSince = backInSight && !lastInstance.isEmpty() ? Turn.LONG_AGO : turn.now();
+      flawedSince = ranUnseen ? Turn.LONG_AGO : turn.now();
     }
     if (found == null || flaw != null || upstreamWorks) {
       flaw = found;
