@@ -78,7 +78,9 @@ public interface PeerService {
      * Tries what a failover needs, beyond what the status tells. It changes no role and no data.
      *
      * @param local the service runs on this host, so its files can be read
+     * @param hungAfter the health timeout
      */
-    List<Finding> check(List<Upstream> members, boolean local, Duration timeout) throws IOException;
+    List<Finding> check(List<Upstream> members, boolean local, Duration hungAfter, Duration timeout)
+        throws IOException;
   }
 }

@@ -50,7 +50,8 @@ final class MemberChecks {
     this.setup = setup;
     this.self = self;
     this.findings = findings;
-    Duration timeout = Collections.max(List.of(setup.timing().healthTimeout(), Preflight.PATIENCE));
+    Duration hungAfter = setup.timing().healthTimeout();
+    Duration timeout = Collections.max(List.of(hungAfter, Preflight.PATIENCE));
     List<Upstream> all =
         setup.members().stream().map(member -> new Upstream(member.id(), member.uri())).toList();
     for (Member member : setup.members()) {
@@ -63,7 +64,9 @@ final class MemberChecks {
               reachable ? new Inquiry<>(() -> member.service().status(timeout)) : null,
               new Inquiry<>(
                   () ->
-                      reachable && checks != null ? checks.check(all, local, timeout) : List.of()),
+                      reachable && checks != null
+                          ? checks.check(all, local, hungAfter, timeout)
+                          : List.of()),
               new Inquiry<>(() -> PeerClient.ask(member, false, Preflight.PATIENCE)),
               new Inquiry<>(() -> PeerClient.settings(member, Preflight.PATIENCE))));
     }

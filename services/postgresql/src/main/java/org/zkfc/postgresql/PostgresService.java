@@ -154,7 +154,8 @@ final class PostgresService
   }
 
   @Override
-  public List<Finding> check(List<Upstream> members, boolean local, Duration timeout)
+  public List<Finding> check(
+      List<Upstream> members, boolean local, Duration hungAfter, Duration timeout)
       throws IOException {
     return Checkup.of(site, local, new Deadline(timeout));
   }

@@ -20,13 +20,15 @@ final class Checkup {
       Reading reading,
       List<Upstream> members,
       boolean local,
+      Duration hungAfter,
       @Nullable SentinelPort sentinel,
       Deadline deadline)
       throws IOException {
     Info info = reading.info();
     List<Address> known = members.stream().map(member -> Address.of(member.service())).toList();
     List<Finding> findings = new ArrayList<>();
-    String obstacle = Inspection.of(endpoint, deadline).obstacle();
+    Inspection inspection = Inspection.of(endpoint, deadline);
+    String obstacle = inspection.obstacle();
     findings.add(
         obstacle == null
             ? new Finding(Kind.OK, "it would run the commands of a failover")
@@ -36,6 +38,13 @@ final class Checkup {
           new Finding(
               Kind.UNSAFE,
               "it takes writes as a standby, and they are lost. Set replica-read-only yes."));
+    }
+    if (inspection.busyAfterMillis() > hungAfter.toMillis()) {
+      findings.add(
+          new Finding(
+              Kind.WARNING,
+              "it answers nobody for the first %d ms of a script, so one that outlasts health.timeout counts as a hang. Set busy-reply-threshold %d."
+                  .formatted(inspection.busyAfterMillis(), hungAfter.toMillis() / 2)));
     }
     // Another host may know the members by other addresses.
     if (local && info.linkUp() && !among(known, info.upstream())) {

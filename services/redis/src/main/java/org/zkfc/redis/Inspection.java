@@ -48,7 +48,13 @@ record Inspection(@Nullable String obstacle, Map<String, String> settings, Strin
       dryRun.addAll(command);
       batch.add(dryRun);
     }
-    batch.add("CONFIG", "GET", "masteruser", "masterauth", "repl-ping-replica-period");
+    batch.add(
+        "CONFIG",
+        "GET",
+        "masteruser",
+        "masterauth",
+        "repl-ping-replica-period",
+        "busy-reply-threshold");
     batch.add("CLIENT", "LIST", "TYPE", "master");
     List<Reply> replies = endpoint.sendWithRights(batch, deadline);
 
@@ -96,6 +102,11 @@ record Inspection(@Nullable String obstacle, Map<String, String> settings, Strin
     return !settings.isEmpty()
         && !(Accounts.REPLICA.equals(settings.get("masteruser"))
             && password.equals(settings.get("masterauth")));
+  }
+
+  /** How long a script runs before the server says that it is busy; 0 if that is unknown. */
+  long busyAfterMillis() {
+    return Long.parseLong(settings.getOrDefault("busy-reply-threshold", "0"));
   }
 
   /** How often an idle master with the same settings shows life. */

@@ -147,10 +147,11 @@ final class RedisService
   }
 
   @Override
-  public List<Finding> check(List<Upstream> members, boolean local, Duration timeout)
+  public List<Finding> check(
+      List<Upstream> members, boolean local, Duration hungAfter, Duration timeout)
       throws IOException {
     Deadline deadline = new Deadline(timeout);
-    return Checkup.of(endpoint, look(deadline), members, local, sentinel, deadline);
+    return Checkup.of(endpoint, look(deadline), members, local, hungAfter, sentinel, deadline);
   }
 
   @Override

@@ -55,7 +55,9 @@ class FirstStartIT {
 
   @Test
   void aMasterThatCannotBeAdoptedIsLeftAsItWasAndCheckSaysWhy() throws Exception {
-    try (Group group = new Group("FirstStartIT/renamed", Group.DIRECT, "fencing.1 = kill\n")) {
+    try (Group group =
+        new Group(
+            "FirstStartIT/renamed", Group.DIRECT, "fencing.1 = kill\nhealth.timeout = 4s\n")) {
       String hidden = "rename-command CONFIG HIDDEN";
       Server master = group.servers.get(0).startPlain(hidden);
       Server outsider = new Server(group.rig, "x");
@@ -91,6 +93,7 @@ class FirstStartIT {
           .containsPattern("WARN +service a .*:" + outsider.port + " is no member")
           .containsPattern("FAIL +service b +it takes writes")
           .containsPattern("FAIL +service c +its replica-priority is 0")
+          .containsPattern("WARN +service c .*5000 ms.*Set busy-reply-threshold 2000")
           .contains("any fault: no");
     }
   }
