@@ -73,6 +73,25 @@ final class ExclusionStoriesTest {
   }
 
   @Test
+  void aLongGrantIsWaitedOutBehindATermFromBeforeItsActivation() {
+    Story story = Story.of(Scenario.of("a", "b").kind(Kind.LEASE_ENFORCING));
+    story.operator.failover("b", false);
+    story.until("the claim of b", () -> story.cluster.term().heldBy("b"));
+    story.cluster.backups.take();
+    story.settlesOn("b");
+    story.strike(Fault.OPERATOR_PAUSES, "b");
+    story.runFor(ofSeconds(1));
+    story.strike(Fault.SIDECAR_IS_STOPPED, "b");
+    story.runFor(ofSeconds(1));
+
+    story.strike(Fault.HOST_IS_ISOLATED, "b");
+    story.cluster.backups.restore();
+    story.operator.pause(false);
+
+    assertThat(story.untilActs("a")).isBetween(ofSeconds(24), ofSeconds(32));
+  }
+
+  @Test
   void anActivationThatLandsBehindARestoredTermIsAdopted() {
     Story story = Story.of(Scenario.redis("a", "b"));
     SimService active = story.host("a").service;
