@@ -117,8 +117,12 @@ public final class Postgres extends Member {
   public void start() throws Exception {
     Command start =
         tool("pg_ctl", "start", "-D", data, "-l", rig().dir().resolve("postgres-" + id() + ".log"));
+    // pg_ctl also fails if the sidecar stops it for a rewind at once, which no start may disturb.
+    Path rewinding = beside().resolve("do-not-start");
     // The lock file of one that was killed counts until that has been reaped.
-    Await.until(id() + " to start", () -> rig().run(start).exit() == 0 || answers());
+    Await.until(
+        id() + " to start",
+        () -> (!Files.exists(rewinding) && rig().run(start).exit() == 0) || answers());
   }
 
   public void stop() throws Exception {
