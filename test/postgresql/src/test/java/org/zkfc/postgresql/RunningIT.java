@@ -168,9 +168,9 @@ class RunningIT extends ClusterCase {
   void aPrimaryThatRecoversFromACrashedBackendIsNotKilledAndComesBackAsAStandby() throws Exception {
     String epoch = primary.status("epoch");
     String started = primary.startedAt();
+    List<Path> rewinds = primary.kept("rewound");
     primary.signal("KILL", primary.pidOf("walwriter"));
     Await.until("an election", () -> !primary.status("epoch").equals(epoch));
-    List<Path> rewinds = primary.kept("rewound");
     cluster.awaitSteady();
     assertThat(primary.startedAt().equals(started) || !primary.kept("rewound").equals(rewinds))
         .as("it was restarted only for a rewind")
@@ -283,7 +283,11 @@ class RunningIT extends ClusterCase {
     cluster.awaitSteady();
     primary.ask("SELECT pg_wal_replay_pause()");
     successor.ask("CREATE TABLE big AS SELECT generate_series(1, 9999)");
-    Await.until("its lag to show", () -> primary.get("/replica?lag=64kB").code() == 503);
+    // A poll from before its link came up gives 503 too, whatever the limit.
+    Await.await("its lag to show")
+        .until(
+            () -> primary.get("/replica?lag=64kB"),
+            reply -> reply.code() == 503 && reply.body().contains(" behind"));
     assertThat(primary.get("/replica?lag=1GB").code()).isEqualTo(200);
     primary.ask("SELECT pg_wal_replay_resume()");
   }
