@@ -13,7 +13,9 @@ class RejoinIT extends ClusterCase {
   private Postgres diverge(String mark) throws Exception {
     starve(first);
     starve(second);
-    primary.ask(LOCAL, "CREATE TABLE orphan AS SELECT '" + mark + "'::text");
+    // Twice, as the header of a WAL page may cut one in two.
+    primary.ask(
+        LOCAL, "CREATE TABLE orphan AS SELECT '" + mark + "'::text FROM generate_series(1, 2)");
     primary.crash();
     return awaitSuccessor();
   }
