@@ -56,7 +56,7 @@ public final class ProcFs {
       long flags,
       Duration cpuTime) {
     /** Of its first thread. */
-    boolean exiting() {
+    public boolean exiting() {
       return (flags & EXITING) != 0;
     }
 

@@ -18,6 +18,7 @@ import org.apache.logging.log4j.Logger;
 import org.jspecify.annotations.Nullable;
 import org.zkfc.fencing.Command;
 import org.zkfc.fencing.CommandResult;
+import org.zkfc.health.ProcFs;
 
 /** Stops and starts this host's server. */
 final class Postmaster {
@@ -36,7 +37,17 @@ final class Postmaster {
   /** Null unless it runs. A lock file may be left from a crash, and its pid be another's by now. */
   DataDirectory.@Nullable PidFile running() throws IOException {
     DataDirectory.PidFile file = data.pidFile();
-    return file != null && isOurs(file.pid()) ? file : null;
+    return file != null && runs(file.pid()) ? file : null;
+  }
+
+  /** The health monitor tells of a crash while the kernel is still tearing the process down. */
+  private boolean runs(long pid) {
+    try {
+      ProcFs.Stat stat = isOurs(pid) ? ProcFs.SYSTEM.stat(pid) : null;
+      return stat != null && !stat.exiting();
+    } catch (IOException unreadable) {
+      return isOurs(pid);
+    }
   }
 
   private boolean isOurs(long pid) {
@@ -124,7 +135,7 @@ final class Postmaster {
   void killOrphans() {
     ProcessHandle.allProcesses()
         .filter(process -> isOurs(process.pid()) && isChild(process.pid()))
-        .filter(process -> process.parent().filter(parent -> isOurs(parent.pid())).isEmpty())
+        .filter(process -> process.parent().filter(parent -> runs(parent.pid())).isEmpty())
         .forEach(ProcessHandle::destroyForcibly);
   }
 
