@@ -268,6 +268,17 @@ final class OperatorStoriesTest {
     assertThat(story.untilActs("b")).isLessThan(ofMillis(3100));
   }
 
+  @Test
+  void aStopThatOvertakesTheNewsOfAPauseHandsNothingOver() {
+    Story story = Story.of(Scenario.redis("a", "b"));
+
+    story.strike(Fault.OPERATOR_PAUSES, "a");
+    story.strike(Fault.SIDECAR_IS_STOPPED, "a");
+
+    story.staysWith("a", ofSeconds(20));
+    assertThat(story.host("a").sidecarDown()).isTrue();
+  }
+
   private static void upgradeTheActive(Story story) {
     Runnable resume = story.strike(Fault.OPERATOR_PAUSES, "a");
     story.runFor(ofSeconds(1));

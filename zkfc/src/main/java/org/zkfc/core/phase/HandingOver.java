@@ -66,6 +66,10 @@ final class HandingOver extends Serving {
     if (ordered != null && !ordered.order().equals(cluster.snapshot().order())) {
       return callOff("the order was withdrawn");
     }
+    // The signal to stop may have overtaken the news of the pause.
+    if (ordered == null && cluster.paused()) {
+      return callOff("the cluster is paused");
+    }
     if (ordered != null) {
       ordered.active().keepTermCurrent();
     }
