@@ -118,6 +118,8 @@ class ContainersIT {
     Pod crashed = awaitMaster();
     inside(crashed.redis).destroyForcibly();
     other(crashed).awaitWrite();
+    // The failover does not wait for its port to close.
+    crashed.redis.awaitExit();
     crashed.startRedis();
 
     Pod hung = awaitMaster();

@@ -39,7 +39,7 @@ class CrashIT extends GroupCase {
     group.pause();
     lag(replicas);
     String key = write(0);
-    master.call("SAVE");
+    master.save("SAVE");
     master.service().kill();
     start(master);
     master.awaitStatus("state", "standby");
@@ -65,6 +65,8 @@ class CrashIT extends GroupCase {
     } finally {
       children.forEach(ProcessHandle::destroyForcibly);
     }
+    // The failover does not wait for its port to close.
+    master.service().awaitExit();
     start(master);
   }
 

@@ -148,7 +148,7 @@ final class Server extends Member {
     Files.deleteIfExists(snapshot());
     Files.createDirectory(snapshot());
     call("CONFIG", "SET", "save", "3600 1000000");
-    save();
+    save("BGSAVE");
     Await.until("the save to fail", () -> info("rdb_last_bgsave_status").equals("err"));
   }
 
@@ -161,16 +161,17 @@ final class Server extends Member {
     return rig().dir().resolve(id()).resolve("dump.rdb");
   }
 
-  private void save() {
+  /** Redis refuses either command until it has reaped the child of the last save or full copy. */
+  void save(String command) {
     Await.until("the last save to end", () -> info("rdb_bgsave_in_progress").equals("0"));
-    call("BGSAVE");
+    call(command);
   }
 
   /** Starts a snapshot that takes minutes. Its child has a copy of every socket. */
   void beginALongSave() {
     call("EVAL", "for i = 1, 300 do redis.call('SET', i, i) end", "0");
     call("CONFIG", "SET", "rdb-key-save-delay", "500000");
-    save();
+    save("BGSAVE");
     // A child that finds its parent gone when it first reports exits too.
     Await.until("its first report", () -> !info("current_save_keys_processed").equals("0"));
   }
