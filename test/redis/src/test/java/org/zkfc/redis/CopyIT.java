@@ -19,6 +19,9 @@ import org.zkfc.rig.Ports;
 
 /** The standby a has the most and no master. b copies from it, and is promoted. */
 class CopyIT extends AdapterCase {
+  /** By default Redis holds writes back from the file during an fsync, and a kill loses them. */
+  private static final String AOF = "appendonly yes\nappendfsync always";
+
   private HAService source;
   private HAService claimant;
   private String sourceUrl;
@@ -38,6 +41,8 @@ class CopyIT extends AdapterCase {
     awaitLoaded(claimant);
     activate(source, EPOCH);
     claimant.transitionToStandby(EPOCH, upstream(sourceUrl), LONG);
+    // The id changes when the first replica attaches.
+    b.awaitCopyOf(a);
     Await.until(
         "a marker with the present id",
         () -> source.poll(LONG).healthy() && marker().contains(a.info("master_replid")));
@@ -94,11 +99,11 @@ class CopyIT extends AdapterCase {
 
   @Test
   void aServerThatHasReadItsAppendOnlyFileServesAll() throws Exception {
-    lag("appendonly yes");
+    lag(AOF);
     String before = marker();
     Await.until("a new marker", () -> source.poll(LONG).healthy() && !marker().equals(before));
     a.service().kill();
-    source = open(a.start("appendonly yes"));
+    source = open(a.start(AOF));
     awaitLoaded(source);
 
     copyAndPromote(1);
@@ -106,14 +111,14 @@ class CopyIT extends AdapterCase {
 
   @Test
   void amongAppendOnlyFilesThatEndAfterTheSameMarkerTheMastersHasMost() throws Exception {
-    lag("appendonly yes");
+    lag(AOF);
     Await.until(
         "the replica's file",
         () -> (b.info("aof_rewrite_in_progress") + b.info("aof_rewrite_scheduled")).equals("00"));
     a.service().kill();
     b.service().kill();
-    source = open(a.start("appendonly yes"));
-    claimant = open(b.start("appendonly yes"));
+    source = open(a.start(AOF));
+    claimant = open(b.start(AOF));
     awaitLoaded(source);
     awaitLoaded(claimant);
 
