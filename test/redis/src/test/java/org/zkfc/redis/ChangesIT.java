@@ -110,6 +110,10 @@ class ChangesIT {
     estate.members.add(added);
     estate.edit(List.of(added));
     estate.start(added);
+    // A reload fails while a sidecar runs that has yet to register.
+    try (ClusterClient zooKeeper = ClusterClient.open(estate.setup(estate.file()).zookeeper())) {
+      Await.until("it to register", () -> zooKeeper.view().members().containsKey(added.id()));
+    }
     for (Server host : before) {
       Await.await("the status to say how the files disagree")
           .untilAsserted(
