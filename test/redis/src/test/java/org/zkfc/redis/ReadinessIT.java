@@ -101,11 +101,13 @@ class ReadinessIT extends AdapterCase {
     try (Relay relay = Relay.to(port)) {
       HAService service = open("rediss://" + relay.address());
       service.poll(LONG);
-      a.fill().clientKill(ClientKillParams.clientKillParams().type(ClientType.NORMAL));
+      try (Jedis last = a.fill()) {
+        last.clientKill(ClientKillParams.clientKillParams().type(ClientType.NORMAL));
 
-      assertThatThrownBy(() -> service.poll(LONG))
-          .isInstanceOf(LockedOutException.class)
-          .hasMessageContaining("maxclients");
+        assertThatThrownBy(() -> service.poll(LONG))
+            .isInstanceOf(LockedOutException.class)
+            .hasMessageContaining("maxclients");
+      }
 
       a.service().kill();
       assertThatIOException()
