@@ -2,6 +2,7 @@ package org.zkfc.health;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.awaitility.Awaitility.await;
 import static org.zkfc.health.FakeService.standby;
 import static org.zkfc.health.ProcessState.EXITED;
 import static org.zkfc.health.ProcessState.RUNNING;
@@ -80,7 +81,9 @@ class ProcessIdentityTest {
 
     server.handle.destroyForcibly();
 
-    assertThat(monitor.awaitExit(process, LONG)).isEqualTo(EXITED);
+    // The monitor sees the exit sooner, while the kernel is still tearing the process down.
+    await().atMost(LONG).until(() -> ProcFs.SYSTEM.stat(server.handle.pid()).dead());
+    assertThat(monitor.awaitExit(process, Duration.ZERO)).isEqualTo(EXITED);
     assertThat(Files.readString(Path.of("/proc/" + server.handle.pid() + "/stat"))).contains(") Z");
   }
 
