@@ -48,7 +48,7 @@ class RequestsTest {
     return word.list().ofMinSize(1).ofMaxSize(5).list().ofMaxSize(4);
   }
 
-  @Property(tries = 300)
+  @Property(seed = "1", tries = 300)
   void anyWordsComeThroughHoweverTheyAreSplit(
       @ForAll("commands") List<List<String>> commands,
       @ForAll @IntRange(min = 1, max = 40) int piece) {
@@ -88,7 +88,7 @@ class RequestsTest {
         .map(parts -> String.join("", parts));
   }
 
-  @Property(tries = 1500)
+  @Property(seed = "2", tries = 1500)
   void noiseIsReadOrRefused(
       @ForAll("noise") String input, @ForAll @IntRange(min = 1, max = 40) int piece) {
     assertThat(read(input, piece))
@@ -124,7 +124,7 @@ class RequestsTest {
     return Arbitraries.strings().withChars("abc*+").ofMaxLength(5);
   }
 
-  @Property
+  @Property(seed = "3")
   void aPatternMatchesAsItsRegularExpressionDoes(
       @ForAll("elements") List<String> elements, @ForAll("channels") String channel) {
     List<String> regex =
@@ -139,7 +139,7 @@ class RequestsTest {
     return Arbitraries.strings().withChars("a*?[]^-\\").ofMaxLength(8);
   }
 
-  @Property
+  @Property(seed = "4")
   void aBrokenPatternStillNeedsItsFirstLetter(
       @ForAll("brokenPatterns") String rest, @ForAll("channels") String channel) {
     assertThat(Glob.matches("a" + rest, "a" + channel)).isEqualTo(Glob.matches(rest, channel));
