@@ -41,7 +41,11 @@ class KillIT extends SharedCluster {
     active.service().send("healthy=false");
     HistoryEntry promotion = awaitFailover();
     assertThat(promotion.cause()).contains("unhealthy", "the test says so");
-    assertThat(active.sidecar().log()).containsPattern("killing the service.*failStandby is set");
+    Await.await("the log")
+        .untilAsserted(
+            () ->
+                assertThat(active.sidecar().log())
+                    .containsPattern("killing the service.*failStandby is set"));
     assertThat(promotion.proof()).contains("killed by its sidecar");
     assertThat(active.service().awaitExit()).isEqualTo(KILLED);
   }

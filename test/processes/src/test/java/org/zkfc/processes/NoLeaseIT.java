@@ -64,8 +64,9 @@ class NoLeaseIT extends SharedCluster {
     assertThat(service).hasSize(1);
     service.get(0).destroyForcibly();
     assertThat(awaitFailover().proof()).contains("the process of " + active + " exited");
-    assertThat(Files.readString(Path.of("/proc/" + service.get(0).pid() + "/status")))
-        .contains("zombie");
+    // The exit is reported before the kernel has finished with the process.
+    Path status = Path.of("/proc/" + service.get(0).pid() + "/status");
+    Await.until("a zombie", () -> Files.readString(status).contains("zombie"));
     parent.kill();
   }
 

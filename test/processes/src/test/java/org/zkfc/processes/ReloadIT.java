@@ -228,6 +228,6 @@ class ReloadIT extends SharedCluster {
     active.sidecar().signal("HUP");
 
     active.awaitTakeover(blocked);
-    assertThat(standby.service().isAlive()).isFalse();
+    assertThat(standby.service().awaitExit()).as("it is killed").isEqualTo(128 + 9);
   }
 }
