@@ -19,11 +19,14 @@ class CopyingIT {
       cluster.zookeeper().start();
       for (Host host : cluster.hosts()) {
         host.startService();
-        host.startSidecar();
       }
       Host active = cluster.host("a");
       Host heir = cluster.host("b");
+      // Alone at first, as a priority counts only once its sidecar has registered.
+      active.startSidecar();
       active.awaitTakeover(Long.MIN_VALUE);
+      heir.startSidecar();
+      cluster.host("c").startSidecar();
       cluster.journal().await("b", Kind.FOLLOWED, Long.MIN_VALUE);
 
       heir.turn("detach=true");

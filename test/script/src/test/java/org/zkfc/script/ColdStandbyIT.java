@@ -29,6 +29,7 @@ class ColdStandbyIT {
       case $1 in
         status) runs "$pidfile" || exit 7 ;;
         active)
+          [ ! -e "$ZKFC_MEMBER.barred" ] || exit 1
           if [ -e stall ]; then rm stall; sleep 120 & echo $! >stalled.tmp; mv stalled.tmp stalled; wait; fi
           for other in *.pid; do if runs "$other"; then echo "$other" >>two-at-once; fi; done
           redis-server --daemonize yes --bind 127.0.0.1 --port "$ZKFC_PORT" --pidfile "$pidfile" \\
@@ -84,8 +85,11 @@ class ColdStandbyIT {
   void aCrashAndAHandoverEachMoveTheProgramWithItsData() throws Exception {
     Host first = active;
     redis("rpush", "list", "before the crash");
+    // Else the member that crashed may be elected again, as it holds back for only 100 ms.
+    Path barred = cluster.rig().write(active + ".barred", "");
     process(active + ".pid").orElseThrow().destroyForcibly();
     Await.until("the takeover", () -> standby.get("/active").code() == 200);
+    Files.delete(barred);
     settle();
     assertThat(standby).isEqualTo(first);
 
