@@ -99,6 +99,9 @@ class BundledZooKeeperIT {
   void theSecretChangesWhileOneHostIsDown() throws Exception {
     long start = System.nanoTime();
     assertThat(servers.get(THIRD).terminate()).isZero();
+    // If it was the leader, the others still say for a moment that they follow.
+    Await.until(
+        "a leader", () -> (statistics(FIRST) + statistics(SECOND)).contains("Mode: leader"));
     List.of(FIRST, SECOND).forEach(this::awaitServing);
     cluster.awaitSteady();
     assertThat(check()).contains(THIRD + ":" + port + " cannot be reached", "cannot lose a host");
@@ -187,6 +190,8 @@ class BundledZooKeeperIT {
   @Test
   @Order(6)
   void aSecretThatWasReplacedInOneStepIsNotTakenWhenTheQuorumGoes() throws Exception {
+    // It learns that its secret works only at one of its looks, which are half a second apart.
+    awaitLog(servers.get(SPARE), "serving as");
     servers.get(SECOND).kill();
     Await.until(
         "the end of the quorum",
@@ -262,12 +267,17 @@ class BundledZooKeeperIT {
   }
 
   private boolean isServing(String server) {
+    return statistics(server).contains("Mode: ");
+  }
+
+  /** Empty if it does not answer. */
+  private String statistics(String server) {
     try (Socket socket = new Socket(server, port)) {
       socket.setSoTimeout(10_000);
       socket.getOutputStream().write("srvr".getBytes(UTF_8));
-      return new String(socket.getInputStream().readAllBytes(), UTF_8).contains("Mode: ");
+      return new String(socket.getInputStream().readAllBytes(), UTF_8);
     } catch (IOException e) {
-      return false;
+      return "";
     }
   }
 
