@@ -61,14 +61,15 @@ public final class ProcessTree {
     long deadline = System.nanoTime() + PATIENCE;
     leader.descendants().forEach(members::add);
     // Each round finds the children that were forked during the one before.
-    while (true) {
+    for (boolean wasEmpty = false; ; wasEmpty = members.isEmpty()) {
       members.forEach(ProcessHandle::destroyForcibly);
       ProcessHandle.allProcesses().filter(this::belongs).forEach(members::add);
       members.removeIf(process -> !process.isAlive() || stat(process) == null);
-      if (members.isEmpty()) {
+      // One round can miss a process in the middle of an exec, whose environment reads as empty.
+      if (members.isEmpty() && wasEmpty) {
         return true;
       }
-      if (System.nanoTime() - deadline >= 0) {
+      if (!members.isEmpty() && System.nanoTime() - deadline >= 0) {
         LOG.warn("cannot end these processes of a command that was cut short: {}", members);
         return false;
       }
