@@ -48,7 +48,8 @@ final class PortWatcher implements AutoCloseable {
   }
 
   boolean connected() {
-    return held != null;
+    SocketChannel channel = held;
+    return channel != null && channel.isOpen();
   }
 
   void reported(Health health) {
