@@ -21,6 +21,7 @@ final class Grants {
   private final Map<Voucher, Long> vouchedUntil = new HashMap<>();
   private final Map<String, Long> unreadAt = new HashMap<>();
   private final Map<Long, Long> longestLease = new HashMap<>();
+  private final Map<Long, Long> begunAt = new HashMap<>();
   private final Map<Long, Term> lastWritten = new HashMap<>();
   private final Map<Long, Long> grantedUntil = new HashMap<>();
 
@@ -37,6 +38,7 @@ final class Grants {
               .reduce(term.leaseMillis(), Math::max);
       long until = world.now() + longest * World.MILLISECOND;
       writtenUntil.merge(term.epoch(), until, Math::max);
+      begunAt.putIfAbsent(term.epoch(), world.now());
       lastWritten.put(term.epoch(), term);
       longestLease.merge(term.epoch(), term.leaseMillis() * World.MILLISECOND, Math::max);
       coversGrants(term, until);
@@ -62,7 +64,7 @@ final class Grants {
     if (term != null) {
       // A restore may have put back a shorter lease than the peer is still waiting out.
       long lease =
-          cluster.stability.termLostAt == Long.MIN_VALUE
+          cluster.stability.termLostAt < begunAt.get(term.epoch())
               ? term.leaseMillis() * World.MILLISECOND
               : longestLease.get(term.epoch());
       vouchedUntil.merge(new Voucher(peer.host.id, term.epoch()), world.now() + lease, Math::max);
