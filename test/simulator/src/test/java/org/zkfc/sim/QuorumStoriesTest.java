@@ -1,5 +1,6 @@
 package org.zkfc.sim;
 
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -69,6 +70,22 @@ class QuorumStoriesTest {
 
     assertThat(story.report("a").code()).isEqualTo("WRITES_WAIT");
     assertThat(story.epoch()).isEqualTo(epoch);
+  }
+
+  @Test
+  void aReplacedActiveIsStoppedThoughItsSidecarKeepsStalling() {
+    Story story = of(0, "a", "b", "c");
+    SimService old = story.host("a").service;
+    story.strike(Fault.HOST_IS_ISOLATED, "a");
+
+    for (int stall = 0; stall < 6; stall++) {
+      Runnable thaw = story.strike(Fault.SIDECAR_FREEZES, "a");
+      story.runFor(ofSeconds(2));
+      thaw.run();
+      story.runFor(ofMillis(500));
+    }
+
+    assertThat(old.dead() || !old.promoted()).isTrue();
   }
 
   @Test

@@ -28,6 +28,7 @@ public final class QuorumKeeper {
   private final HeldTerm held;
   private long awakeSince;
   private long lastTurnAt;
+  private boolean excused;
   private @Nullable Quorum asked;
   private @Nullable Call<Request.Done> change;
   private OptionalLong shortSince = OptionalLong.empty();
@@ -99,10 +100,13 @@ public final class QuorumKeeper {
    * each turn.
    */
   public boolean deserted() {
-    // A sidecar that has stood still may need a new session before it can renew.
-    if (turn.now() - lastTurnAt > turn.timing().halfLease()) {
+    // A sidecar that has stood still may need a new session before it can renew. It is excused
+    // once for each lapse of the lease.
+    if (!excused && turn.now() - lastTurnAt > turn.timing().halfLease()) {
       awakeSince = turn.now();
+      excused = true;
     }
+    excused &= !held.lease.valid();
     lastTurnAt = turn.now();
     QuorumStatus status = status();
     return status != null
