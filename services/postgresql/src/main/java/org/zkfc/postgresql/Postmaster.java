@@ -152,6 +152,11 @@ final class Postmaster {
   void start() throws IOException {
     String how = site.options.start();
     if (running() == null) {
+      // A new one quits while the pid in the lock file is still being torn down.
+      DataDirectory.PidFile old = data.pidFile();
+      if (old != null && !runs(old.pid())) {
+        awaitExit(old, Deadline.seconds(10));
+      }
       Durably.touch(data.standbySignal);
       data.removePlaceholders();
       if (how == null) {
