@@ -39,12 +39,13 @@ final class Checkup {
               Kind.UNSAFE,
               "it takes writes as a standby, and they are lost. Set replica-read-only yes."));
     }
-    if (inspection.busyAfterMillis() > hungAfter.toMillis()) {
+    String threshold = inspection.silenceBeyond(hungAfter);
+    if (threshold != null) {
       findings.add(
           new Finding(
               Kind.WARNING,
-              "it answers nobody for the first %d ms of a script, so one that outlasts health.timeout counts as a hang. Set busy-reply-threshold %d."
-                  .formatted(inspection.busyAfterMillis(), hungAfter.toMillis() / 2)));
+              "its busy-reply-threshold is %s, so a script that outlasts health.timeout counts as a hang. Set it to %d."
+                  .formatted(threshold, hungAfter.toMillis() / 2)));
     }
     // Another host may know the members by other addresses.
     if (local && info.linkUp() && !among(known, info.upstream())) {

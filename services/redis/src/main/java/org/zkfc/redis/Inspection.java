@@ -1,6 +1,7 @@
 package org.zkfc.redis;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -104,9 +105,12 @@ record Inspection(@Nullable String obstacle, Map<String, String> settings, Strin
             && password.equals(settings.get("masterauth")));
   }
 
-  /** How long a script runs before the server says that it is busy; 0 if that is unknown. */
-  long busyAfterMillis() {
-    return Long.parseLong(settings.getOrDefault("busy-reply-threshold", "0"));
+  /** Its busy-reply-threshold, if a script can keep it silent for longer than this. */
+  @Nullable String silenceBeyond(Duration limit) {
+    String millis = settings.get("busy-reply-threshold");
+    return millis != null && (millis.equals("0") || Long.parseLong(millis) > limit.toMillis())
+        ? millis
+        : null;
   }
 
   /** How often an idle master with the same settings shows life. */

@@ -93,7 +93,7 @@ class FirstStartIT {
           .containsPattern("WARN +service a .*:" + outsider.port + " is no member")
           .containsPattern("FAIL +service b +it takes writes")
           .containsPattern("FAIL +service c +its replica-priority is 0")
-          .containsPattern("WARN +service c .*5000 ms.*Set busy-reply-threshold 2000")
+          .containsPattern("WARN +service c +its busy-reply-threshold is 5000.*Set it to 2000")
           .contains("any fault: no");
     }
   }
