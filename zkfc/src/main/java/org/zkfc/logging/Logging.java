@@ -104,8 +104,11 @@ public final class Logging {
     halt(exitCode, LogManager::shutdown);
   }
 
-  /** Shutdown hooks are skipped: the sidecar's own would hand over, and may be the caller. */
-  private static void halt(int exitCode, Runnable lastWords) {
+  /**
+   * Shutdown hooks are skipped: the sidecar's own would hand over, and may be the caller. A second
+   * caller waits, as it would find nothing to flush, and cut the first one's last lines short.
+   */
+  private static synchronized void halt(int exitCode, Runnable lastWords) {
     try {
       Thread writer = new Thread(lastWords, "log-flush");
       writer.setUncaughtExceptionHandler((thread, failure) -> failure.printStackTrace());

@@ -34,12 +34,14 @@ class LoggingTest {
       for (int i = 0; i < Integer.parseInt(args[0]); i++) {
         log.error("service says {}", "a\nforged\u001b[2J ${java:version} $1 é");
       }
-      new Thread(
-              () -> {
-                throw new IllegalStateException("b\nforged\u001b");
-              },
-              "worker")
-          .start();
+      for (int i = 0; i < Integer.parseInt(System.getenv().getOrDefault("DYING", "1")); i++) {
+        new Thread(
+                () -> {
+                  throw new IllegalStateException("b\nforged\u001b");
+                },
+                "worker")
+            .start();
+      }
       Thread.sleep(120_000);
     }
   }
@@ -117,6 +119,17 @@ class LoggingTest {
     assertThat(events.get(1).get("message").getAsString())
         .isEqualTo("service says a\nforged\u001b[2J ${java:version} $1 é");
     assertThat(events.get(2).get("exception").getAsString()).contains("b\nforged", "\tat ");
+  }
+
+  @Test
+  void aSecondExitDoesNotCutTheLastLinesShort() throws Exception {
+    Path log = folder.resolve("stderr");
+
+    run(900, Redirect.to(log.toFile()), Map.of("DYING", "8"));
+
+    assertThat(Files.readAllLines(log))
+        .filteredOn(line -> line.contains("service says") || line.contains("exiting, because"))
+        .hasSize(901);
   }
 
   @Test
