@@ -121,6 +121,18 @@ class QuorumStoriesTest {
   }
 
   @Test
+  void aWipedMemberIsNoWitnessAndIsNotTakenForDown() {
+    Story story = of(0, "a", "b", "c");
+    story.strike(Fault.HOST_LOSES_POWER, "a");
+    story.strike(Fault.SERVICE_LOSES_ITS_DATA, "c");
+    story.host("c").startService();
+    story.operator.failover("b", false);
+
+    story.nobodyActsFor(ofSeconds(60));
+    assertThat(story.reason("b")).contains("1 of a, c (up, but its data has never caught up)");
+  }
+
+  @Test
   void writesThatWereNeverAcknowledgedKeepNobodyFromTakingOver() {
     Story story = of(0, "a", "b", "c");
     story.strike(Fault.HOST_LOSES_POWER, "b");

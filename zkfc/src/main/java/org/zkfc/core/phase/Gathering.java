@@ -61,9 +61,7 @@ final class Gathering extends Holding {
     }
     Position needed = proof.needed();
     if (needed == null) {
-      String whom =
-          (proof.lacking() < proof.missing().size() ? proof.lacking() + " of " : "")
-              + String.join(", ", proof.missing());
+      String whom = awaited(proof, reports.keySet());
       reason = late ? ReasonCode.TOO_FEW_COPIES.with(whom, self) : ReasonCode.DETACHING.with(whom);
     } else if (own == null) {
       reason = ReasonCode.DETACHING.with(self);
@@ -83,6 +81,16 @@ final class Gathering extends Holding {
       return choose(quorum, reports, proof, needed);
     }
     return this;
+  }
+
+  /** One that has reported and is missing all the same would otherwise seem to be down. */
+  private static String awaited(QuorumProof proof, Set<String> reported) {
+    List<String> names =
+        proof.missing().stream()
+            .map(id -> reported.contains(id) ? id + " (up, but its data has never caught up)" : id)
+            .toList();
+    return (proof.lacking() < names.size() ? proof.lacking() + " of " : "")
+        + String.join(", ", names);
   }
 
   /** Why a claimant that has yet to detach should make way; null while it may still do so. */
