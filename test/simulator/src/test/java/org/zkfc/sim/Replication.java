@@ -74,7 +74,8 @@ final class Replication {
   boolean lossIsUnavoidable() {
     if (cluster.scenario.quorum()) {
       // Nor can the sidecars know what a disk had confirmed before it was lost.
-      return cluster.hosts().stream().anyMatch(host -> host.emptiedAt != Long.MIN_VALUE);
+      return cluster.hosts().stream().anyMatch(host -> host.emptiedAt != Long.MIN_VALUE)
+          || waitsForANewMember();
     }
     for (Host host : cluster.hosts()) {
       if (newest.stream().allMatch(d -> host.data.continues(d.epoch() == 0 ? d : d.tip()))) {
@@ -82,6 +83,14 @@ final class Replication {
       }
     }
     return cluster.scenario.replicates;
+  }
+
+  /** They cannot tell one that has yet to catch up from one whose disk was lost. */
+  private boolean waitsForANewMember() {
+    return cluster.hosts().stream().noneMatch(host -> host.serviceDown() || host.sidecarDown())
+        && cluster.hosts().stream().anyMatch(host -> host.data.offset() < host.promises.owes)
+        && cluster.hosts().stream()
+            .anyMatch(host -> host.sidecar.report().code().equals("TOO_FEW_COPIES"));
   }
 
   private void step() {
