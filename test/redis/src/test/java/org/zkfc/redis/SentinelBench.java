@@ -67,7 +67,8 @@ public final class SentinelBench {
         if (site.sidecars) {
           ownSubscribers(site, 2 * trials);
         } else {
-          subscribers(site, controller, Math.min(2, trials));
+          // Another Sentinel may undo a second promotion, while it still converts the old master.
+          subscribers(site, controller, 1);
         }
         continue;
       }
