@@ -49,9 +49,8 @@ public final class Backers {
         ableAt.compute(
             peer, (id, before) -> able(last.value()) ? Long.valueOf(last.startedAt) : null);
       }
-      long rest =
-          ableAt.containsKey(peer) ? turn.timing().halfLease() : turn.timing().retryInterval();
-      if (!term.heldBy(peer) && (last == null || turn.reached(last.startedAt + rest))) {
+      if (!term.heldBy(peer)
+          && (last == null || turn.reached(last.startedAt + turn.timing().retryInterval()))) {
         questions.put(
             peer, turn.start(new Request.AskPeer(peer, false, turn.timing().peerTimeout())));
       }
